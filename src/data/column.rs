@@ -1,0 +1,184 @@
+//! One attribute's values.
+
+use crate::numeric::text;
+use std::sync::{Arc, OnceLock};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Numeric,
+    /// A number of milliseconds since 1970.
+    Date,
+    Nominal,
+    /// Free text: Weka's string attribute.
+    Text,
+}
+
+/// A column as small whole numbers: a label's position, or a number's rank among the column's distinct values.
+#[derive(Debug, Default)]
+pub struct Codes {
+    /// One code a row. A missing value has the code `levels`, and so sorts last.
+    pub of_row: Vec<u32>,
+    /// The number of labels or distinct numbers.
+    pub levels: u32,
+    /// The distinct numbers in ascending order; empty for labels. They come from all rows, test rows too, so a
+    /// learner may look up only the codes that it met in its own.
+    pub numbers: Vec<f64>,
+}
+
+/// A named column. Numbers are finite, or NaN where missing.
+#[derive(Debug)]
+pub struct Column {
+    name: String,
+    kind: Kind,
+    numbers: Vec<f64>,
+    /// Declared labels, distinct texts, or each row's date as it was written.
+    labels: Arc<[String]>,
+    codes: OnceLock<Codes>,
+    has_missing: bool,
+}
+
+impl Column {
+    pub fn numeric(name: impl Into<String>, numbers: Vec<f64>) -> Self {
+        let has_missing = numbers.iter().fold(false, |any, number| any | number.is_nan());
+        let labels = Arc::default();
+        Self { name: name.into(), kind: Kind::Numeric, numbers, labels, codes: OnceLock::new(), has_missing }
+    }
+
+    /// `written` has each row's date as text.
+    pub fn date(name: impl Into<String>, milliseconds: Vec<f64>, written: Vec<String>) -> Self {
+        Self { kind: Kind::Date, labels: written.into(), ..Self::numeric(name, milliseconds) }
+    }
+
+    /// `codes` are positions in `labels`; any greater code means a missing value.
+    pub fn nominal(name: impl Into<String>, labels: impl Into<Arc<[String]>>, mut codes: Vec<u32>) -> Self {
+        let labels = labels.into();
+        let levels = labels.len() as u32;
+        codes.iter_mut().for_each(|code| *code = (*code).min(levels));
+        let has_missing = codes.contains(&levels);
+        let codes = OnceLock::from(Codes { of_row: codes, levels, numbers: Vec::new() });
+        Self { name: name.into(), kind: Kind::Nominal, numbers: Vec::new(), labels, codes, has_missing }
+    }
+
+    /// As [`Column::nominal`], with the distinct texts in place of labels.
+    pub fn text(name: impl Into<String>, texts: impl Into<Arc<[String]>>, codes: Vec<u32>) -> Self {
+        Self { kind: Kind::Text, ..Self::nominal(name, texts, codes) }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// True for numbers and dates.
+    pub fn is_numeric(&self) -> bool {
+        matches!(self.kind, Kind::Numeric | Kind::Date)
+    }
+
+    pub fn is_nominal(&self) -> bool {
+        self.kind == Kind::Nominal
+    }
+
+    pub fn row_count(&self) -> usize {
+        if self.is_numeric() { self.numbers.len() } else { self.codes().of_row.len() }
+    }
+
+    /// Whether any row, in any view, has no value.
+    pub fn has_missing(&self) -> bool {
+        self.has_missing
+    }
+
+    /// The declared labels or distinct texts; none for numbers and dates.
+    pub fn labels(&self) -> &[String] {
+        if self.is_numeric() { &[] } else { &self.labels }
+    }
+
+    /// Every row's number; empty unless the column is numeric.
+    pub fn numbers(&self) -> &[f64] {
+        &self.numbers
+    }
+
+    /// Every row's code. A numeric column is ranked on first use.
+    #[inline]
+    pub fn codes(&self) -> &Codes {
+        self.codes.get_or_init(|| rank(&self.numbers))
+    }
+
+    /// The number, or the label's position as a number; NaN if missing.
+    #[inline]
+    pub fn value(&self, row: u32) -> f64 {
+        if self.is_numeric() { self.numbers[row as usize] } else { self.code(row).map_or(f64::NAN, |code| code as f64) }
+    }
+
+    /// The row's code, unless its value is missing.
+    #[inline]
+    pub fn code(&self, row: u32) -> Option<usize> {
+        let codes = self.codes();
+        Some(codes.of_row[row as usize]).filter(|&code| code < codes.levels).map(|code| code as usize)
+    }
+
+    #[inline]
+    pub fn is_missing(&self, row: u32) -> bool {
+        self.has_missing && self.value(row).is_nan()
+    }
+
+    /// The value as Weka would write it in an ARFF row.
+    pub fn weka_text(&self, row: u32) -> String {
+        let value = self.value(row);
+        match self.kind {
+            _ if value.is_nan() => "?".to_owned(),
+            Kind::Numeric => text::number(value),
+            Kind::Date => text::quoted(&self.labels[row as usize]),
+            Kind::Nominal | Kind::Text => text::quoted(&self.labels[value as usize]),
+        }
+    }
+
+    /// A new column of just these rows, with the same name and labels.
+    pub fn gather(&self, rows: &[u32]) -> Self {
+        fn pick<T: Clone>(all: &[T], rows: &[u32]) -> Vec<T> {
+            rows.iter().map(|&row| all[row as usize].clone()).collect()
+        }
+        match self.kind {
+            Kind::Numeric => Self::numeric(&self.name, pick(&self.numbers, rows)),
+            Kind::Date => Self::date(&self.name, pick(&self.numbers, rows), pick(&self.labels, rows)),
+            kind => Self { kind, ..Self::nominal(&self.name, self.labels.clone(), pick(&self.codes().of_row, rows)) },
+        }
+    }
+}
+
+fn rank(numbers: &[f64]) -> Codes {
+    // Flipping the bits of negative numbers makes integer order equal numeric order. Adding 0 merges -0 with 0.
+    let key = |number: f64| {
+        let bits = (number + 0.0).to_bits() as i64;
+        bits ^ ((bits >> 63) & i64::MAX)
+    };
+    let known = numbers.iter().zip(0u32..).filter(|(number, _)| !number.is_nan());
+    let mut sorted: Vec<(i64, u32)> = known.map(|(&number, row)| (key(number), row)).collect();
+    sorted.sort_unstable_by_key(|&(key, _)| key);
+    let levels = sorted.chunk_by(|a, b| a.0 == b.0).count();
+    let mut codes = Codes {
+        of_row: vec![levels as u32; numbers.len()],
+        levels: levels as u32,
+        numbers: Vec::with_capacity(levels),
+    };
+    for (equal, rank) in sorted.chunk_by(|a, b| a.0 == b.0).zip(0..) {
+        equal.iter().for_each(|&(_, row)| codes.of_row[row as usize] = rank);
+        codes.numbers.push(numbers[equal[0].1 as usize] + 0.0);
+    }
+    codes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ranks_merge_equal_numbers_and_put_missing_last() {
+        let column = Column::numeric("x", vec![2.5, f64::NAN, -0.0, -7.0, 0.0, 2.5, -1.0]);
+        assert_eq!(column.codes().of_row, [3, 4, 2, 0, 2, 3, 1]);
+        assert_eq!(column.codes().numbers, [-7.0, -1.0, 0.0, 2.5]);
+        assert_eq!(column.code(1), None);
+    }
+}

@@ -1,0 +1,19 @@
+//! Immutable columns, and views of them. Folds, bags and boosting rounds are views: no one copies the data.
+//!
+//! A [`Table`] holds the attributes and a [`Dataset`] adds the class and weights. [`Rows`] picks rows of a table,
+//! and is all that a model sees when it predicts, so no test label can reach it. A [`View`] adds class and weights
+//! to such rows, for training.
+
+mod column;
+mod dataset;
+mod memo;
+mod partition;
+mod table;
+mod view;
+
+pub use column::{Codes, Column, Kind};
+pub use dataset::Dataset;
+pub use memo::Memo;
+pub use partition::{InnerFold, cut_fold, stratify};
+pub use table::{Rows, Table};
+pub use view::View;

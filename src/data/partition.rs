@@ -1,0 +1,59 @@
+//! Stratifying and cutting into folds, as Weka does it for experiments and inside schemes.
+
+use super::View;
+use crate::numeric::Random;
+
+/// Groups `items` by class and deals them out, so that each of `folds` consecutive blocks gets its share.
+pub fn stratify(items: &mut Vec<u32>, folds: usize, class_of: impl Fn(u32) -> u32) {
+    let mut grouped: Vec<(u32, u32)> = items.iter().map(|&item| (class_of(item), item)).collect();
+    let mut end = 0;
+    while let Some(&(leader, _)) = grouped.get(end) {
+        let first = end;
+        // Exchanging, where a stable sort would shift, disturbs the rows still waiting. Weka's folds depend on it.
+        for at in first..grouped.len() {
+            if grouped[at].0 == leader {
+                grouped.swap(end, at);
+                end += 1;
+            }
+        }
+    }
+    items.clear();
+    for fold in 0..folds.min(grouped.len()) {
+        items.extend(grouped[fold..].iter().step_by(folds).map(|&(_, item)| item));
+    }
+}
+
+/// The training and test parts of the 0-based `fold`, both in the order of `items`.
+pub fn cut_fold(items: &[u32], folds: usize, fold: usize) -> (Vec<u32>, Vec<u32>) {
+    let start = |fold: usize| fold * (items.len() / folds) + fold.min(items.len() % folds);
+    let (from, to) = (start(fold), start(fold + 1));
+    ([&items[..from], &items[to..]].concat(), items[from..to].to_vec())
+}
+
+/// One fold of a cross-validation inside a scheme.
+pub struct InnerFold {
+    pub train: View,
+    pub test: View,
+}
+
+impl View {
+    /// The rows stratified for `folds` folds; unchanged for a numeric class.
+    #[must_use]
+    pub fn stratified(&self, folds: usize) -> Self {
+        if !self.class().is_nominal() {
+            return self.clone();
+        }
+        let (mut positions, classes) = (self.positions(), &self.class().codes().of_row);
+        stratify(&mut positions, folds, |at| classes[self.ids()[at as usize] as usize]);
+        self.select(&positions)
+    }
+
+    /// Cuts out the 0-based `fold`, and shuffles its training part if given a generator.
+    pub fn fold(&self, folds: usize, fold: usize, random: Option<&mut Random>) -> InnerFold {
+        let (mut train, test) = cut_fold(&self.positions(), folds, fold);
+        if let Some(random) = random {
+            random.shuffle(&mut train);
+        }
+        InnerFold { train: self.select(&train), test: self.select(&test) }
+    }
+}

@@ -1,0 +1,114 @@
+//! Attributes without the class, and lists of their rows.
+
+use super::{Column, Memo};
+use std::sync::Arc;
+
+/// The attribute columns of a data set, without its class.
+pub struct Table {
+    columns: Vec<Arc<Column>>,
+    row_count: usize,
+    class_position: usize,
+    memo: Memo,
+}
+
+impl Table {
+    /// A table whose class, in Weka's numbering of attributes, comes last.
+    pub fn new(columns: Vec<Arc<Column>>, row_count: usize) -> Self {
+        debug_assert!(columns.iter().all(|column| column.row_count() == row_count));
+        Self { class_position: columns.len(), columns, row_count, memo: Memo::default() }
+    }
+
+    /// Puts the class after this many attributes.
+    #[must_use]
+    pub fn with_class_position(self, class_position: usize) -> Self {
+        Self { class_position, ..self }
+    }
+
+    pub fn columns(&self) -> &[Arc<Column>] {
+        &self.columns
+    }
+
+    pub fn row_count(&self) -> usize {
+        self.row_count
+    }
+
+    /// How many attributes come before the class in the file. Weka's attribute ranges count the class too.
+    pub fn class_position(&self) -> usize {
+        self.class_position
+    }
+
+    /// Indexes of the whole table, shared by all folds. They may speed a fit but never change it.
+    pub fn memo(&self) -> &Memo {
+        &self.memo
+    }
+}
+
+/// An ordered list of a table's rows, repeats allowed. A *row* is a number in the table; a *position* is a place
+/// in this list. Cloning is cheap.
+#[derive(Clone)]
+pub struct Rows {
+    shared: Arc<SharedRows>,
+}
+
+struct SharedRows {
+    table: Arc<Table>,
+    ids: Vec<u32>,
+    memo: Memo,
+}
+
+impl Rows {
+    pub fn new(table: Arc<Table>, ids: Vec<u32>) -> Self {
+        Self { shared: Arc::new(SharedRows { table, ids, memo: Memo::default() }) }
+    }
+
+    /// Every row of a table, in order.
+    pub fn all(table: Arc<Table>) -> Self {
+        let ids = (0..table.row_count as u32).collect();
+        Self::new(table, ids)
+    }
+
+    pub fn table(&self) -> &Arc<Table> {
+        &self.shared.table
+    }
+
+    pub fn columns(&self) -> &[Arc<Column>] {
+        &self.shared.table.columns
+    }
+
+    /// The row at each position.
+    pub fn ids(&self) -> &[u32] {
+        &self.shared.ids
+    }
+
+    pub fn len(&self) -> usize {
+        self.shared.ids.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.shared.ids.is_empty()
+    }
+
+    /// What depends on these rows but on no class or weight, such as sorted orders. Boosting rounds share it.
+    pub fn memo(&self) -> &Memo {
+        &self.shared.memo
+    }
+
+    /// Whether both are clones of one list.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.shared, &other.shared)
+    }
+
+    /// The rows at these positions.
+    #[must_use]
+    pub fn select(&self, positions: &[u32]) -> Self {
+        let ids = self.ids();
+        Self::new(self.table().clone(), positions.iter().map(|&at| ids[at as usize]).collect())
+    }
+
+    /// The same rows with only these attributes, in this order, and the class last.
+    #[must_use]
+    pub fn project(&self, attributes: &[usize]) -> Self {
+        let columns = attributes.iter().map(|&attribute| self.columns()[attribute].clone()).collect();
+        Self::new(Arc::new(Table::new(columns, self.table().row_count)), self.ids().to_vec())
+    }
+}

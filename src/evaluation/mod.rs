@@ -1,0 +1,3 @@
+//! Splitting a data set, and scoring predictions.
+
+pub mod splits;

@@ -1,0 +1,7 @@
+//! Transformations that are fitted on training rows.
+
+use crate::options::Registry;
+
+pub fn register(registry: Registry) -> Registry {
+    registry
+}

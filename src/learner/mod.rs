@@ -1,0 +1,131 @@
+//! The traits that every scheme implements.
+
+mod capabilities;
+mod context;
+mod predictions;
+
+pub use capabilities::Capabilities;
+pub use context::{Context, descend};
+pub use predictions::Predictions;
+
+use crate::data::{Rows, View};
+use crate::options::{Component, Configured, Options};
+use std::sync::Arc;
+
+/// Why a fit or a prediction gave no result.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum LearnError {
+    /// The run was interrupted, or the fold passed its time limit.
+    #[error("cancelled")]
+    Cancelled,
+    #[error("{0}")]
+    Failed(String),
+}
+
+impl LearnError {
+    pub fn failed(reason: impl Into<String>) -> Self {
+        Self::Failed(reason.into())
+    }
+}
+
+pub type Result<T> = std::result::Result<T, LearnError>;
+
+/// A learner built from an option string.
+pub type Scheme = Configured<dyn Learner>;
+
+/// A learning scheme with valid options. It holds no state.
+pub trait Learner: Send + Sync + 'static {
+    /// The data that this learner takes. A meta scheme answers for its members too.
+    fn capabilities(&self) -> Capabilities;
+
+    /// Learns from data that suit [`Learner::capabilities`]. Rows may lack a class: see [`View::labelled`].
+    /// Callers use `train`, which checks the data first.
+    fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>>;
+
+    /// The same learner with another seed, if it has one that meta schemes replace.
+    fn with_seed(&self, _seed: i64) -> Option<Arc<dyn Learner>> {
+        None
+    }
+
+    /// The learner as one that adds a round at a time, if it is one.
+    fn as_iterative(&self) -> Option<&dyn Iterative> {
+        None
+    }
+
+    /// True if, on attributes like these, every row gets the same answer: a meta scheme over ZeroR, say, or a text
+    /// scheme with no text.
+    fn ignores_attributes(&self, _data: &Rows) -> bool {
+        false
+    }
+}
+
+impl dyn Learner {
+    /// Checks that the data suit the learner, and fits it.
+    pub fn train(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
+        context.check()?;
+        self.capabilities().check(data).map_err(|problem| LearnError::Failed(format!("the scheme {problem}")))?;
+        self.fit(data, context)
+    }
+}
+
+impl Component for dyn Learner {
+    const NOUN: &'static str = "classifier";
+
+    fn common_options(options: &mut Options) {
+        options.inert_number("-batch-size", "rows that Weka predicts at once");
+        options.inert_number("-num-decimal-places", "decimals that Weka prints");
+        options.inert_switch("-output-debug-info", "Weka's debugging output");
+        options.inert_switch("-do-not-check-capabilities", "skips Weka's check of the data");
+    }
+}
+
+/// What a learner has learned.
+pub trait Model: Send + Sync {
+    /// Predicts the rows, in order. Their table has the training table's attributes, but may be another one.
+    fn predict(&self, rows: &Rows, context: &Context) -> Result<Predictions>;
+
+    /// Each row's class as first maximum and as the model's own label. Only boosting asks, and only C4.5's
+    /// models have labels that can differ.
+    fn decide(&self, rows: &Rows, context: &Context) -> Result<Vec<Decision>> {
+        let predictions = self.predict(rows, context)?;
+        Ok((0..rows.len()).map(|at| Decision::agreed(predictions.class(at))).collect())
+    }
+
+    /// The tree, rules or coefficients as text for people, where the model has such a form.
+    fn describe(&self) -> Option<String> {
+        None
+    }
+}
+
+/// A model's choice of class for one row; [`Decision::NONE`] if it makes none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Decision {
+    pub most_probable: u32,
+    pub label: u32,
+}
+
+impl Decision {
+    pub const NONE: u32 = u32::MAX;
+
+    pub fn agreed(class: Option<usize>) -> Self {
+        let class = class.map_or(Self::NONE, |class| class as u32);
+        Self { most_probable: class, label: class }
+    }
+}
+
+/// A learner whose model grows by rounds.
+pub trait Iterative {
+    /// A model of no rounds, ready to grow on `data`. `watched` rows can be predicted cheaply after each round.
+    fn start<'a>(&'a self, data: &View, watched: &Rows, context: &Context) -> Result<Box<dyn Rounds + 'a>>;
+}
+
+/// A model in the making.
+pub trait Rounds: Send {
+    /// Adds a round. Returns false if the learner is at its limit or has ended by itself.
+    fn advance(&mut self, context: &Context) -> Result<bool>;
+
+    /// The watched rows' predictions after the rounds so far.
+    fn watched(&mut self, context: &Context) -> Result<Predictions>;
+
+    fn finish(self: Box<Self>) -> Arc<dyn Model>;
+}

@@ -1,0 +1,7 @@
+//! M5P: model trees.
+
+use crate::options::Registry;
+
+pub fn register(registry: Registry) -> Registry {
+    registry
+}

@@ -1,0 +1,77 @@
+//! The arithmetic that Weka's results depend on: its generator, comparisons, sorts and sums.
+//!
+//! Every such quirk lives here. Results must be the same bits on any CPU, so use [`ln`], [`exp`] and [`pow`]
+//! in place of the platform's, and never `mul_add` outside a screen that is confirmed exactly.
+
+pub mod entropy;
+mod moments;
+mod random;
+mod resample;
+pub mod simd;
+pub mod sort;
+pub mod text;
+pub mod tolerant;
+
+pub use moments::RunningVariance;
+pub use random::Random;
+pub use resample::WeightedSampler;
+
+/// The correctly rounded natural logarithm, which Java's nearly always is.
+#[inline]
+pub fn ln(x: f64) -> f64 {
+    pxfm::f_log(x)
+}
+
+/// The base-2 logarithm as Weka forms it: a quotient, rounded twice.
+#[inline]
+pub fn log2(x: f64) -> f64 {
+    ln(x) / std::f64::consts::LN_2
+}
+
+/// The correctly rounded exponential.
+#[inline]
+pub fn exp(x: f64) -> f64 {
+    pxfm::f_exp(x)
+}
+
+/// The correctly rounded power.
+#[inline]
+pub fn pow(base: f64, exponent: f64) -> f64 {
+    pxfm::f_pow(base, exponent)
+}
+
+/// The sum from left to right, starting at +0.
+#[inline]
+pub fn sum(values: &[f64]) -> f64 {
+    values.iter().fold(0.0, |total, value| total + value)
+}
+
+/// The position of the first largest value; 0 if there is none.
+#[inline]
+pub fn first_max(values: &[f64]) -> usize {
+    (1..values.len()).fold(0, |best, at| if values[at] > values[best] { at } else { best })
+}
+
+/// Divides by the sum. Returns false, and changes nothing, if the sum is 0 or NaN.
+#[inline]
+pub fn normalize(values: &mut [f64]) -> bool {
+    let total = sum(values);
+    let usable = total != 0.0 && !total.is_nan();
+    if usable {
+        values.iter_mut().for_each(|value| *value /= total);
+    }
+    usable
+}
+
+/// Turns logarithms into probabilities. Returns false if they cannot be normalised.
+pub fn softmax(values: &mut [f64]) -> bool {
+    let largest = values[first_max(values)];
+    values.iter_mut().for_each(|value| *value = exp(*value - largest));
+    normalize(values)
+}
+
+/// A polynomial by Horner's rule, highest coefficient first.
+#[inline]
+pub fn polynomial(x: f64, coefficients: &[f64]) -> f64 {
+    coefficients[1..].iter().fold(coefficients[0], |value, coefficient| value * x + coefficient)
+}

@@ -1,0 +1,92 @@
+//! Values as Weka writes them. Several schemes seed their generator from the hash of a row's text.
+
+/// At most six decimals, with no exponent and no trailing zeros.
+pub fn number(value: f64) -> String {
+    let shortest = value.to_string();
+    if shortest.split_once('.').is_none_or(|(_, decimals)| decimals.len() <= 6) {
+        return shortest;
+    }
+    // Rust rounds an exact half to even and Java away from zero; Java also takes 5e-7 for a half.
+    let is_half = (value * 128.0).fract() == 0.0 || value.abs() == 5e-7;
+    let nudged = if is_half { value + 1e-7_f64.copysign(value) } else { value };
+    format!("{nudged:.6}").trim_end_matches('0').trim_end_matches('.').to_owned()
+}
+
+/// A label with its special characters escaped, in single quotes where ARFF needs them.
+pub fn quoted(label: &str) -> String {
+    let escaped = escape(label);
+    let is_plain = escaped == label && !label.is_empty() && label != "?" && !label.contains([' ', ',', '{', '}']);
+    if is_plain { escaped } else { format!("'{escaped}'") }
+}
+
+const ESCAPES: [(char, &str); 8] = [
+    ('\\', r"\\"),
+    ('\'', r"\'"),
+    ('"', r#"\""#),
+    ('%', r"\%"),
+    ('\t', r"\t"),
+    ('\n', r"\n"),
+    ('\r', r"\r"),
+    ('\u{1e}', r"\u001E"),
+];
+
+pub fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        match ESCAPES.iter().find(|(special, _)| *special == character) {
+            Some((_, sequence)) => escaped.push_str(sequence),
+            None => escaped.push(character),
+        }
+    }
+    escaped
+}
+
+/// Undoes [`escape`]. Any other backslash stays.
+pub fn unescape(text: &str) -> String {
+    let (mut plain, mut rest) = (String::with_capacity(text.len()), text);
+    while let Some(at) = rest.find('\\') {
+        plain.push_str(&rest[..at]);
+        let known = ESCAPES.iter().find(|(_, sequence)| rest[at..].starts_with(sequence));
+        let (character, sequence) = known.copied().unwrap_or(('\\', "\\"));
+        plain.push(character);
+        rest = &rest[at + sequence.len()..];
+    }
+    plain + rest
+}
+
+/// The hash that the Java platform specifies for strings.
+pub fn hash(text: &str) -> i32 {
+    text.encode_utf16().fold(0, |hash: i32, unit| hash.wrapping_mul(31).wrapping_add(i32::from(unit)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_read_as_in_weka() {
+        let cases = [
+            (3.0, "3"),
+            (1.2e6, "1200000"),
+            (0.0078125, "0.007813"),
+            (0.1234565, "0.123456"),
+            (5e-7, "0.000001"),
+            (-1e-9, "-0"),
+            (10.0000001, "10"),
+        ];
+        for (value, text) in cases {
+            assert_eq!(number(value), text);
+        }
+    }
+
+    #[test]
+    fn labels_are_quoted_as_in_weka() {
+        assert_eq!(["a", "a b", "?", "", "5%"].map(quoted), ["a", "'a b'", "'?'", "''", r"'5\%'"]);
+        assert_eq!(unescape(r"a\'\\n\q\u001E"), "a'\\n\\q\u{1e}");
+    }
+
+    #[test]
+    fn hash_equals_javas() {
+        assert_eq!(hash("7.7,3,6.1,2.3,Iris-virginica"), -2058350227);
+    }
+}

@@ -1,1 +1,55 @@
-//! The command line.
+//! The command line: one file for each command.
+
+mod import;
+mod inspect;
+mod outcome;
+mod schemes;
+mod select;
+
+use clap::{Parser, Subcommand};
+use outcome::{Error, Result, Status, notify, print};
+use std::process::ExitCode;
+use tracing::Level;
+
+/// Compares classifiers by repeated cross-validation, with Weka's predictions fold for fold.
+#[derive(Parser)]
+#[command(name = "tenfold", version)]
+struct Cli {
+    /// Log what is being done; twice for every fold
+    #[arg(short, long, global = true, action = clap::ArgAction::Count)]
+    verbose: u8,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Show how a data file is read
+    Inspect(inspect::Args),
+    /// Select attributes on a whole file
+    Select(select::Args),
+    /// List the schemes, or describe one
+    Schemes(schemes::Args),
+    /// Convert a Weka Experimenter setup, or analyse its results
+    Import(import::Args),
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    if cli.verbose > 0 {
+        let level = if cli.verbose == 1 { Level::INFO } else { Level::DEBUG };
+        tracing_subscriber::fmt().with_max_level(level).with_target(false).with_writer(std::io::stderr).init();
+    }
+    let outcome = match cli.command {
+        Command::Inspect(args) => inspect::run(args),
+        Command::Select(args) => select::run(args),
+        Command::Schemes(args) => schemes::run(args),
+        Command::Import(args) => import::run(args),
+    };
+    let status = outcome.unwrap_or_else(|error| {
+        notify(error.text());
+        Status::BadInput
+    });
+    ExitCode::from(status as u8)
+}

@@ -1,0 +1,10 @@
+//! `tenfold inspect`.
+
+use super::{Error, Result};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: Args) -> Result {
+    Err(Error::new("`inspect` is not built yet"))
+}

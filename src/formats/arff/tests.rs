@@ -1,0 +1,66 @@
+use super::*;
+use crate::numeric::text::escape;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+fn parse_text(text: &[u8]) -> Result<Contents> {
+    parse(Lines::new(Path::new("test.arff"), text), &ReadSettings::default(), &mut Notices::default())
+}
+
+const PIECES: [&str; 24] = [
+    "@relation r\n",
+    "@attribute a ",
+    "@data\n",
+    "numeric\n",
+    "string\n",
+    "date ",
+    "{",
+    "}",
+    ",",
+    "'",
+    "\"",
+    "\\",
+    "%",
+    "?",
+    "\n",
+    "\r",
+    " ",
+    "0",
+    "1",
+    "-2.5e3",
+    "x",
+    "é",
+    "yyyy",
+    "\u{a0}",
+];
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn written_tables_read_back(rows in prop::collection::vec((-1e300..1e300, "(?s).{0,8}", any::<bool>()), 1..20)) {
+        let mut text = "@relation r\n@attribute x numeric\n@attribute s string\n@data\n".to_owned();
+        for (number, label, is_sparse) in &rows {
+            let label = format!("'{}'", escape(label));
+            text += &if *is_sparse { format!("{{0 {number:e},1 {label}}}\n") } else { format!("{number},{label}\r\n") };
+        }
+        let columns = parse_text(text.as_bytes()).unwrap().columns;
+        for ((number, label, _), row) in rows.iter().zip(0..) {
+            prop_assert_eq!(columns[0].value(row), *number);
+            prop_assert_eq!(&columns[1].labels()[columns[1].code(row).unwrap()], label);
+        }
+    }
+
+    #[test]
+    fn any_text_gives_even_columns_or_an_error(
+        has_header: bool,
+        pieces in prop::collection::vec(prop::sample::select(&PIECES[..]), 0..30),
+    ) {
+        let header = if has_header { "@relation r\n@attribute a numeric\n@attribute b {x,0}\n@data\n" } else { "" };
+        let text = format!("{header}{}", pieces.concat());
+        match parse_text(text.as_bytes()) {
+            Ok(read) => prop_assert!(read.columns.iter().all(|column| column.row_count() == read.rows_per_file[0])),
+            Err(error) => prop_assert!(error.line.is_some() || text.trim().is_empty(), "{error}"),
+        }
+    }
+}

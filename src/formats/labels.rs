@@ -1,0 +1,64 @@
+//! Numbering labels and naming columns.
+
+use super::Notices;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The code of a missing label.
+pub const MISSING: u32 = u32::MAX;
+
+/// Distinct labels in order of first appearance. Bytes tell them apart, so an unknown encoding never merges two.
+#[derive(Default)]
+pub struct Labels {
+    codes: FxHashMap<Box<[u8]>, u32>,
+}
+
+impl Labels {
+    #[inline]
+    pub fn find(&self, label: &[u8]) -> Option<u32> {
+        self.codes.get(label).copied()
+    }
+
+    /// The label's code, new if need be.
+    #[inline]
+    pub fn code(&mut self, label: &[u8]) -> u32 {
+        self.find(label).unwrap_or_else(|| {
+            let code = self.codes.len() as u32;
+            self.codes.insert(label.into(), code);
+            code
+        })
+    }
+
+    /// The labels as distinct texts, in the order of their codes.
+    pub fn texts(&self) -> Vec<String> {
+        let mut labels: Vec<&[u8]> = vec![&[]; self.codes.len()];
+        self.codes.iter().for_each(|(label, &code)| labels[code as usize] = label);
+        let mut damaged = FxHashSet::default();
+        let text = |label: &[u8]| {
+            let text = String::from_utf8_lossy(label).into_owned();
+            let is_taken = text.contains(char::REPLACEMENT_CHARACTER) && !damaged.insert(text.clone());
+            if is_taken { label.escape_ascii().to_string() } else { text }
+        };
+        labels.into_iter().map(text).collect()
+    }
+}
+
+/// Renames the second `height` to `height.1`, and so on.
+pub fn make_distinct(names: &mut [String], notices: &mut Notices) {
+    let mut taken: FxHashSet<String> = names.iter().cloned().collect();
+    let mut copies: FxHashMap<String, usize> = FxHashMap::default();
+    let mut renamed = Vec::new();
+    for name in names {
+        let copy = copies.entry(name.clone()).and_modify(|copy| *copy += 1).or_default();
+        if *copy > 0 {
+            while !taken.insert(format!("{name}.{copy}")) {
+                *copy += 1;
+            }
+            *name = format!("{name}.{copy}");
+            renamed.push(format!("`{name}`"));
+        }
+    }
+    if !renamed.is_empty() {
+        let more = if renamed.len() > 5 { format!(" and {} more", renamed.len() - 5) } else { String::new() };
+        notices.say(format!("repeated column names became {}{more}", renamed[..renamed.len().min(5)].join(", ")));
+    }
+}

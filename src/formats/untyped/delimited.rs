@@ -1,0 +1,124 @@
+//! CSV and its kin. General CSV readers accept a quote that is never closed and swallow the rows after it; this one
+//! names the line.
+
+use super::{Record, Source};
+use crate::formats::limits::{self, MAX_COLUMNS, MAX_LINE_BYTES};
+use crate::formats::lines::Lines;
+use crate::formats::{ReadError, Result};
+use std::collections::BTreeMap;
+
+/// In a tie the earlier wins: commas also occur inside the numbers of a file that uses one of the others.
+const SEPARATORS: [u8; 4] = *b"\t;|,";
+
+pub struct Delimited<'a> {
+    lines: Lines<'a>,
+    separator: u8,
+    cell: Vec<u8>,
+}
+
+impl<'a> Delimited<'a> {
+    pub fn new(mut lines: Lines<'a>) -> Result<Self> {
+        let head = lines.head()?;
+        let separator = match *head {
+            [b's', b'e', b'p', b'=', separator, b'\r' | b'\n', ..] => lines.advance().map(|_| separator)?,
+            _ => separator_of(head),
+        };
+        Ok(Self { lines, separator, cell: Vec::new() })
+    }
+
+    fn split_quoted(&mut self, record: &mut Record) -> Result<()> {
+        let (separator, mut at) = (self.separator, 0);
+        let blanks = |bytes: &[u8]| bytes.iter().take_while(|&&byte| byte == b' ').count();
+        while at <= self.lines.line().len() && record.width() <= MAX_COLUMNS {
+            at += blanks(&self.lines.line()[at..]);
+            let rest = &self.lines.line()[at..];
+            if !rest.starts_with(b"\"") {
+                let length = memchr::memchr(separator, rest).unwrap_or(rest.len());
+                if separator != b' ' || length > 0 {
+                    record.push_text(&rest[..length]);
+                }
+                at += length + 1;
+                continue;
+            }
+            let opened = self.lines.number();
+            at = self.read_quoted(at + 1)?;
+            record.push_text(&self.cell);
+            let rest = &self.lines.line()[at..];
+            let padding = if separator == b' ' { 0 } else { blanks(rest) };
+            if rest.get(padding).is_some_and(|&byte| byte != separator) {
+                return Err(self.unclosed(opened));
+            }
+            at += padding + 1;
+        }
+        Ok(())
+    }
+
+    /// Reads a quoted cell, across lines if need be. Returns the position after its closing quote.
+    fn read_quoted(&mut self, mut at: usize) -> Result<usize> {
+        let opened = self.lines.number();
+        self.cell.clear();
+        loop {
+            let rest = &self.lines.line()[at..];
+            let end = memchr::memchr(b'"', rest).unwrap_or(rest.len());
+            self.cell.extend_from_slice(&rest[..end]);
+            match (rest.get(end).copied(), rest.get(end + 1).copied()) {
+                (_, Some(b'"')) => {
+                    self.cell.push(b'"');
+                    at += end + 2;
+                }
+                (Some(_), _) => return Ok(at + end + 1),
+                _ if self.cell.len() > MAX_LINE_BYTES || !self.lines.advance()? => return Err(self.unclosed(opened)),
+                _ => {
+                    self.cell.push(b'\n');
+                    at = 0;
+                }
+            }
+        }
+    }
+
+    fn unclosed(&self, line: u64) -> ReadError {
+        ReadError::at(self.lines.path(), line, "a quote opens a cell here, and is never closed at a cell's end")
+            .with_hint("close it; inside a quoted cell, write a quote as \"\"")
+    }
+}
+
+impl Source for Delimited<'_> {
+    fn next(&mut self, record: &mut Record) -> Result<bool> {
+        if !self.lines.advance()? {
+            return Ok(false);
+        }
+        record.restart(self.lines.number());
+        if self.separator == b' ' || memchr::memchr(b'"', self.lines.line()).is_some() {
+            self.split_quoted(record)?;
+        } else {
+            record.split_plain(self.lines.line(), self.separator, MAX_COLUMNS);
+        }
+        if record.width() > MAX_COLUMNS { Err(self.lines.error(limits::too_many_columns())) } else { Ok(true) }
+    }
+
+    fn favours_decimal_comma(&self) -> bool {
+        self.separator == b';'
+    }
+}
+
+/// The separator that gives the most lines the same number of cells. Blanks separate only where no other could.
+fn separator_of(head: &[u8]) -> u8 {
+    let unquoted: Vec<u8> = head.split(|&byte| byte == b'"').step_by(2).collect::<Vec<_>>().join(&b'_');
+    let lines = unquoted.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.trim_ascii().is_empty());
+    let lines: Vec<&[u8]> = lines.take(200).collect();
+    let agreement = |cells: &dyn Fn(&[u8]) -> usize| {
+        let mut lines_by_cells = BTreeMap::new();
+        for cells in lines.iter().map(|line| cells(line)).filter(|&cells| cells > 1) {
+            *lines_by_cells.entry(cells).or_insert(0) += 1;
+        }
+        lines_by_cells.into_values().max().unwrap_or(0)
+    };
+    let score = |separator: u8| agreement(&|line| memchr::memchr_iter(separator, line).count() + 1);
+    let best = SEPARATORS.into_iter().rev().max_by_key(|&separator| score(separator)).unwrap_or(b',');
+    let words = |line: &[u8]| line.split(|&byte| byte == b' ').filter(|word| !word.is_empty()).count();
+    match score(best) {
+        0 if agreement(&words) * 10 >= lines.len() * 9 => b' ',
+        0 => b',',
+        _ => best,
+    }
+}

@@ -3,7 +3,10 @@
 //! Every such quirk lives here. Results must be the same bits on any CPU, so use [`ln`], [`exp`] and [`pow`]
 //! in place of the platform's, and never `mul_add` outside a screen that is confirmed exactly.
 
+pub mod bits;
+pub mod cephes;
 pub mod entropy;
+pub mod lanes;
 mod moments;
 mod random;
 mod resample;

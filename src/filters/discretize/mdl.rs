@@ -1,0 +1,169 @@
+//! Recursive cuts of least class entropy, kept while they shorten the description of the classes.
+//!
+//! Fayyad and Irani, "Multi-interval discretization of continuous-valued attributes for classification learning",
+//! 1993; Kononenko, "On biases in estimating multi-valued attributes", 1995.
+
+use crate::data::{Column, View};
+use crate::filters::ascending::Ascending as _;
+use crate::numeric::entropy::{conditional_entropy, entropy};
+use crate::numeric::{cephes::ln_gamma, log2, pow, sum};
+use std::f64::consts::LN_2;
+use std::ops::Range;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Mdl {
+    pub counts_candidates: bool,
+    pub kononenko: bool,
+}
+
+impl Mdl {
+    /// The cuts of a numeric column, in ascending order.
+    pub(super) fn cuts(self, column: &Column, weights: &RowWeights) -> Vec<f64> {
+        let sorted = Sorted::new(column, weights);
+        let (mut cuts, mut segments) = (Vec::new(), vec![&sorted.blocks[..]]);
+        while let Some(segment) = segments.pop() {
+            if let Some(at) = self.cut(segment, &sorted.shares, weights.class_count) {
+                let numbers = &column.codes().numbers;
+                cuts.push((numbers[segment[at - 1].last as usize] + numbers[segment[at].first as usize]) / 2.0);
+                segments.extend([&segment[..at], &segment[at..]]);
+            }
+        }
+        cuts.sort_by(f64::total_cmp);
+        cuts
+    }
+
+    /// How many blocks lie left of the segment's cut, if it deserves one.
+    fn cut(self, segment: &[Block], shares: &[Share], classes: usize) -> Option<usize> {
+        let (last, others) = segment.split_last()?;
+        let mut table = vec![0.0; 2 * classes];
+        for share in &shares[segment[0].shares.start..last.shares.end] {
+            table[classes + share.class as usize] += share.weight;
+        }
+        let whole = table[classes..].to_vec();
+        let (mut least, mut best_at, mut best_table) = (entropy_of(&whole), None, table.clone());
+        for (block, at) in others.iter().zip(1..) {
+            for share in &shares[block.shares.clone()] {
+                table[share.class as usize] += share.weight;
+                table[classes + share.class as usize] -= share.weight;
+            }
+            let remaining = conditional_entropy(&table, classes);
+            if remaining < least {
+                (least, best_at) = (remaining, Some(at));
+                best_table.copy_from_slice(&table);
+            }
+        }
+        let size = |block: &Block| if self.counts_candidates { block.values } else { block.rows };
+        let position_bits = log2(f64::from(segment.iter().map(size).sum::<u32>() - 1));
+        let (left, right) = best_table.split_at(classes);
+        best_at.filter(|_| {
+            let k = classes_present(&whole);
+            if self.kononenko {
+                return message_bits(&whole, k) > position_bits + message_bits(left, k) + message_bits(right, k);
+            }
+            let spread = |side: &[f64]| classes_present(side) * entropy_of(side);
+            let delta = log2(pow(3.0, k) - 2.0) - (spread(&whole) - spread(right) - spread(left));
+            entropy_of(&whole) - least > (position_bits + delta) / sum(&whole)
+        })
+    }
+}
+
+fn entropy_of(weights: &[f64]) -> f64 {
+    entropy(weights.iter().copied())
+}
+
+fn classes_present(weights: &[f64]) -> f64 {
+    weights.iter().filter(|&&weight| weight > 0.0).count() as f64
+}
+
+/// The bits needed to send the frequencies of `k` classes, and then each row's class.
+fn message_bits(weights: &[f64], k: f64) -> f64 {
+    let (total, ln_factorial) = (sum(weights), |x: f64| ln_gamma(x + 1.0));
+    let frequencies = ln_factorial(total + k - 1.0) - ln_factorial(k - 1.0) - ln_factorial(total);
+    let order = ln_factorial(total) - weights.iter().map(|&weight| ln_factorial(weight)).sum::<f64>();
+    frequencies / LN_2 + order / LN_2
+}
+
+/// A view's classes and weights, looked up by row of the table.
+pub(super) struct RowWeights {
+    of_row: Vec<Share>,
+    class_count: usize,
+    /// Whole weights can be added up in advance with no change of rounding.
+    are_whole: bool,
+}
+
+/// Some rows of one class.
+#[derive(Clone, Copy, Default)]
+struct Share {
+    class: u32,
+    rows: u32,
+    weight: f64,
+}
+
+impl RowWeights {
+    pub(super) fn of(data: &View) -> Self {
+        let mut of_row = vec![Share::default(); data.rows().table().row_count()];
+        let labelled = if data.class().is_nominal() { data.labelled() } else { data.select(&[]) };
+        for (&row, weight) in labelled.ids().iter().zip(labelled.weights()) {
+            let share = &mut of_row[row as usize];
+            *share =
+                Share { class: data.class().value(row) as u32, rows: share.rows + 1, weight: share.weight + weight };
+        }
+        Self { of_row, class_count: data.class_count(), are_whole: data.has_whole_weights() }
+    }
+}
+
+/// Neighbouring values with no worthwhile cut between them: one value, or several whose rows all have one class.
+struct Block {
+    first: u32,
+    last: u32,
+    values: u32,
+    rows: u32,
+    shares: Range<usize>,
+}
+
+/// A column's known rows in ascending order.
+#[derive(Default)]
+struct Sorted {
+    blocks: Vec<Block>,
+    shares: Vec<Share>,
+}
+
+impl Sorted {
+    fn new(column: &Column, weights: &RowWeights) -> Self {
+        let codes = column.codes();
+        // Compacted without a branch: which rows a fold lacks cannot be predicted.
+        let (mut known, mut count) = (vec![(0, 0, 0); column.row_count()], 0);
+        for &row in column.ascending().iter() {
+            let (code, share) = (codes.of_row[row as usize], &weights.of_row[row as usize]);
+            known[count] = (code, share.class, row);
+            count += usize::from((share.rows > 0) & (code < codes.levels));
+        }
+        let (mut sorted, mut rest) = (Self::default(), &known[..count]);
+        while let Some(&(first, class, _)) = rest.first() {
+            let length = match rest.iter().find(|other| other.1 != class) {
+                Some(&(mixed, ..)) => rest.partition_point(|other| other.0 < mixed.max(first + 1)),
+                None => rest.len(),
+            };
+            let (block, after) = rest.split_at(length);
+            sorted.push(block, weights);
+            rest = after;
+        }
+        sorted
+    }
+
+    fn push(&mut self, block: &[(u32, u32, u32)], weights: &RowWeights) {
+        let start = self.shares.len();
+        for run in block.chunk_by(|a, b| weights.are_whole && a.1 == b.1) {
+            let shares = run.iter().map(|&(.., row)| &weights.of_row[row as usize]);
+            let (rows, weight) = shares.fold((0, 0.0), |(rows, weight), next| (rows + next.rows, weight + next.weight));
+            self.shares.push(Share { class: run[0].1, rows, weight });
+        }
+        self.blocks.push(Block {
+            first: block[0].0,
+            last: block[block.len() - 1].0,
+            values: 1 + block.windows(2).filter(|pair| pair[0].0 != pair[1].0).count() as u32,
+            rows: self.shares[start..].iter().map(|share| share.rows).sum(),
+            shares: start..self.shares.len(),
+        });
+    }
+}

@@ -1,0 +1,131 @@
+//! NominalToBinary: nominal attributes become indicators.
+//!
+//! With a numeric class the supervised form orders the labels by their mean class and marks each step up, as in
+//! Breiman, Friedman, Olshen and Stone, "Classification and regression trees", 1984.
+
+use super::{AttributeRange, Derived, Filter, Filtered, Transform};
+use crate::data::{Column, View};
+use crate::learner::{Context, Result};
+use crate::numeric::{sort, sum, tolerant};
+use crate::options::{Entry, Options};
+use std::sync::Arc;
+
+pub static SUPERVISED: Entry<dyn Filter> = Entry {
+    class: "weka.filters.supervised.attribute.NominalToBinary",
+    summary: "Turns nominal attributes into indicators, ordered by the mean of a numeric class.",
+    revision: 1,
+    configure: |options| {
+        let coding = Coding { uses_class: true, ..Coding::from_options(options) };
+        Arc::new(NominalToBinary { coding, range: AttributeRange::all() })
+    },
+};
+
+pub static UNSUPERVISED: Entry<dyn Filter> = Entry {
+    class: "weka.filters.unsupervised.attribute.NominalToBinary",
+    summary: "Turns nominal attributes into one indicator for each label.",
+    revision: 1,
+    configure: |options| {
+        let coding = Coding::from_options(options);
+        Arc::new(NominalToBinary { coding, range: AttributeRange::from_options(options, "attributes to convert") })
+    },
+};
+
+pub fn supervised(data: &View) -> Transform {
+    Coding { uses_class: true, ..Coding::default() }.transform(data, |_| true)
+}
+
+pub fn unsupervised(data: &View) -> Transform {
+    Coding::default().transform(data, |_| true)
+}
+
+/// Fails if the indicators would not fit in memory, as when every row has a label of its own.
+pub fn check_size(data: &View) -> Result<()> {
+    let width = |column: &Arc<Column>| if column.is_nominal() { column.labels().len() } else { 0 };
+    super::check_size(data.len(), data.columns().iter().map(width).sum())
+}
+
+struct NominalToBinary {
+    coding: Coding,
+    range: AttributeRange,
+}
+
+impl Filter for NominalToBinary {
+    fn fit(&self, data: &View, _: &Context) -> Result<Filtered> {
+        let in_range = self.range.mask(data.rows().table())?;
+        let converted: Vec<usize> = (0..in_range.len()).filter(|&attribute| in_range[attribute]).collect();
+        check_size(&data.project(&converted))?;
+        Ok(Filtered::by(data, self.coding.transform(data, |attribute| in_range[attribute])))
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Coding {
+    stays_nominal: bool,
+    expands_two_labels: bool,
+    uses_class: bool,
+}
+
+impl Coding {
+    fn from_options(options: &mut Options) -> Self {
+        Self {
+            stays_nominal: options.switch("-N", "makes the indicators nominal, not numeric"),
+            expands_two_labels: options.switch("-A", "gives each label an indicator even if there are only two"),
+            uses_class: false,
+        }
+    }
+
+    fn transform(self, data: &View, in_range: impl Fn(usize) -> bool) -> Transform {
+        let is_expanded = |column: &Column| column.labels().len() > 2 || self.expands_two_labels;
+        let is_ordered = self.uses_class && data.class().is_numeric();
+        let any_expanded = data.columns().iter().any(|column| column.is_nominal() && is_expanded(column));
+        Transform::replacing(data.columns().iter().enumerate().map(|(attribute, column)| -> Option<Derived> {
+            let changes = !self.stays_nominal || if is_ordered { any_expanded } else { is_expanded(column) };
+            if !(column.is_nominal() && in_range(attribute) && changes) {
+                return None;
+            }
+            let labels: Vec<usize> = (0..column.labels().len()).collect();
+            let sets: Vec<Vec<usize>> = match labels.len() {
+                _ if is_ordered => {
+                    let ascending = labels_by_mean_class(column, data);
+                    (1..ascending.len()).map(|step| ascending[step..].to_vec()).collect()
+                }
+                _ if is_expanded(column) => labels.into_iter().map(|label| vec![label]).collect(),
+                _ => vec![labels.into_iter().skip(1).collect()],
+            };
+            Some(Box::new(move |column| sets.iter().map(|set| self.indicator(column, set)).collect()))
+        }))
+    }
+
+    /// Whether each row has one of these labels.
+    fn indicator(self, column: &Column, labels: &[usize]) -> Arc<Column> {
+        let names: Vec<&str> = labels.iter().map(|&label| column.labels()[label].as_str()).collect();
+        let name = format!("{}={}", column.name(), names.join(","));
+        let mut value_of_code = vec![0.0; column.labels().len()];
+        labels.iter().for_each(|&label| value_of_code[label] = 1.0);
+        value_of_code.push(f64::NAN);
+        let values = column.codes().of_row.iter().map(|&code| value_of_code[code as usize]);
+        Arc::new(if self.stays_nominal {
+            let codes = values.map(|value| if value.is_nan() { u32::MAX } else { value as u32 }).collect();
+            Column::nominal(name, ["f", "t"].map(String::from), codes)
+        } else {
+            Column::numeric(name, values.collect())
+        })
+    }
+}
+
+fn labels_by_mean_class(column: &Column, data: &View) -> Vec<usize> {
+    let (mut means, mut weights) = (vec![0.0; column.labels().len()], vec![0.0; column.labels().len()]);
+    for ((&row, target), weight) in data.ids().iter().zip(data.targets()).zip(data.weights()) {
+        if let Some(label) = column.code(row).filter(|_| !target.is_nan()) {
+            means[label] += weight * target;
+            weights[label] += weight;
+        }
+    }
+    if tolerant::gt(sum(&weights), 0.0) {
+        let overall = sum(&means) / sum(&weights);
+        for (mean, weight) in means.iter_mut().zip(weights) {
+            *mean = if tolerant::gt(weight, 0.0) { *mean / weight } else { overall };
+        }
+    }
+    sort::unstable_order(&means)
+}

@@ -1,0 +1,79 @@
+//! Remove and RemoveUseless: dropping attributes.
+
+use super::{AttributeRange, Filter, Filtered, Transform};
+use crate::data::{Column, View};
+use crate::learner::{Context, LearnError, Result};
+use crate::options::Entry;
+use rustc_hash::FxHashSet;
+use std::sync::Arc;
+
+pub static LISTED: Entry<dyn Filter> = Entry {
+    class: "weka.filters.unsupervised.attribute.Remove",
+    summary: "Removes the listed attributes, or keeps only those.",
+    revision: 1,
+    configure: |options| {
+        Arc::new(Remove {
+            range: options.parsed("-R", AttributeRange::default(), "attributes to remove"),
+            keeps: options.switch("-V", "keeps the listed attributes instead, in the order listed"),
+        })
+    },
+};
+
+pub static USELESS: Entry<dyn Filter> = Entry {
+    class: "weka.filters.unsupervised.attribute.RemoveUseless",
+    summary: "Removes attributes that never vary, and nominal ones that vary too much.",
+    revision: 1,
+    configure: |options| {
+        let percent: f64 = options.number("-M", 99.0, 0.0.., "most distinct labels, as a percentage of the rows");
+        Arc::new(RemoveUseless { most_percent: percent.trunc() })
+    },
+};
+
+struct Remove {
+    range: AttributeRange,
+    keeps: bool,
+}
+
+impl Filter for Remove {
+    fn fit(&self, data: &View, _: &Context) -> Result<Filtered> {
+        let table = data.rows().table();
+        let listed = self.range.listed(table)?;
+        let transform = match listed.iter().position(Option::is_none) {
+            // Weka leaves the order alone if everything is kept.
+            Some(_) if self.keeps && listed.len() > table.columns().len() => Transform::default(),
+            Some(class) if self.keeps => Transform::keeping(listed.into_iter().flatten().collect(), class),
+            None if !self.keeps => Transform::retaining(table, |attribute| !listed.contains(&Some(attribute))),
+            _ => return Err(LearnError::failed("Remove would drop the class")),
+        };
+        Ok(Filtered::by(data, transform))
+    }
+}
+
+/// RemoveUseless with default options.
+pub fn useless(data: &View) -> Transform {
+    RemoveUseless { most_percent: 99.0 }.transform(data)
+}
+
+struct RemoveUseless {
+    most_percent: f64,
+}
+
+impl Filter for RemoveUseless {
+    fn fit(&self, data: &View, _: &Context) -> Result<Filtered> {
+        Ok(Filtered::by(data, self.transform(data)))
+    }
+}
+
+impl RemoveUseless {
+    fn transform(&self, data: &View) -> Transform {
+        Transform::retaining(data.rows().table(), |attribute| self.is_useful(&data.columns()[attribute], data.ids()))
+    }
+
+    fn is_useful(&self, column: &Column, rows: &[u32]) -> bool {
+        // Bits, since Weka tells -0 from 0 here.
+        let known = || rows.iter().map(|&row| column.value(row)).filter(|value| !value.is_nan()).map(f64::to_bits);
+        let varies = known().next().is_some_and(|first| known().any(|other| other != first));
+        let percent_of = |distinct: usize| distinct as f64 / known().count() as f64 * 100.0;
+        varies && !(column.is_nominal() && percent_of(known().collect::<FxHashSet<_>>().len()) > self.most_percent)
+    }
+}

@@ -1,0 +1,69 @@
+//! ReplaceMissingValues: the training mean or mode stands in for a missing value.
+
+use super::transform::map_numbers;
+use super::{Derived, Filter, Filtered, Transform};
+use crate::data::{Column, Kind, View};
+use crate::learner::{Context, Result};
+use crate::numeric::{first_max, tolerant};
+use crate::options::Entry;
+use std::sync::{Arc, LazyLock};
+
+pub static ENTRY: Entry<dyn Filter> = Entry {
+    class: "weka.filters.unsupervised.attribute.ReplaceMissingValues",
+    summary: "Replaces missing values by the mean or the most frequent label.",
+    revision: 1,
+    configure: |_| Arc::new(ReplaceMissingValues),
+};
+
+struct ReplaceMissingValues;
+
+impl Filter for ReplaceMissingValues {
+    fn fit(&self, data: &View, _: &Context) -> Result<Filtered> {
+        Ok(Filtered::by(data, fit(data)))
+    }
+}
+
+pub fn fit(data: &View) -> Transform {
+    Transform::replacing(data.columns().iter().map(|training| {
+        (training.kind() != Kind::Text).then(|| {
+            // Most columns never lack a value, and so never need a substitute.
+            let (training, data) = (training.clone(), data.clone());
+            let substitute = LazyLock::new(move || substitute(&training, &data));
+            Box::new(
+                move |column: &Arc<Column>| {
+                    if column.has_missing() { filled(column, *substitute) } else { vec![column.clone()] }
+                },
+            ) as Derived
+        })
+    }))
+}
+
+/// Weights are taken off the total, not added up, because Weka rounds that way.
+fn substitute(column: &Column, data: &View) -> f64 {
+    let (mut sum, mut weights) = (0.0, vec![0.0; column.labels().len().max(1)]);
+    weights[0] = data.total_weight();
+    for (&row, weight) in data.ids().iter().zip(data.weights()) {
+        let value = column.value(row);
+        if value.is_nan() {
+            weights[0] -= weight;
+        } else if column.is_numeric() {
+            sum += weight * value;
+        } else if value > 0.0 {
+            weights[value as usize] += weight;
+            weights[0] -= weight;
+        }
+    }
+    if column.is_nominal() {
+        return first_max(&weights) as f64;
+    }
+    if tolerant::gt(weights[0], 0.0) { sum / weights[0] } else { 0.0 }
+}
+
+fn filled(column: &Column, substitute: f64) -> Vec<Arc<Column>> {
+    if column.is_numeric() {
+        return map_numbers(column, |number| if number.is_nan() { substitute } else { number });
+    }
+    let codes = column.codes();
+    let filled = codes.of_row.iter().map(|&code| if code < codes.levels { code } else { substitute as u32 }).collect();
+    vec![Arc::new(Column::nominal(column.name(), column.labels(), filled))]
+}

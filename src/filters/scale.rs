@@ -1,0 +1,97 @@
+//! Normalize, Standardize and Center: each numeric attribute is shifted and scaled.
+
+use super::transform::map_numbers;
+use super::{Derived, Filter, Filtered, Transform};
+use crate::data::{Column, View};
+use crate::learner::{Context, Result};
+use crate::numeric::RunningVariance;
+use crate::options::Entry;
+use std::sync::Arc;
+
+pub static NORMALIZE: Entry<dyn Filter> = Entry {
+    class: "weka.filters.unsupervised.attribute.Normalize",
+    summary: "Scales numeric attributes so that the training rows span 0 to 1.",
+    revision: 1,
+    configure: |options| {
+        let length = options.number("-S", 1.0, .., "length of the new range");
+        Arc::new(Scaling::Normalize { length, start: options.number("-T", 0.0, .., "start of the new range") })
+    },
+};
+
+pub static STANDARDIZE: Entry<dyn Filter> = Entry {
+    class: "weka.filters.unsupervised.attribute.Standardize",
+    summary: "Scales numeric attributes to mean 0 and standard deviation 1.",
+    revision: 1,
+    configure: |_| Arc::new(Scaling::Standardize),
+};
+
+pub static CENTER: Entry<dyn Filter> = Entry {
+    class: "weka.filters.unsupervised.attribute.Center",
+    summary: "Shifts numeric attributes to mean 0.",
+    revision: 1,
+    configure: |_| Arc::new(Scaling::Center),
+};
+
+enum Scaling {
+    Normalize { length: f64, start: f64 },
+    Standardize,
+    Center,
+}
+
+pub fn normalize(data: &View) -> Transform {
+    Scaling::Normalize { length: 1.0, start: 0.0 }.transform(data)
+}
+
+pub fn standardize(data: &View) -> Transform {
+    Scaling::Standardize.transform(data)
+}
+
+pub fn center(data: &View) -> Transform {
+    Scaling::Center.transform(data)
+}
+
+impl Filter for Scaling {
+    fn fit(&self, data: &View, _: &Context) -> Result<Filtered> {
+        Ok(Filtered::by(data, self.transform(data)))
+    }
+}
+
+impl Scaling {
+    fn transform(&self, data: &View) -> Transform {
+        Transform::replacing(data.columns().iter().map(|column| column.is_numeric().then(|| self.scale(column, data))))
+    }
+
+    fn scale(&self, column: &Column, data: &View) -> Derived {
+        if let Self::Normalize { length, start } = *self {
+            return match extremes(column, data.ids()) {
+                (least, most) if least < most => mapping(move |x| (x - least) / (most - least) * length + start),
+                _ => mapping(|x| if x.is_nan() { x } else { 0.0 }),
+            };
+        }
+        let (mean, deviation) = mean_and_deviation(data.ids().iter().map(|&row| column.value(row)), data.weights());
+        let divisor = if matches!(self, Self::Standardize) && deviation > 0.0 { deviation } else { 1.0 };
+        mapping(move |x| (x - mean) / divisor)
+    }
+}
+
+fn mapping(map: impl Fn(f64) -> f64 + Send + Sync + 'static) -> Derived {
+    Box::new(move |column| map_numbers(column, &map))
+}
+
+/// The least and greatest known value; infinite, and the wrong way round, if there is none.
+pub fn extremes(column: &Column, rows: &[u32]) -> (f64, f64) {
+    rows.iter().map(|&row| column.value(row)).fold((f64::INFINITY, f64::NEG_INFINITY), |(least, greatest), value| {
+        (if value < least { value } else { least }, if value > greatest { value } else { greatest })
+    })
+}
+
+/// The weighted mean (0 if none) and sample standard deviation (NaN if none) of the known values.
+pub fn mean_and_deviation(values: impl Iterator<Item = f64>, weights: &[f64]) -> (f64, f64) {
+    let (mut sum, mut total, mut spread) = (0.0, 0.0, RunningVariance::default());
+    for (value, &weight) in values.zip(weights).filter(|&(value, &weight)| !value.is_nan() && weight != 0.0) {
+        sum += weight * value;
+        total += weight;
+        spread.add(value, weight);
+    }
+    (if total > 0.0 { sum / total } else { 0.0 }, spread.variance().sqrt())
+}

@@ -2,10 +2,17 @@
 
 mod import;
 mod inspect;
+mod interrupt;
 mod outcome;
+mod pick;
+mod predictions;
+mod progress;
+mod resources;
 mod schemes;
 mod select;
+mod session;
 
+use crate::options::Registry;
 use clap::{Parser, Subcommand};
 use outcome::{Error, Result, Status, notify, print};
 use std::process::ExitCode;
@@ -24,6 +31,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Print every test row's prediction as CSV, computing what is missing
+    Predictions(predictions::Args),
     /// Show how a data file is read
     Inspect(inspect::Args),
     /// Select attributes on a whole file
@@ -41,7 +50,9 @@ pub fn main() -> ExitCode {
         let level = if cli.verbose == 1 { Level::INFO } else { Level::DEBUG };
         tracing_subscriber::fmt().with_max_level(level).with_target(false).with_writer(std::io::stderr).init();
     }
+    let registry = &Registry::standard();
     let outcome = match cli.command {
+        Command::Predictions(args) => predictions::run(&args, registry),
         Command::Inspect(args) => inspect::run(args),
         Command::Select(args) => select::run(args),
         Command::Schemes(args) => schemes::run(args),

@@ -1,5 +1,6 @@
 //! How a command ends, and how it writes its results.
 
+use crate::manifest::Invalid;
 use std::io::{self, Write};
 
 /// The process's exit status.
@@ -38,6 +39,12 @@ impl Error {
 impl<E: std::error::Error> From<E> for Error {
     fn from(error: E) -> Self {
         Self::new(error.to_string())
+    }
+}
+
+impl From<Invalid> for Error {
+    fn from(Invalid(text): Invalid) -> Self {
+        Self::Rendered(text)
     }
 }
 

@@ -1,0 +1,186 @@
+//! From a data set's files to the rows and columns that classifiers see.
+
+use super::locate::Entry;
+use super::relabel::relabel;
+use crate::data::{Column, Dataset};
+use crate::evaluation::design::{Method, Ties};
+use crate::filters::spread_subsample;
+use crate::formats::{self, DataFile, ReadError, ReadSettings, Task};
+use crate::manifest::{OneOrMany, Problem};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+type Result<T> = std::result::Result<T, Vec<Problem>>;
+
+/// All that is needed to prepare a data set again.
+pub struct Recipe {
+    pub entry: Entry,
+    pub files: Vec<PathBuf>,
+    pub method: Method,
+    pub keeps_duplicates_together: bool,
+}
+
+pub struct Prepared {
+    pub data: Dataset,
+    pub ties: Ties,
+    /// Each row's position in the files, if some were left out.
+    kept: Option<Vec<u32>>,
+    /// Where the test file starts among all the files' rows; 0 without one.
+    test_start: u32,
+    pub notices: Vec<String>,
+}
+
+impl Prepared {
+    /// The 1-based data row, in its own file, of a row that is tested.
+    pub fn file_row(&self, row: u32) -> u32 {
+        self.kept.as_ref().map_or(row, |kept| kept[row as usize]) - self.test_start + 1
+    }
+}
+
+impl Recipe {
+    pub fn prepare(&self) -> Result<Prepared> {
+        let Entry { written, place, .. } = &self.entry;
+        let DataFile { mut columns, mut class, mut weights, rows_per_file, notices, .. } = self.read()?;
+        if let Some(rules) = &written.relabel {
+            self.need_labels("relabel", &columns[class])?;
+            columns[class] = Arc::new(relabel(&columns[class], rules, &place.at("relabel"))?);
+        }
+        let test_rows = written.test.as_ref().and(rows_per_file.last()).copied().unwrap_or(0) as u32;
+        let test_start = columns[class].row_count() as u32 - test_rows;
+        let kept = self.subsample(&columns[class], test_start)?;
+        if let Some(kept) = &kept {
+            columns.iter_mut().for_each(|column| *column = Arc::new(column.gather(kept)));
+            weights = weights.map(|all| kept.iter().map(|&row| all[row as usize]).collect());
+        }
+        let mut extract = |key: &str, name: &String| {
+            let position = columns.iter().position(|column| column.name() == name.trim()).filter(|&at| at != class);
+            let position = position.ok_or_else(|| self.no_column(key, name, &columns))?;
+            class -= usize::from(position < class);
+            self.complete(key, columns.remove(position))
+        };
+        let ties = match (&written.group, &written.time) {
+            (Some(name), _) => Some(Ties::Groups(renumbered(&extract("group", name)?.codes().of_row))),
+            (_, Some(name)) => Some(Ties::Times(self.times(extract("time", name)?.as_ref())?)),
+            _ => None,
+        };
+        let data = Dataset::new(columns, class, weights);
+        let rows = data.row_count() as u32;
+        let ties = ties.unwrap_or_else(|| match self.method {
+            Method::TestSet => Ties::TestFrom(rows - test_rows),
+            Method::TimeOrdered { .. } => Ties::Times((0..rows).collect()),
+            _ if self.keeps_duplicates_together => Ties::Groups(super::flaws::duplicate_groups(data.table(), 0)),
+            _ => Ties::None,
+        });
+        Ok(Prepared { data, ties, kept, test_start: if test_rows > 0 { test_start } else { 0 }, notices })
+    }
+
+    /// Reads again without each unknown column, so that all of them are reported at once.
+    fn read(&self) -> Result<DataFile> {
+        let written = &self.entry.written;
+        let mut settings = ReadSettings {
+            class: written.class.clone(),
+            task: written.task.or(written.relabel.as_ref().map(|_| Task::Classification)),
+            nominal: OneOrMany::items(&written.nominal).iter().chain(&written.group).cloned().collect(),
+            text: OneOrMany::items(&written.text).to_vec(),
+            missing: OneOrMany::items(&written.missing).to_vec(),
+            ignore: OneOrMany::items(&written.ignore).to_vec(),
+            header: written.header,
+            sheet: written.sheet.clone(),
+            decimal: written.decimal,
+            date_format: written.date_format.clone(),
+            relabelled: written.relabel.is_some(),
+            ..ReadSettings::default()
+        };
+        let mut problems = Vec::new();
+        loop {
+            match formats::read(&self.files, &settings) {
+                Ok(_) if !problems.is_empty() => return Err(problems),
+                Ok(DataFile { class_problem: Some(problem), .. }) => {
+                    let message = format!("{}: {problem}", self.files[0].display());
+                    return Err(vec![self.entry.files_place().problem(message)]);
+                }
+                Ok(file) => return Ok(file),
+                Err(ReadError { unknown_column: Some(name), message, hint, .. }) if problems.len() < 20 => {
+                    problems.push(self.entry.place.at(self.key_naming(&name)).problem(message).item(&name).hint(hint));
+                    settings.class.take_if(|class| *class == name);
+                    for list in [&mut settings.nominal, &mut settings.text, &mut settings.ignore] {
+                        list.retain(|listed| *listed != name);
+                    }
+                }
+                // Whatever else goes wrong may be only a result of the unknown columns.
+                Err(_) if !problems.is_empty() => return Err(problems),
+                Err(mut error) => {
+                    let hint = error.hint.take();
+                    return Err(vec![self.entry.files_place().problem(error.to_string()).hint(hint)]);
+                }
+            }
+        }
+    }
+
+    fn key_naming(&self, column: &String) -> &'static str {
+        let written = &self.entry.written;
+        let lists = [
+            ("class", written.class.as_slice()),
+            ("group", written.group.as_slice()),
+            ("nominal", OneOrMany::items(&written.nominal)),
+            ("text", OneOrMany::items(&written.text)),
+        ];
+        lists.into_iter().find(|(_, names)| names.contains(column)).map_or("ignore", |(key, _)| key)
+    }
+
+    fn no_column(&self, key: &str, name: &str, columns: &[Arc<Column>]) -> Vec<Problem> {
+        let problem = self.entry.place.at(key).problem(format!("there is no attribute `{name}`"));
+        let near = crate::manifest::did_you_mean(name, columns.iter().map(|column| column.name()));
+        let is_class = columns.iter().any(|column| column.name() == name.trim());
+        vec![problem.hint(if is_class {
+            Some("that column is the class; name another with `class`".into())
+        } else {
+            near
+        })]
+    }
+
+    fn complete(&self, key: &str, column: Arc<Column>) -> Result<Arc<Column>> {
+        let missing = (0..column.row_count() as u32).filter(|&row| column.is_missing(row)).count();
+        let message = format!("`{}` has no value in {missing} rows, so they belong to no fold", column.name());
+        if missing == 0 { Ok(column) } else { Err(vec![self.entry.place.at(key).problem(message)]) }
+    }
+
+    fn times(&self, column: &Column) -> Result<Vec<u32>> {
+        if column.is_numeric() {
+            return Ok(column.codes().of_row.clone());
+        }
+        let problem = self.entry.place.at("time").problem(format!("`{}` holds no numbers or dates", column.name()));
+        Err(vec![problem.hint("say how its dates are written, as in `date_format = \"dd/MM/yyyy HH:mm\"`".to_owned())])
+    }
+
+    pub fn need_labels(&self, key: &str, class: &Column) -> Result<()> {
+        let message = format!("`{key}` needs a class with labels, and `{}` is numeric", class.name());
+        if class.is_nominal() { Ok(()) } else { Err(vec![self.entry.place.at(key).problem(message)]) }
+    }
+
+    /// The rows to keep. A test file's rows, from `test_start` on, are all kept.
+    fn subsample(&self, class: &Arc<Column>, test_start: u32) -> Result<Option<Vec<u32>>> {
+        let Some(subsample) = self.entry.written.subsample else { return Ok(None) };
+        self.need_labels("subsample", class)?;
+        let Some(most) = subsample.max_per_class.filter(|&most| most > 0) else {
+            return Err(vec![self.entry.place.at("subsample").problem("`max_per_class` must be 1 or more")]);
+        };
+        let rows = Dataset::new(vec![class.clone()], 0, None).view((0..test_start).collect());
+        let mut kept = spread_subsample::pick(&rows, 0.0, most as usize, subsample.seed.unwrap_or(1).into());
+        if self.entry.written.time.is_none() && matches!(self.method, Method::TimeOrdered { .. }) {
+            kept.sort_unstable();
+        }
+        kept.extend(test_start..class.row_count() as u32);
+        Ok(Some(kept))
+    }
+}
+
+/// Numbers the distinct keys from 0, in order of first appearance.
+pub fn renumbered<T: Copy + Eq + std::hash::Hash>(keys: &[T]) -> Vec<u32> {
+    let mut numbers = rustc_hash::FxHashMap::default();
+    let number = |&key: &T| {
+        let next = numbers.len() as u32;
+        *numbers.entry(key).or_insert(next)
+    };
+    keys.iter().map(number).collect()
+}

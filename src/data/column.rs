@@ -1,5 +1,6 @@
 //! One attribute's values.
 
+use super::Groups;
 use crate::numeric::text;
 use std::sync::{Arc, OnceLock};
 
@@ -34,6 +35,7 @@ pub struct Column {
     /// Declared labels, distinct texts, or each row's date as it was written.
     labels: Arc<[String]>,
     codes: OnceLock<Codes>,
+    ascending: OnceLock<Groups>,
     has_missing: bool,
 }
 
@@ -41,7 +43,15 @@ impl Column {
     pub fn numeric(name: impl Into<String>, numbers: Vec<f64>) -> Self {
         let has_missing = numbers.iter().fold(false, |any, number| any | number.is_nan());
         let labels = Arc::default();
-        Self { name: name.into(), kind: Kind::Numeric, numbers, labels, codes: OnceLock::new(), has_missing }
+        Self {
+            name: name.into(),
+            kind: Kind::Numeric,
+            numbers,
+            labels,
+            codes: OnceLock::new(),
+            ascending: OnceLock::new(),
+            has_missing,
+        }
     }
 
     /// `written` has each row's date as text.
@@ -56,7 +66,15 @@ impl Column {
         codes.iter_mut().for_each(|code| *code = (*code).min(levels));
         let has_missing = codes.contains(&levels);
         let codes = OnceLock::from(Codes { of_row: codes, levels, numbers: Vec::new() });
-        Self { name: name.into(), kind: Kind::Nominal, numbers: Vec::new(), labels, codes, has_missing }
+        Self {
+            name: name.into(),
+            kind: Kind::Nominal,
+            numbers: Vec::new(),
+            labels,
+            codes,
+            ascending: OnceLock::new(),
+            has_missing,
+        }
     }
 
     /// As [`Column::nominal`], with the distinct texts in place of labels.
@@ -104,6 +122,19 @@ impl Column {
     #[inline]
     pub fn codes(&self) -> &Codes {
         self.codes.get_or_init(|| rank(&self.numbers))
+    }
+
+    /// All rows by ascending code, with ties in row order and missing values last.
+    pub fn ascending(&self) -> &[u32] {
+        self.groups().items()
+    }
+
+    /// The rows of each code; those with a missing value are the last group.
+    pub fn groups(&self) -> &Groups {
+        self.ascending.get_or_init(|| {
+            let Codes { of_row, levels, .. } = self.codes();
+            Groups::new(0..of_row.len() as u32, *levels as usize + 1, |row| of_row[row as usize])
+        })
     }
 
     /// The number, or the label's position as a number; NaN if missing.

@@ -6,6 +6,7 @@
 
 mod column;
 mod dataset;
+mod groups;
 mod memo;
 mod partition;
 mod table;
@@ -13,6 +14,7 @@ mod view;
 
 pub use column::{Codes, Column, Kind};
 pub use dataset::Dataset;
+pub use groups::Groups;
 pub use memo::Memo;
 pub use partition::{InnerFold, cut_fold, stratify};
 pub use table::{Rows, Table};

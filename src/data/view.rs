@@ -120,6 +120,12 @@ impl View {
         Self::new(self.rows.clone(), self.class.clone(), weights)
     }
 
+    /// A copy with an empty memo. A model that is kept in this view's memo must hold this, or neither is ever freed.
+    #[must_use]
+    pub fn detached(&self) -> Self {
+        self.with_weights(self.weights.clone())
+    }
+
     /// The same rows and weights with another target, which has a value for each row of the table.
     #[must_use]
     pub fn with_class(&self, class: Arc<Column>) -> Self {

@@ -8,6 +8,7 @@ pub mod cephes;
 pub mod entropy;
 pub mod lanes;
 mod moments;
+pub mod normal;
 mod random;
 mod resample;
 pub mod simd;
@@ -51,7 +52,7 @@ pub fn sum(values: &[f64]) -> f64 {
 
 /// The position of the first largest value; 0 if there is none.
 #[inline]
-pub fn first_max(values: &[f64]) -> usize {
+pub fn first_max<T: PartialOrd>(values: &[T]) -> usize {
     (1..values.len()).fold(0, |best, at| if values[at] > values[best] { at } else { best })
 }
 

@@ -12,11 +12,11 @@ pub trait Value: Sized {
 }
 
 macro_rules! whole_numbers {
-    ($($type:ty),*) => {$(
+    ($($type:ty as $java:ty),*) => {$(
         impl Value for $type {
             const KIND: &'static str = "a whole number";
             fn read(word: &str) -> Option<Self> {
-                word.parse().ok()
+                word.parse::<$java>().ok()?.try_into().ok()
             }
             fn spell(&self) -> String {
                 self.to_string()
@@ -24,17 +24,7 @@ macro_rules! whole_numbers {
         }
     )*};
 }
-whole_numbers!(i32, i64);
-
-impl Value for usize {
-    const KIND: &'static str = "a whole number";
-    fn read(word: &str) -> Option<Self> {
-        i32::read(word)?.try_into().ok()
-    }
-    fn spell(&self) -> String {
-        self.to_string()
-    }
-}
+whole_numbers!(i32 as i32, i64 as i64, u32 as i32, usize as i32);
 
 macro_rules! real_numbers {
     ($($type:ty),*) => {$(

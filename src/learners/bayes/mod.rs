@@ -1,8 +1,9 @@
 //! Schemes that apply Bayes' rule.
 
-use crate::learner::Learner;
+mod naive_bayes;
+
 use crate::options::Registry;
 
 pub fn register(registry: Registry) -> Registry {
-    registry.with::<dyn Learner>(&[])
+    registry.with(&[&naive_bayes::ENTRY])
 }

@@ -53,6 +53,14 @@ impl Prior {
         Self { class: data.class().clone(), answer }
     }
 
+    /// Gives all probability to the most frequent class.
+    pub fn certain(mut self) -> Self {
+        let class = first_max(&self.answer);
+        self.answer.fill(0.0);
+        self.answer[class] = 1.0;
+        self
+    }
+
     /// The class probabilities with Laplace's correction, or the mean.
     pub fn answer(&self) -> &[f64] {
         &self.answer

@@ -1,10 +1,12 @@
 //! Decision and model trees.
 
+pub mod c45;
+mod j48;
 mod m5p;
+pub mod outline;
 
-use crate::learner::Learner;
 use crate::options::Registry;
 
 pub fn register(registry: Registry) -> Registry {
-    m5p::register(registry).with::<dyn Learner>(&[])
+    m5p::register(registry).with(&[&j48::ENTRY])
 }

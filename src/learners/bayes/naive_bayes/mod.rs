@@ -1,0 +1,169 @@
+//! Naive Bayes with normal or kernel densities (John and Langley 1995, *Estimating continuous distributions in
+//! Bayesian classifiers*).
+
+mod density;
+
+use crate::data::{Column, Rows, View};
+use crate::learner::{Capabilities, Context, LearnError, Learner, Model, Predictions, Result};
+use crate::learners::rules::zero_r::Prior;
+use crate::numeric::{self, text};
+use crate::options::{Entry, Options};
+use density::Densities;
+use std::fmt::Write;
+use std::sync::Arc;
+
+pub static ENTRY: Entry<dyn Learner> = Entry {
+    class: "weka.classifiers.bayes.NaiveBayes",
+    summary: "Bayes' rule, with the attributes taken as independent within each class.",
+    revision: 1,
+    configure: |options| Arc::new(NaiveBayes::new(options)),
+};
+
+/// No attribute's factor is below this, and products are rescaled when they all are.
+const TINY: f64 = 1e-75;
+/// How many nominal attributes are counted in one pass, so that repeats of a value do not wait for each other.
+const TOGETHER: usize = 4;
+
+struct NaiveBayes {
+    kernels: bool,
+}
+
+impl NaiveBayes {
+    fn new(options: &mut Options) -> Self {
+        let kernels = options.switch("-K", "kernel densities for numeric attributes");
+        options.inert_switch("-O", "Weka's old format for printing the model");
+        Self { kernels }
+    }
+}
+
+impl Learner for NaiveBayes {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { date_attributes: false, fewest_rows: 0, ..Capabilities::CLASSIFIER }
+    }
+
+    fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
+        let data = data.labelled();
+        let classes: Vec<usize> = data.classes().collect();
+        let nominal: Vec<&Column> =
+            data.columns().iter().filter(|column| column.is_nominal()).map(Arc::as_ref).collect();
+        let mut tables = nominal.chunks(TOGETHER).flat_map(|columns| frequencies(columns, &data, &classes));
+        let mut factors = Vec::new();
+        for column in data.columns() {
+            context.check()?;
+            factors.push(match column.is_nominal() {
+                true => Factor::Frequencies(tables.next().unwrap_or_default()),
+                false => Factor::Densities(Densities::fit(column, &data, &classes, self.kernels)),
+            });
+        }
+        let prior = Prior::of(&data).answer().to_vec();
+        Ok(Arc::new(Bayes { prior, factors, columns: data.columns().to_vec(), class: data.class().clone() }))
+    }
+}
+
+/// For each column, each label's probability in each class, with Laplace's correction.
+fn frequencies(columns: &[&Column], data: &View, classes: &[usize]) -> Vec<Vec<f64>> {
+    let width = data.class_count();
+    let column = |slot: usize| columns[slot.min(columns.len() - 1)].codes();
+    let codes: [&[u32]; TOGETHER] = std::array::from_fn(|slot| &column(slot).of_row[..]);
+    let mut tables: [Vec<f64>; TOGETHER] =
+        std::array::from_fn(|slot| vec![1.0; (column(slot).levels as usize + 1) * width]);
+    let mut cells = tables.each_mut().map(Vec::as_mut_slice);
+    for ((&row, class), weight) in data.ids().iter().zip(classes).zip(data.weights()) {
+        for (cells, codes) in cells.iter_mut().zip(codes) {
+            cells[codes[row as usize] as usize * width + class] += weight;
+        }
+    }
+    let is_whole = data.has_whole_weights();
+    let finish = |(mut table, column): (Vec<f64>, &&Column)| {
+        table.truncate(table.len() - width);
+        let mut totals = vec![0.0; width];
+        if is_whole {
+            table
+                .chunks_exact(width)
+                .for_each(|cells| totals.iter_mut().zip(cells).for_each(|(sum, cell)| *sum += cell));
+        } else {
+            // Fractions have to be summed in row order for the last bits to be Weka's.
+            totals.fill(column.labels().len() as f64);
+            for ((&row, &class), weight) in data.ids().iter().zip(classes).zip(data.weights()) {
+                totals[class] += if column.is_missing(row) { 0.0 } else { *weight };
+            }
+        }
+        table.iter_mut().zip(totals.iter().cycle()).for_each(|(cell, total)| *cell /= total);
+        table
+    };
+    tables.into_iter().zip(columns).map(finish).collect()
+}
+
+enum Factor {
+    Frequencies(Vec<f64>),
+    Densities(Densities),
+}
+
+struct Bayes {
+    prior: Vec<f64>,
+    factors: Vec<Factor>,
+    columns: Vec<Arc<Column>>,
+    class: Arc<Column>,
+}
+
+#[inline]
+fn multiply(products: &mut [f64], factors: &[f64]) {
+    let mut largest = 0.0;
+    for (product, &factor) in products.iter_mut().zip(factors) {
+        *product *= if factor < TINY { TINY } else { factor };
+        largest = if *product > largest { *product } else { largest };
+    }
+    if largest < TINY {
+        products.iter_mut().for_each(|product| *product *= 1e75);
+    }
+}
+
+impl Model for Bayes {
+    fn predict(&self, rows: &Rows, context: &Context) -> Result<Predictions> {
+        let (width, mut predictions) = (self.prior.len(), Predictions::repeated(&self.prior, rows.len()));
+        for (factor, column) in self.factors.iter().zip(rows.columns()) {
+            context.check()?;
+            let answers = rows.ids().iter().zip(predictions.rows_mut());
+            match factor {
+                Factor::Frequencies(table) => {
+                    let codes = &column.codes().of_row;
+                    for (&row, products) in answers {
+                        let first = codes[row as usize] as usize * width;
+                        table.get(first..first + width).into_iter().for_each(|factors| multiply(products, factors));
+                    }
+                }
+                Factor::Densities(densities) => {
+                    let mut remembered = densities.remembering();
+                    for (&row, products) in answers.filter(|(row, _)| !column.is_missing(**row)) {
+                        multiply(products, remembered.at(column.numbers()[row as usize]));
+                    }
+                }
+            }
+        }
+        if !predictions.rows_mut().all(numeric::normalize) {
+            return Err(LearnError::failed("NaiveBayes met numbers too large for its densities"));
+        }
+        Ok(predictions)
+    }
+
+    fn describe(&self) -> Option<String> {
+        let mut out = String::new();
+        for (class, label) in self.class.labels().iter().enumerate() {
+            _ = writeln!(out, "Class {label}: prior {}", text::number(self.prior[class]));
+            for (factor, column) in self.factors.iter().zip(&self.columns) {
+                let detail = match factor {
+                    Factor::Densities(densities) => densities.describe(class),
+                    Factor::Frequencies(table) => {
+                        let shares = column.labels().iter().zip(table.chunks_exact(self.prior.len()));
+                        shares
+                            .map(|(label, p)| format!("{label} {}", text::number(p[class])))
+                            .collect::<Vec<_>>()
+                            .join(", ")
+                    }
+                };
+                _ = writeln!(out, "  {}: {detail}", column.name());
+            }
+        }
+        Some(out)
+    }
+}

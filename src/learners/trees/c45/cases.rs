@@ -1,0 +1,185 @@
+//! A node's weighted rows, and how a test deals them out to its branches.
+
+use super::test::{Form, Test};
+use crate::data::{Column, View};
+use crate::numeric::tolerant;
+use std::sync::Arc;
+
+/// A training row, or the fraction of one that reaches a node.
+#[derive(Clone, Copy, Default)]
+pub struct Case {
+    pub weight: f64,
+    pub row: u32,
+    pub class: u32,
+}
+
+/// The rows, which must all have a class, with those of one class together. Dealing keeps them so.
+pub fn grouped_by_class(data: &View) -> Vec<Case> {
+    let mut next = vec![0; data.class_count() + 1];
+    data.classes().for_each(|class| next[class + 1] += 1);
+    (1..next.len()).for_each(|class| next[class] += next[class - 1]);
+    let mut cases = vec![Case::default(); data.len()];
+    for ((class, &row), &weight) in data.classes().zip(data.ids()).zip(data.weights()) {
+        cases[next[class]] = Case { weight, row, class: class as u32 };
+        next[class] += 1;
+    }
+    cases
+}
+
+/// What some cases weigh, and how much of that lies outside their majority class.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    pub weight: f64,
+    pub errors: f64,
+    pub majority: usize,
+}
+
+impl Tally {
+    /// Also leaves each class's weight in `classes`.
+    pub fn count(cases: &[Case], classes: &mut [f64]) -> Self {
+        classes.fill(0.0);
+        let (mut class, mut sum) = (0, 0.0);
+        // Cases come in runs of one class, whose sum can stay in a register.
+        for case in cases {
+            if case.class != class {
+                classes[class as usize] = sum;
+                (class, sum) = (case.class, classes[case.class as usize]);
+            }
+            sum += case.weight;
+        }
+        classes[class as usize] = sum;
+        Self::of(classes)
+    }
+
+    pub fn of(classes: &[f64]) -> Self {
+        let (weight, majority) = (crate::numeric::sum(classes), tolerant::scan_max(classes, 0.0));
+        Self { weight, errors: weight - classes[majority], majority }
+    }
+}
+
+/// A node's cases after dealing: each branch's in turn, then those with a missing value.
+pub struct Branches {
+    /// Where each branch's cases end, and its share of the cases with a missing value.
+    ends: Vec<(usize, f64)>,
+}
+
+impl Branches {
+    /// Reorders the cases by branch, and otherwise keeps their order.
+    pub fn deal(test: &Test, columns: &[Arc<Column>], cases: &mut [Case], scratch: &mut Vec<Case>) -> Self {
+        let (codes, count) = (columns[test.attribute].codes(), test.branch_count());
+        let (of_row, missing) = (&codes.of_row[..], codes.levels);
+        if scratch.len() < cases.len() {
+            scratch.resize(cases.len(), Case::default());
+        }
+        let mut ends = match test.form {
+            Form::Labels(_) => deal_by(cases, scratch, count, |case| of_row[case.row as usize] as usize),
+            Form::Equals(label) => deal_in_two(cases, scratch, of_row, missing, |code| code == label),
+            Form::AtMost { rank, .. } => deal_in_two(cases, scratch, of_row, missing, |code| code <= rank),
+        };
+        ends.truncate(count);
+        let mut branches = Self { ends };
+        if branches.ends[count - 1].0 < cases.len() {
+            let shares = branches.known_shares(cases);
+            branches.set_shares(shares);
+        }
+        branches
+    }
+
+    pub fn count(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// Each branch's part of the known weight; equal parts if there is none.
+    pub fn known_shares(&self, cases: &[Case]) -> Vec<f64> {
+        let weight = |branch| cases[self.known(branch)].iter().map(|case| case.weight).sum();
+        let mut shares: Vec<f64> = (0..self.count()).map(weight).collect();
+        let known = crate::numeric::sum(&shares);
+        let share = |weight: f64| if tolerant::eq(known, 0.0) { 1.0 / self.count() as f64 } else { weight / known };
+        shares.iter_mut().for_each(|weight| *weight = share(*weight));
+        shares
+    }
+
+    pub fn set_shares(&mut self, shares: impl IntoIterator<Item = f64>) {
+        self.ends.iter_mut().zip(shares).for_each(|(end, share)| end.1 = share);
+    }
+
+    fn known(&self, branch: usize) -> std::ops::Range<usize> {
+        branch.checked_sub(1).map_or(0, |before| self.ends[before].0)..self.ends[branch].0
+    }
+
+    /// Calls `visit` with one branch's cases, its share of those with a missing value included.
+    #[inline]
+    pub fn visit<T>(&self, branch: usize, cases: &mut [Case], visit: impl FnOnce(&mut [Case]) -> T) -> T {
+        let (known, missing) = cases.split_at_mut(self.ends[self.count() - 1].0);
+        let (own, share) = (&mut known[self.known(branch)], self.ends[branch].1);
+        let mut merged;
+        visit(if missing.is_empty() || !tolerant::gt(share, 0.0) {
+            own
+        } else {
+            merged = merge(own, missing, share);
+            &mut merged
+        })
+    }
+}
+
+fn merge(mut known: &[Case], missing: &[Case], share: f64) -> Vec<Case> {
+    let mut merged = Vec::with_capacity(known.len() + missing.len());
+    for run in missing.chunk_by(|a, b| a.class == b.class) {
+        let (before, after) = known.split_at(known.iter().take_while(|case| case.class <= run[0].class).count());
+        merged.extend_from_slice(before);
+        merged.extend(run.iter().map(|case| Case { weight: share * case.weight, ..*case }));
+        known = after;
+    }
+    merged.extend_from_slice(known);
+    merged
+}
+
+/// A stable counting sort by branch; `branch` gives `count` for a missing value.
+fn deal_by(
+    cases: &mut [Case],
+    scratch: &mut [Case],
+    count: usize,
+    branch: impl Fn(&Case) -> usize,
+) -> Vec<(usize, f64)> {
+    let mut next = vec![(0, 0.0); count + 2];
+    for (case, copy) in cases.iter().zip(&mut *scratch) {
+        *copy = *case;
+        next[branch(case) + 1].0 += 1;
+    }
+    (1..count + 1).for_each(|branch| next[branch].0 += next[branch - 1].0);
+    for case in &scratch[..cases.len()] {
+        let slot = &mut next[branch(case)].0;
+        cases[*slot] = *case;
+        *slot += 1;
+    }
+    next
+}
+
+fn deal_in_two(
+    cases: &mut [Case],
+    scratch: &mut [Case],
+    codes: &[u32],
+    missing: u32,
+    is_first: impl Fn(u32) -> bool,
+) -> Vec<(usize, f64)> {
+    let first = move_to_front(cases, scratch, |case| is_first(codes[case.row as usize]));
+    let is_known = |case: &Case| codes[case.row as usize] != missing;
+    let rest = &mut cases[first..];
+    let second = if rest.iter().all(is_known) { rest.len() } else { move_to_front(rest, scratch, is_known) };
+    vec![(first, 0.0), (first + second, 0.0)]
+}
+
+/// A stable partition with no branch to mispredict. Returns how many cases are chosen.
+#[inline]
+fn move_to_front(cases: &mut [Case], scratch: &mut [Case], is_chosen: impl Fn(&Case) -> bool) -> usize {
+    let mut chosen = 0;
+    for at in 0..cases.len() {
+        let case = cases[at];
+        cases[chosen] = case;
+        scratch[at - chosen] = case;
+        chosen += usize::from(is_chosen(&case));
+    }
+    let others = cases.len() - chosen;
+    cases[chosen..].copy_from_slice(&scratch[..others]);
+    chosen
+}

@@ -1,5 +1,6 @@
 //! The components that an option string can name, and what it builds from them.
 
+use super::described::AnyEntry;
 use super::words::{self, Word};
 use super::{Declared, OptionError, Options, nearest};
 use std::any::Any;
@@ -107,19 +108,19 @@ impl<T: Component + ?Sized> Configured<T> {
 /// Every component that can be named, of all kinds. Cloning is cheap.
 #[derive(Clone, Default)]
 pub struct Registry {
-    entries: Arc<Vec<&'static (dyn Any + Send + Sync)>>,
+    pub(super) entries: Arc<Vec<&'static dyn AnyEntry>>,
 }
 
 impl Registry {
     /// Adds components of one kind.
     #[must_use]
     pub fn with<T: Component + ?Sized>(mut self, entries: &[&'static Entry<T>]) -> Self {
-        Arc::make_mut(&mut self.entries).extend(entries.iter().map(|&entry| entry as &(dyn Any + Send + Sync)));
+        Arc::make_mut(&mut self.entries).extend(entries.iter().map(|&entry| entry as &dyn AnyEntry));
         self
     }
 
     pub fn entries<T: Component + ?Sized>(&self) -> impl Iterator<Item = &'static Entry<T>> + '_ {
-        self.entries.iter().filter_map(|&entry| entry.downcast_ref())
+        self.entries.iter().filter_map(|&entry| (entry as &dyn Any).downcast_ref())
     }
 
     /// Builds what an option string describes, or lists everything that is wrong with it.

@@ -36,7 +36,30 @@ pub struct InnerFold {
     pub test: View,
 }
 
+/// Folds whose training parts one generator shuffles in turn, to be taken in any order.
+pub struct ShuffledFolds<'a> {
+    data: &'a View,
+    /// The generator as each fold finds it.
+    generators: Vec<Random>,
+}
+
+impl ShuffledFolds<'_> {
+    pub fn get(&self, fold: usize) -> InnerFold {
+        self.data.fold(self.generators.len(), fold, Some(&mut self.generators[fold].clone()))
+    }
+}
+
 impl View {
+    /// Moves the generator on as though every fold's training part had been shuffled.
+    pub fn shuffled_folds(&self, folds: usize, random: &mut Random) -> ShuffledFolds<'_> {
+        let generator = |fold: usize| {
+            let start = random.clone();
+            random.skip_shuffle(self.len() - self.len() / folds - usize::from(fold < self.len() % folds));
+            start
+        };
+        ShuffledFolds { data: self, generators: (0..folds).map(generator).collect() }
+    }
+
     /// The rows stratified for `folds` folds; unchanged for a numeric class.
     #[must_use]
     pub fn stratified(&self, folds: usize) -> Self {

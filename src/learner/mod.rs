@@ -8,7 +8,7 @@ pub use capabilities::Capabilities;
 pub use context::{Context, descend};
 pub use predictions::Predictions;
 
-use crate::data::{Rows, View};
+use crate::data::{Column, Rows, View};
 use crate::options::{Component, Configured, Options};
 use std::sync::Arc;
 
@@ -41,6 +41,12 @@ pub trait Learner: Send + Sync + 'static {
     /// Learns from data that suit [`Learner::capabilities`]. Rows may lack a class: see [`View::labelled`].
     /// Callers use `train`, which checks the data first.
     fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>>;
+
+    /// Learns a model for each of several numeric targets on the same rows, which must suit the learner. A learner
+    /// overrides this only if it can share work between them.
+    fn fit_each(&self, rows: &Rows, responses: &[Response], context: &Context) -> Result<Vec<Arc<dyn Model>>> {
+        context.map(responses.len(), |at| self.fit(&responses[at].view(rows), context))
+    }
 
     /// The same learner with another seed, if it has one that meta schemes replace.
     fn with_seed(&self, _seed: i64) -> Option<Arc<dyn Learner>> {
@@ -76,6 +82,21 @@ impl Component for dyn Learner {
         options.inert_number("-num-decimal-places", "decimals that Weka prints");
         options.inert_switch("-output-debug-info", "Weka's debugging output");
         options.inert_switch("-do-not-check-capabilities", "skips Weka's check of the data");
+    }
+}
+
+/// A numeric target and a weight for each position of some rows. Repeats of a row have the same target.
+#[derive(Clone, Copy)]
+pub struct Response<'a> {
+    pub targets: &'a [f64],
+    pub weights: &'a [f64],
+}
+
+impl Response<'_> {
+    pub fn view(&self, rows: &Rows) -> View {
+        let mut by_row = vec![0.0; rows.table().row_count()];
+        rows.ids().iter().zip(self.targets).for_each(|(&row, &target)| by_row[row as usize] = target);
+        View::new(rows.clone(), Arc::new(Column::numeric("response", by_row)), self.weights)
     }
 }
 

@@ -48,6 +48,11 @@ impl Random {
         whole as f64 / (1u64 << 53) as f64
     }
 
+    /// Makes the draws of a shuffle of `count` items.
+    pub fn skip_shuffle(&mut self, count: usize) {
+        (2..=count).rev().for_each(|bound| _ = self.below(bound));
+    }
+
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {
             items.swap(last, self.below(last + 1));

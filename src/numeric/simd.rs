@@ -27,6 +27,18 @@ pub fn load<S: Simd>(simd: S, values: &[f64], at: usize) -> f64x8<S> {
     f64x8::from_slice(simd, &values[at..at + LANES])
 }
 
+/// As [`load`], with `padding` in the lanes past the end.
+#[inline(always)]
+pub fn load_or<S: Simd>(mut padding: f64x8<S>, values: &[f64], at: usize) -> f64x8<S> {
+    match values[at..].first_chunk() {
+        Some(whole) => f64x8::load_array_ref(padding.token(), whole),
+        None => {
+            padding.as_mut_slice().iter_mut().zip(&values[at..]).for_each(|(lane, value)| *lane = *value);
+            padding
+        }
+    }
+}
+
 #[inline(always)]
 pub fn store<S: Simd>(vector: f64x8<S>, values: &mut [f64], at: usize) {
     vector.store_slice(&mut values[at..at + LANES]);
@@ -45,6 +57,12 @@ pub fn x_ln_x<S: Simd>(x: f64x8<S>, floor: f64) -> f64x8<S> {
     let t2 = t * t;
     let series = (t * (2.0 / 3.0) + 2.0) + t2 * ((t * (2.0 / 7.0) + 0.4) + t2 * (t * (2.0 / 11.0) + 2.0 / 9.0));
     x.simd_lt(floor).select(f64x8::splat(x.token(), 0.0), x * (exponent * LN_2 + s * series))
+}
+
+/// The sum of [`x_ln_x`] for a part of `total` and for the rest.
+#[inline(always)]
+pub fn both_sides<S: Simd>(part: f64x8<S>, total: f64, floor: f64) -> f64x8<S> {
+    x_ln_x(part, floor) + x_ln_x(f64x8::splat(part.token(), total) - part, floor)
 }
 
 /// e^x for x ≤ 0. It differs from the correctly rounded value about once in ten thousand.

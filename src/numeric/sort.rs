@@ -20,6 +20,13 @@ pub fn unstable_by<T: Copy, K: PartialOrd + Copy>(items: &mut [T], key: impl Fn(
     }
 }
 
+/// Sorts items by a code that is looked up once for each.
+pub fn unstable_by_code(items: &mut [u32], code: impl Fn(u32) -> u32) {
+    let mut keyed: Vec<u64> = items.iter().map(|&item| u64::from(code(item)) << 32 | u64::from(item)).collect();
+    unstable_by(&mut keyed, |keyed| (keyed >> 32) as u32);
+    items.iter_mut().zip(keyed).for_each(|(item, keyed)| *item = keyed as u32);
+}
+
 /// The positions of `keys` in ascending order, with missing keys last.
 pub fn unstable_order(keys: &[f64]) -> Vec<usize> {
     let mut positions: Vec<usize> = (0..keys.len()).collect();

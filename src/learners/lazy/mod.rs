@@ -1,8 +1,9 @@
 //! Schemes that keep the training rows.
 
-use crate::learner::Learner;
+mod ibk;
+
 use crate::options::Registry;
 
 pub fn register(registry: Registry) -> Registry {
-    registry.with::<dyn Learner>(&[])
+    registry.with(&[&ibk::ENTRY]).with(&[&ibk::SEARCH]).with(&ibk::DISTANCES.each_ref())
 }

@@ -4,9 +4,10 @@ pub mod c45;
 mod j48;
 mod m5p;
 pub mod outline;
+mod stump;
 
 use crate::options::Registry;
 
 pub fn register(registry: Registry) -> Registry {
-    m5p::register(registry).with(&[&j48::ENTRY])
+    m5p::register(registry).with(&[&j48::ENTRY, &stump::ENTRY])
 }

@@ -4,6 +4,7 @@
 mod density;
 
 use crate::data::{Column, Rows, View};
+use crate::filters::discretize;
 use crate::learner::{Capabilities, Context, LearnError, Learner, Model, Predictions, Result};
 use crate::learners::rules::zero_r::Prior;
 use crate::numeric::{self, text};
@@ -26,13 +27,18 @@ const TOGETHER: usize = 4;
 
 struct NaiveBayes {
     kernels: bool,
+    discretize: bool,
 }
 
 impl NaiveBayes {
     fn new(options: &mut Options) -> Self {
         let kernels = options.switch("-K", "kernel densities for numeric attributes");
+        let discretize = options.switch("-D", "discretise numeric attributes");
         options.inert_switch("-O", "Weka's old format for printing the model");
-        Self { kernels }
+        if kernels && discretize {
+            options.refuse("-D", "`-D` leaves no numeric attribute for `-K`");
+        }
+        Self { kernels, discretize }
     }
 }
 
@@ -43,6 +49,10 @@ impl Learner for NaiveBayes {
 
     fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
         let data = data.labelled();
+        if self.discretize {
+            let filtered = discretize::supervised(&data, context)?;
+            return Ok(filtered.transform.before(Self { discretize: false, ..*self }.fit(&filtered.data, context)?));
+        }
         let classes: Vec<usize> = data.classes().collect();
         let nominal: Vec<&Column> =
             data.columns().iter().filter(|column| column.is_nominal()).map(Arc::as_ref).collect();

@@ -149,6 +149,5 @@ impl Cuts {
 
 #[inline(always)]
 fn both_sides<S: Simd>(simd: S, plane: &[f64], first: usize, last: usize) -> f64x8<S> {
-    let left = simd::load(simd, plane, first);
-    simd::x_ln_x(left, EPSILON) + simd::x_ln_x(f64x8::splat(simd, plane[last]) - left, EPSILON)
+    simd::both_sides(simd::load(simd, plane, first), plane[last], EPSILON)
 }

@@ -1,0 +1,177 @@
+//! IBk: k nearest neighbours (Aha, Kibler and Albert 1991, *Instance-based learning algorithms*).
+
+mod distance;
+mod index;
+mod neighbours;
+mod search;
+
+pub use distance::{DISTANCES, SEARCH};
+
+use crate::data::{Rows, View};
+use crate::learner::{Capabilities, Context, Learner, Model, Predictions, Result};
+use crate::learners::rules::zero_r::Prior;
+use crate::numeric::first_max;
+use crate::options::{Entry, Options};
+use distance::{Distance, Ranges, Search};
+use neighbours::{Finder, Neighbour};
+use std::sync::{Arc, Mutex, PoisonError};
+
+pub static ENTRY: Entry<dyn Learner> = Entry {
+    class: "weka.classifiers.lazy.IBk",
+    summary: "A vote of the nearest training rows.",
+    revision: 1,
+    configure: |options| Arc::new(IBk::new(options)),
+};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Weighting {
+    Equal,
+    Inverse,
+    Similarity,
+}
+
+#[derive(Clone)]
+struct IBk {
+    k: usize,
+    window: usize,
+    choose_k: bool,
+    squared_error: bool,
+    weighting: Weighting,
+    distance: Arc<Distance>,
+}
+
+impl IBk {
+    fn new(options: &mut Options) -> Self {
+        let k = options.number("-K", 1, 1.., "neighbours; with -X, the most to try");
+        let window = options.number("-W", 0, 0.., "keep only this many of the last training rows; 0 keeps all");
+        let choose_k = options.switch("-X", "choose the number of neighbours by leave-one-out");
+        let squared_error = options.switch("-E", "with -X and a numeric class, use squared and not absolute error");
+        let inverse = options.switch("-I", "weigh neighbours by 1 / distance");
+        let weighting = match options.switch("-F", "weigh neighbours by 1 - distance") {
+            _ if inverse => Weighting::Inverse,
+            true => Weighting::Similarity,
+            false => Weighting::Equal,
+        };
+        let distance = options.nested::<Search>("-A", "LinearNNSearch", "the neighbour search").distance.clone();
+        Self { k, window, choose_k, squared_error, weighting, distance }
+    }
+}
+
+impl Learner for IBk {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { fewest_rows: 0, ..Capabilities::EITHER_CLASS }
+    }
+
+    fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
+        let mut data = data.labelled();
+        if data.is_empty() {
+            return Ok(Arc::new(Prior::of(&data)));
+        }
+        if (1..data.len()).contains(&self.window) {
+            data = data.select(&data.positions()[data.len() - self.window..]);
+        }
+        let attributes = self.distance.attributes(data.rows().table())?;
+        let ranges = Mutex::new(Ranges::of(data.rows(), &attributes));
+        let mut model = Memory { options: self.clone(), data, attributes, ranges };
+        if self.choose_k {
+            model.options.k = model.best_k(context)?;
+        }
+        Ok(Arc::new(model))
+    }
+}
+
+struct Memory {
+    options: IBk,
+    data: View,
+    attributes: Vec<usize>,
+    /// In Weka each query widens the ranges that scale distances, for itself and all later ones.
+    ranges: Mutex<Ranges>,
+}
+
+impl Memory {
+    fn finder(&self, queries: &Rows) -> Finder<'_> {
+        let mut ranges = self.ranges.lock().unwrap_or_else(PoisonError::into_inner);
+        Finder::new(&self.options.distance, &self.attributes, self.data.rows(), queries, &mut ranges)
+    }
+
+    fn target(&self, position: usize) -> f64 {
+        self.data.class().value(self.data.ids()[position])
+    }
+
+    /// The root mean square of the differences, which votes are weighed by.
+    fn spread(&self, neighbour: &Neighbour) -> f64 {
+        let distance = self.options.distance.root(neighbour.distance);
+        (distance * distance / self.data.columns().len().max(1) as f64).sqrt()
+    }
+
+    fn vote(&self, neighbours: &[Neighbour], answer: &mut [f64]) {
+        let (rows, classes) = (self.data.len() as f64, self.data.class_count());
+        answer.fill(if classes > 0 { 1.0 / rows } else { 0.0 });
+        let mut total = classes as f64 / rows;
+        for neighbour in neighbours {
+            let closeness = match self.options.weighting {
+                Weighting::Equal => 1.0,
+                Weighting::Inverse => 1.0 / (self.spread(neighbour) + 0.001),
+                Weighting::Similarity => 1.0 - self.spread(neighbour),
+            };
+            let (vote, target) =
+                (closeness * self.data.weights()[neighbour.item as usize], self.target(neighbour.item as usize));
+            let (class, term) = if classes > 0 { (target as usize, vote) } else { (0, target * vote) };
+            answer[class] += term;
+            total += vote;
+        }
+        if total > 0.0 {
+            answer.iter_mut().for_each(|sum| *sum /= total);
+        }
+    }
+
+    /// The smallest k with the least leave-one-out loss.
+    fn best_k(&self, context: &Context) -> Result<usize> {
+        let most = self.options.k.min(self.data.len());
+        let losses =
+            self.finder(self.data.rows()).answer_each(most, true, most, context, &|position, neighbours, losses| {
+                let (target, mut answer) = (self.target(position), vec![0.0; self.data.prediction_width()]);
+                in_training_order(neighbours);
+                for (k, loss) in (1..).zip(losses) {
+                    let boundary = neighbours.get(k - 1).map(|last| self.spread(last));
+                    let ties = neighbours.iter().skip(k).take_while(|next| Some(self.spread(next)) == boundary).count();
+                    self.vote(&neighbours[..neighbours.len().min(k + ties)], &mut answer);
+                    *loss = match answer[..] {
+                        [number] if self.options.squared_error => (number - target) * (number - target),
+                        [number] => (number - target).abs(),
+                        _ => f64::from(u8::from(first_max(&answer) != target as usize)),
+                    };
+                }
+            })?;
+        let merits: Vec<f64> = (0..most).map(|k| losses.rows().fold(0.0, |merit, losses| merit - losses[k])).collect();
+        Ok(first_max(&merits) + 1)
+    }
+}
+
+/// Orders neighbours at equal distances, which the search finds in any order.
+fn in_training_order(neighbours: &mut [Neighbour]) {
+    neighbours.sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance).then(a.item.cmp(&b.item)));
+}
+
+impl Model for Memory {
+    fn predict(&self, rows: &Rows, context: &Context) -> Result<Predictions> {
+        // Only unequal terms make the order of tied neighbours matter.
+        let order_matters = self.data.class().is_numeric() || !self.data.has_uniform_weights();
+        self.finder(rows).answer_each(
+            self.options.k,
+            false,
+            self.data.prediction_width(),
+            context,
+            &|_, neighbours, answer| {
+                if order_matters {
+                    in_training_order(neighbours);
+                }
+                self.vote(neighbours, answer);
+            },
+        )
+    }
+
+    fn describe(&self) -> Option<String> {
+        Some(format!("The {} nearest of {} training rows\n", self.options.k, self.data.len()))
+    }
+}

@@ -1,0 +1,218 @@
+//! LogitBoost (Friedman, Hastie and Tibshirani 2000, *Additive logistic regression: a statistical view of boosting*).
+
+mod scores;
+
+use super::boosting::{self, Boosting};
+use super::members;
+use crate::data::{Column, Rows, View};
+use crate::learner::{Capabilities, Context, Iterative, LearnError, Learner, Model, Predictions, Result, Rounds};
+use crate::learners::rules::zero_r::Prior;
+use crate::numeric::{self, Random};
+use crate::options::{Between, Entry, Options};
+use scores::{Responses, Scores};
+use std::sync::Arc;
+
+pub static ENTRY: Entry<dyn Learner> = Entry {
+    class: "weka.classifiers.meta.LogitBoost",
+    summary: "Additive logistic regression: each round fits a regression model to each class's residuals.",
+    revision: 1,
+    configure: |options| Arc::new(LogitBoost::new(options)),
+};
+
+#[derive(Clone)]
+struct LogitBoost {
+    boosting: Boosting,
+    least_change: f64,
+    shrinkage: f64,
+    response_bound: f64,
+    estimated_priors: bool,
+    base: Arc<dyn Learner>,
+}
+
+impl LogitBoost {
+    fn new(options: &mut Options) -> Self {
+        let boosting = Boosting::new(options);
+        if boosting.resample {
+            options.omit("-P");
+            if boosting.percent != 100 {
+                options.refuse("-P", "`-P` cannot be combined with `-Q`");
+            }
+        }
+        options.inert_number("-O", "Weka's threads");
+        options.inert_number("-E", "Weka's threads for predicting");
+        let learner = Self {
+            boosting,
+            least_change: options.number("-L", f64::MIN, .., "stop once the log-likelihood changes by less"),
+            shrinkage: options.number("-H", 1.0, Between(0.0, None), "shrinkage"),
+            response_bound: options.number("-Z", 3.0, Between(0.0, None), "bound on the responses"),
+            estimated_priors: options.switch("-use-estimated-priors", "start from the class frequencies"),
+            base: options.base::<dyn Learner>("-W", "DecisionStump", "the regression scheme to boost").shared(),
+        };
+        if !learner.base.capabilities().numeric_class {
+            options.refuse("-W", "the scheme to boost must take a numeric class");
+        }
+        learner
+    }
+}
+
+impl Learner for LogitBoost {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            nominal_class: true,
+            numeric_class: false,
+            two_classes_only: false,
+            weights: true,
+            ..self.base.capabilities()
+        }
+    }
+
+    fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
+        boosting::fit_rounds(self, data, self.boosting.rounds, context)
+    }
+
+    fn with_seed(&self, seed: i64) -> Option<Arc<dyn Learner>> {
+        Some(Arc::new(Self { boosting: Boosting { seed, ..self.boosting }, ..self.clone() }))
+    }
+
+    fn as_iterative(&self) -> Option<&dyn Iterative> {
+        Some(self)
+    }
+
+    fn ignores_attributes(&self, data: &Rows) -> bool {
+        self.boosting.rounds == 0 || self.base.ignores_attributes(data)
+    }
+}
+
+impl Iterative for LogitBoost {
+    fn start<'a>(&'a self, data: &View, watched: &Rows, _: &Context) -> Result<Box<dyn Rounds + 'a>> {
+        let data = data.labelled();
+        let mut start = vec![0.0; data.class_count()];
+        let prior = (self.estimated_priors || data.columns().is_empty()).then(|| Prior::of(&data));
+        if let Some(prior) = &prior {
+            start = prior.answer().iter().map(|&probability| numeric::ln(probability)).collect();
+            let mean = numeric::sum(&start) / start.len() as f64;
+            start.iter_mut().for_each(|score| *score -= mean);
+        }
+        let model = Additive { start, shrinkage: self.shrinkage, rounds: Vec::new(), class: data.class().clone() };
+        Ok(Box::new(Training {
+            options: self,
+            scores: Scores::new(&model.start, data.len()),
+            watched: (watched.clone(), Scores::new(&model.start, watched.len())),
+            responses: Responses::new(&data, self.response_bound),
+            random: Random::new(self.boosting.seed),
+            rounds_scored: 0,
+            first_probabilities: prior.map(|prior| prior.answer().to_vec()),
+            data,
+            model,
+        }))
+    }
+}
+
+struct Training<'a> {
+    options: &'a LogitBoost,
+    data: View,
+    /// The training rows' scores, which lag a round behind until they are needed.
+    scores: Scores,
+    rounds_scored: usize,
+    /// The estimated priors, which the first round uses as they are and not by way of their logarithms.
+    first_probabilities: Option<Vec<f64>>,
+    watched: (Rows, Scores),
+    responses: Responses,
+    random: Random,
+    model: Additive,
+}
+
+impl Training<'_> {
+    fn catch_up(&mut self, context: &Context) -> Result<()> {
+        for round in &self.model.rounds[self.rounds_scored..] {
+            self.model.add_round(round, self.data.rows(), &mut self.scores, context)?;
+        }
+        self.rounds_scored = self.model.rounds.len();
+        Ok(())
+    }
+
+    fn mean_log_loss(&self) -> f64 {
+        let probabilities = self.scores.probabilities();
+        let rows = probabilities.rows().zip(self.data.classes()).zip(self.data.weights());
+        rows.fold(0.0, |loss, ((row, class), weight)| loss - weight * numeric::ln(row[class]))
+            / self.data.total_weight()
+    }
+
+    fn train_round(&mut self, context: &Context) -> Result<Vec<Arc<dyn Model>>> {
+        let LogitBoost { boosting, base, .. } = self.options;
+        let responses = self.responses.update(&self.scores, self.first_probabilities.take().as_deref());
+        let resamples = boosting.resample || !base.capabilities().weights;
+        if boosting.percent == 100 && !resamples {
+            return base.fit_each(self.data.rows(), &responses, context);
+        }
+        let views = responses.iter().map(|response| response.view(self.data.rows()));
+        let sample = |data: View| {
+            if boosting.percent < 100 { boosting.heaviest(&data) } else { data.resampled(&mut self.random) }
+        };
+        views.map(sample).map(|data| base.train(&data, context)).collect()
+    }
+}
+
+impl Rounds for Training<'_> {
+    fn advance(&mut self, context: &Context) -> Result<bool> {
+        if self.model.rounds.len() == self.options.boosting.rounds || self.data.columns().is_empty() {
+            return Ok(false);
+        }
+        self.catch_up(context)?;
+        let loss = (self.options.least_change > 0.0).then(|| self.mean_log_loss());
+        let round = self.train_round(context)?;
+        if !self.watched.0.is_empty() {
+            self.model.add_round(&round, &self.watched.0, &mut self.watched.1, context)?;
+        }
+        self.model.rounds.push(round);
+        let Some(loss) = loss else { return Ok(true) };
+        self.catch_up(context)?;
+        let has_converged = (loss - self.mean_log_loss()).abs() < self.options.least_change;
+        Ok(!has_converged)
+    }
+
+    fn watched(&mut self, _: &Context) -> Result<Predictions> {
+        Ok(self.watched.1.probabilities())
+    }
+
+    fn finish(self: Box<Self>) -> Arc<dyn Model> {
+        Arc::new(self.model)
+    }
+}
+
+struct Additive {
+    start: Vec<f64>,
+    shrinkage: f64,
+    /// Each round's model for each class, or for the first of two.
+    rounds: Vec<Vec<Arc<dyn Model>>>,
+    class: Arc<Column>,
+}
+
+impl Additive {
+    fn add_round(&self, round: &[Arc<dyn Model>], rows: &Rows, scores: &mut Scores, context: &Context) -> Result<()> {
+        context.check()?;
+        let predictions = round.iter().map(|model| model.predict(rows, context)).collect::<Result<Vec<_>>>()?;
+        if scores.add(&predictions, self.shrinkage) {
+            Ok(())
+        } else {
+            Err(LearnError::failed("a model inside LogitBoost gave no number"))
+        }
+    }
+}
+
+impl Model for Additive {
+    fn predict(&self, rows: &Rows, context: &Context) -> Result<Predictions> {
+        let mut scores = Scores::new(&self.start, rows.len());
+        self.rounds.iter().try_for_each(|round| self.add_round(round, rows, &mut scores, context))?;
+        Ok(scores.probabilities())
+    }
+
+    fn describe(&self) -> Option<String> {
+        members::describe(self.rounds.iter().zip(1..).flat_map(|(models, round)| {
+            models
+                .iter()
+                .zip(self.class.labels())
+                .map(move |(model, label)| (format!("Round {round}, class {label}"), model))
+        }))
+    }
+}

@@ -1,16 +1,29 @@
 //! The command line: one file for each command.
 
+mod cache;
+mod check;
+mod describe;
+mod folder;
 mod import;
+mod init;
 mod inspect;
 mod interrupt;
+mod lock;
+mod model;
 mod outcome;
+mod overview;
 mod pick;
 mod predictions;
 mod progress;
+mod report;
 mod resources;
+mod results;
+mod run;
 mod schemes;
 mod select;
 mod session;
+mod slurm;
+mod verify;
 
 use crate::options::Registry;
 use clap::{Parser, Subcommand};
@@ -31,6 +44,18 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Compute the missing folds, print the tables and write the results folder
+    Run(run::Args),
+    /// Print and write the results from the cache alone
+    Report(report::Args),
+    /// Validate a manifest and warn of flaws in its design, training nothing
+    Check(check::Args),
+    /// Recompute a results folder from its lock file, and compare
+    Verify(verify::Args),
+    /// Write a first manifest for your files, or an example
+    Init(init::Args),
+    /// Print a trained tree, rule list or the like
+    Model(model::Args),
     /// Print every test row's prediction as CSV, computing what is missing
     Predictions(predictions::Args),
     /// Show how a data file is read
@@ -41,17 +66,39 @@ enum Command {
     Schemes(schemes::Args),
     /// Convert a Weka Experimenter setup, or analyse its results
     Import(import::Args),
+    /// Show, check or prune the cache
+    Cache(cache::Args),
+    /// Print a script that completes commands in your shell
+    Completions(describe::Completions),
+    /// Print the manual page, for `man`
+    Manual,
+    /// Print the manifest's JSON Schema, for editors
+    Schema,
 }
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
+    main_with(&Registry::standard())
+}
+
+/// As [`main`], with your own choice of schemes.
+pub fn main_with(registry: &Registry) -> ExitCode {
     let cli = Cli::parse();
     if cli.verbose > 0 {
         let level = if cli.verbose == 1 { Level::INFO } else { Level::DEBUG };
         tracing_subscriber::fmt().with_max_level(level).with_target(false).with_writer(std::io::stderr).init();
     }
-    let registry = &Registry::standard();
     let outcome = match cli.command {
+        Command::Run(args) => run::run(&args, registry),
+        Command::Report(args) => report::run(&args, registry),
+        Command::Check(args) => check::run(&args, registry),
+        Command::Verify(args) => verify::run(&args, registry),
+        Command::Init(args) => init::run(&args),
+        Command::Model(args) => model::run(&args, registry),
+        Command::Cache(args) => cache::run(&args, registry),
+        Command::Completions(args) => describe::completions(&args),
+        Command::Manual => describe::manual(),
+        Command::Schema => print(describe::schema()).map(|()| Status::Done),
         Command::Predictions(args) => predictions::run(&args, registry),
         Command::Inspect(args) => inspect::run(args),
         Command::Select(args) => select::run(args),

@@ -2,12 +2,13 @@
 
 use super::resources::{Caching, Resources, Trust};
 use super::session::Session;
-use super::{Error, Result, pick, print};
+use super::{Error, Result, notify, overview, pick, print};
 use crate::execute::Log;
 use crate::learner::Predictions;
 use crate::manifest::Source;
 use crate::options::Registry;
 use crate::plan::{Prepared, Scope};
+use crate::report::spreadsheet_text;
 use crate::store::{Finished, Outcome, Pair};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -38,7 +39,7 @@ pub fn run(args: &Args, registry: &Registry) -> Result {
     let position = pick::dataset(plan, args.dataset.as_deref())?;
     let only = args.classifier.as_deref().map(|name| pick::classifier(plan, "--classifier", Some(name))).transpose()?;
     let is_wanted = |classifier: usize| only.is_none_or(|only| only == classifier);
-    session.notify_obstacles();
+    overview::obstacles(plan).for_each(notify);
     let agenda = session.agenda(&|set, classifier, _| set == position && is_wanted(classifier))?;
     let computed = session.compute(&agenda, Log::default())?;
     if computed.halt.is_some() {
@@ -61,10 +62,6 @@ pub fn run(args: &Args, registry: &Registry) -> Result {
         }
     }
     Ok(session.close(computed))
-}
-
-fn spreadsheet_text(text: &str) -> std::borrow::Cow<'_, str> {
-    text.into()
 }
 
 fn header(prepared: &Prepared) -> Result<Vec<u8>> {

@@ -12,7 +12,7 @@ const STACK_BYTES: usize = 16 << 20;
 #[derive(clap::Args)]
 pub struct CacheFolder {
     /// The folder of finished folds
-    #[arg(long, value_name = "DIR", env = "TENFOLD_CACHE", default_value = "results/.cache")]
+    #[arg(long, value_name = "DIR", env = "TENFOLD_CACHE", default_value = "results/.cache", global = true)]
     pub cache: PathBuf,
 }
 
@@ -50,7 +50,10 @@ impl Resources {
     pub fn plan(&self, source: &Source, registry: &Registry, store: &Store, scope: Scope) -> Result<Plan> {
         let threads = self.threads.map_or(0, usize::from);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build_global();
-        pool.map_err(|error| Error::new(format!("cannot start the threads: {error}; try a lower --threads")))?;
+        // An error with no cause only says that the threads were started before.
+        if let Some(error) = pool.err().filter(|error| std::error::Error::source(error).is_some()) {
+            return Err(Error::new(format!("cannot start the threads: {error}; try a lower --threads")));
+        }
         if let Some(folder) = self.data_dir.as_ref().filter(|folder| !folder.is_dir()) {
             return Err(Error::new(format!("--data-dir {} is not a folder", folder.display())));
         }

@@ -82,13 +82,4 @@ impl Session {
         notify(format!("{tally} in {}", progress::duration(self.start.elapsed().as_secs_f64())));
         halt.unwrap_or(if tally.failed > 0 { Status::Incomplete } else { Status::Done })
     }
-
-    /// Says which pairs cannot run, and why.
-    pub fn notify_obstacles(&self) {
-        for set in &self.plan.sets {
-            for (contender, obstacle) in self.plan.contenders.iter().zip(&set.obstacles) {
-                obstacle.as_ref().inspect(|why| notify(format!("n/a: {} on {}: it {why}", contender.name(), set.name)));
-            }
-        }
-    }
 }

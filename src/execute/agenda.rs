@@ -25,6 +25,7 @@ pub struct Chores {
     pub cached: usize,
     /// The time that the cached folds took.
     pub(super) cached_seconds: f64,
+    pub has_failed: bool,
     /// Why the due folds are not in the cache.
     pub reason: &'static str,
 }
@@ -40,7 +41,6 @@ impl Agenda {
             for (classifier, chores) in row.iter_mut().enumerate().filter(|(at, _)| set.obstacles[*at].is_none()) {
                 let contender = &plan.contenders[classifier];
                 let pair = Pair::new(&shelf, index.clone(), contender.key, set.design);
-                let mut has_failed = false;
                 chores.is_due = vec![false; set.design.fold_count()];
                 for number in (0..set.design.fold_count()).filter(|&number| selection(position, classifier, number)) {
                     if let Some(seconds) = pair.seconds(number) {
@@ -49,11 +49,11 @@ impl Agenda {
                     } else {
                         chores.is_due[number] = true;
                         chores.due += 1;
-                        has_failed |= pair.has_failed(number);
+                        chores.has_failed |= pair.has_failed(number);
                     }
                 }
                 if chores.due > 0 {
-                    chores.reason = if has_failed { "failed last time" } else { reason(&index, contender) };
+                    chores.reason = if chores.has_failed { "failed last time" } else { reason(&index, contender) };
                 }
             }
             agenda.pairs.push(row);

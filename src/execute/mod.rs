@@ -2,6 +2,7 @@
 
 mod agenda;
 mod external;
+mod gather;
 mod log;
 mod pace;
 mod queue;
@@ -10,6 +11,7 @@ mod shard;
 mod worker;
 
 pub use agenda::{Agenda, Selection};
+pub use gather::{Gathered, Receipt, gather};
 pub use log::Log;
 pub use pace::Pace;
 pub use shard::Shard;

@@ -43,14 +43,21 @@ impl Classifier {
 
 /// A classifier whose name may still need its `details`, to tell it from another.
 struct Draft {
-    classifier: Classifier,
+    name: String,
     details: String,
+    family: Option<String>,
+    /// None if the entry has an error.
+    program: Option<Program>,
     place: Place,
 }
 
 impl Manifest {
-    /// Every valid classifier, with lists and grids expanded.
-    pub fn expand_classifiers(&self, registry: &Registry, problems: &mut Vec<Problem>) -> Vec<Classifier> {
+    /// Every valid classifier, with lists and grids expanded, and the names of all, valid or not.
+    pub fn expand_classifiers(
+        &self,
+        registry: &Registry,
+        problems: &mut Vec<Problem>,
+    ) -> (Vec<Classifier>, Vec<String>) {
         let list = Place::top("classifiers");
         if self.classifiers.is_empty() {
             let hint = "add a [[classifiers]] table with `scheme = \"J48\"`".to_owned();
@@ -69,11 +76,11 @@ impl Manifest {
                 count += points.as_ref().map_or(0, Vec::len);
                 if count > MAX_CLASSIFIERS {
                     problems.push(place.problem(format!("the limit is {MAX_CLASSIFIERS} classifiers")));
-                    return Vec::new();
+                    return name_apart(drafts, problems);
                 }
                 let form = Form { entry, params, params_place: place.at("params").at(variant), place: &place };
                 for point in points.unwrap_or_default() {
-                    drafts.extend(form.draft(&point, registry).map_err(|found| problems.extend(found)));
+                    drafts.extend(form.draft(&point, registry, problems));
                 }
             }
         }
@@ -90,27 +97,39 @@ struct Form<'a> {
 }
 
 impl Form<'_> {
-    fn draft(&self, point: &Point, registry: &Registry) -> Result<Draft, Vec<Problem>> {
-        let params = point.fill(self.params);
-        let (mut classifier, mut details) = match (&self.entry.scheme, &self.entry.command) {
-            (Some(scheme), None) => self.scheme(&point.fill(scheme), &params, registry)?,
-            (None, Some(words)) => self.command(words.iter().map(|word| point.fill(word)).collect(), &params)?,
-            _ => return Err(vec![self.place.problem("a classifier needs either `scheme` or `command`")]),
-        };
-        if self.entry.name.is_some() || self.entry.command.is_some() {
-            let is_plain = self.entry.grid.is_none() || OneOrMany::items(&self.entry.params).len() > 1;
-            let short = if is_plain && !params.is_empty() { params } else { point.describe() };
-            if !short.is_empty() || self.entry.name.is_some() {
-                details = short;
+    fn draft(&self, point: &Point, registry: &Registry, problems: &mut Vec<Problem>) -> Option<Draft> {
+        let (entry, params) = (self.entry, point.fill(self.params));
+        let (default_name, mut details, program) = match (&entry.scheme, &entry.command) {
+            (Some(scheme), None) => {
+                let scheme = point.fill(scheme);
+                let mut words = scheme.split_whitespace().chain(params.split_whitespace());
+                let name = words.next().and_then(|class| class.rsplit('.').next()).unwrap_or("?").to_owned();
+                (name, words.collect::<Vec<_>>().join(" "), self.scheme(&scheme, &params, registry))
             }
+            (None, Some(words)) if words.first().is_some_and(|program| !program.is_empty()) => {
+                let words: Vec<_> = words.iter().map(|word| point.fill(word)).collect();
+                let script = words.iter().position(|word| is_file_name(word)).unwrap_or(0);
+                let name = Path::new(&words[script]).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+                (name, format!("{} {params}", words[script + 1..].join(" ")), self.command(words, &params))
+            }
+            _ => {
+                problems.push(self.place.problem("a classifier needs either a `scheme` or a `command`"));
+                return None;
+            }
+        };
+        if entry.name.is_some() {
+            details = if params.is_empty() { point.describe() } else { params };
         }
-        classifier.name = self.entry.name.as_ref().map_or(classifier.name, |name| point.fill(name));
-        classifier.family = self.entry.family.clone().unwrap_or(classifier.family);
-        Ok(Draft { classifier, details, place: self.place.at("name") })
+        let program = program.map_err(|found| problems.extend(found)).ok();
+        let name = match (&entry.name, &program) {
+            (Some(name), _) => point.fill(name),
+            (None, Some(Program::Scheme(scheme))) => scheme.entry().name().to_owned(),
+            (None, _) => default_name,
+        };
+        Some(Draft { name, details, family: entry.family.clone(), program, place: self.place.at("name") })
     }
 
-    fn scheme(&self, scheme: &str, params: &str, registry: &Registry) -> Result<(Classifier, String), Vec<Problem>> {
-        let text = format!("{scheme} {params}");
+    fn scheme(&self, scheme: &str, params: &str, registry: &Registry) -> Result<Program, Vec<Problem>> {
         let locate = |OptionError { message, hint, span }| {
             let problem = match span.start.checked_sub(scheme.len() + 1) {
                 Some(start) => self.params_place.problem(message).within(params, start..start + span.len()),
@@ -118,42 +137,40 @@ impl Form<'_> {
             };
             problem.hint(hint)
         };
-        let built: Scheme = registry.parse(&text).map_err(|found| found.into_iter().map(locate).collect::<Vec<_>>())?;
-        let name = built.entry().name().to_owned();
-        let family = built.entry().class.rsplit('.').nth(1).unwrap_or("other").to_owned();
-        let options = text.split_whitespace().skip(1).collect::<Vec<_>>().join(" ");
-        Ok((Classifier { name, family, program: Program::Scheme(built) }, options))
+        let built = registry.parse(format!("{scheme} {params}").trim_end());
+        built.map(Program::Scheme).map_err(|found| found.into_iter().map(locate).collect())
     }
 
-    fn command(&self, mut words: Vec<String>, params: &str) -> Result<(Classifier, String), Vec<Problem>> {
-        if words.first().is_none_or(String::is_empty) {
-            return Err(vec![self.place.at("command").problem("a command starts with a program")]);
-        }
+    fn command(&self, mut words: Vec<String>, params: &str) -> Result<Program, Vec<Problem>> {
         words.extend(shlex::split(params).ok_or_else(|| vec![self.params_place.problem("a quote is never closed")])?);
-        let is_file =
-            |word: &String| Path::new(word).extension().is_some_and(|e| e.to_string_lossy().parse::<u8>().is_err());
-        let script = words.iter().position(is_file).unwrap_or(0);
-        let name = Path::new(&words[script]).file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let arguments = words[script + 1..].join(" ");
-        Ok((Classifier { name, family: "external".to_owned(), program: Program::Command(words) }, arguments))
+        Ok(Program::Command(words))
     }
 }
 
-fn name_apart(drafts: Vec<Draft>, problems: &mut Vec<Problem>) -> Vec<Classifier> {
+/// True for `model.py`, and not for `python3.12`.
+fn is_file_name(word: &str) -> bool {
+    Path::new(word).extension().is_some_and(|extension| extension.to_string_lossy().chars().all(char::is_alphabetic))
+}
+
+fn name_apart(drafts: Vec<Draft>, problems: &mut Vec<Problem>) -> (Vec<Classifier>, Vec<String>) {
     let mut uses = HashMap::<String, usize>::new();
-    drafts.iter().for_each(|draft| *uses.entry(draft.classifier.name.clone()).or_default() += 1);
-    let mut taken = HashSet::new();
-    let finish = |Draft { mut classifier, details, place }| {
-        if uses[&classifier.name] > 1 {
-            classifier.name = format!("{} {details}", classifier.name).trim_end().to_owned();
-        }
-        if classifier.name.trim().is_empty() {
+    drafts.iter().for_each(|draft| *uses.entry(draft.name.clone()).or_default() += 1);
+    let (mut classifiers, mut names, mut taken) = (Vec::new(), Vec::new(), HashSet::new());
+    for Draft { name, details, family, program, place } in drafts {
+        let name = if uses[&name] > 1 { format!("{name} {}", details.trim()).trim_end().to_owned() } else { name };
+        if name.trim().is_empty() {
             problems.push(place.problem("a name cannot be empty"));
-        } else if !taken.insert(classifier.name.clone()) {
-            let problem = place.problem(format!("two classifiers are called `{}`", classifier.name));
+        } else if !taken.insert(name.clone()) {
+            let problem = place.problem(format!("two classifiers are called `{name}`"));
             problems.push(problem.hint("remove one, or give it another `name`".to_owned()));
         }
-        classifier
-    };
-    drafts.into_iter().map(finish).collect()
+        names.push(name.clone());
+        let Some(program) = program else { continue };
+        let package = match &program {
+            Program::Scheme(scheme) => scheme.entry().class.rsplit('.').nth(1).unwrap_or("other"),
+            Program::Command(_) => "external",
+        };
+        classifiers.push(Classifier { name, family: family.unwrap_or_else(|| package.to_owned()), program });
+    }
+    (classifiers, names)
 }

@@ -1,5 +1,6 @@
 //! The manifest's keys. Their comments become the help that editors show, through the JSON Schema.
 
+use crate::analysis::{Adjust, Aggregate, Test};
 use crate::formats::Task;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -70,6 +71,12 @@ pub struct Analysis {
     pub metrics: Option<OneOrMany>,
     /// The classifier that the others are marked against. Default: the first.
     pub baseline: Option<String>,
+    /// Default: corrected-t.
+    pub test: Option<Test>,
+    /// With "holm", marks and wins follow the adjusted p.
+    pub adjust: Option<Adjust>,
+    /// The figure that tables lead with. Default: pooled for mcc, f1, precision and recall, else the mean.
+    pub aggregate: Option<Aggregate>,
     /// The significance level. Default: 0.05.
     pub alpha: Option<f64>,
     /// Differences smaller than this count as practically equivalent.
@@ -120,6 +127,8 @@ pub struct DatasetEntry {
     pub group: Option<String>,
     /// A column that orders the rows for time-ordered folds. It is not used as an attribute.
     pub time: Option<String>,
+    /// Class labels whose rows are left out, before `relabel`. `*` stands for any text.
+    pub exclude: Option<OneOrMany>,
     /// New class labels for old. In an old label, `*` stands for any text.
     pub relabel: Option<BTreeMap<String, String>>,
     pub subsample: Option<Subsample>,

@@ -5,6 +5,8 @@ use super::{DatasetEntry, Manifest, Place, Problem};
 use crate::evaluation::design::{Design, Method};
 use std::time::Duration;
 
+const DEFAULT_RUNS: u32 = 10;
+const DEFAULT_FOLDS: u32 = 10;
 const MAX_RUNS: u32 = 1_000_000;
 
 /// How one data set is evaluated.
@@ -50,7 +52,8 @@ impl Manifest {
         let mut all = Layers { layers: [own, (self.evaluation.as_ref(), Place::top("evaluation"))], problems };
         let runs = all.valid("runs", |e| e.runs, ("from 1 to 1000000", |runs| (1..=MAX_RUNS).contains(runs)));
         let first = all.valid("first_run", |e| e.first_run, ("at most 2000000000", |&run| run <= 2_000_000_000));
-        let folds = all.valid("folds", |e| e.folds, ("2 or more", |&folds| folds >= 2)).unwrap_or(10) as usize;
+        let folds =
+            all.valid("folds", |e| e.folds, ("2 or more", |&folds| folds >= 2)).unwrap_or(DEFAULT_FOLDS) as usize;
         let percent: Rule<f64> = ("a percentage, at least 1 and below 100", |percent| (1.0..100.0).contains(percent));
         let train_percent = all.valid("train_percent", |e| e.train_percent, percent).unwrap_or(66.0);
         let rising: Rule<Vec<u32>> =
@@ -107,9 +110,19 @@ impl Manifest {
         let found = conflicts.into_iter().filter(|(holds, ..)| *holds);
         problems.extend(found.map(|(_, key, message)| place.at(key).problem(message)));
 
-        let runs = if method.is_random() { runs.unwrap_or(10) } else { 1 };
+        let runs = if method.is_random() { runs.unwrap_or(DEFAULT_RUNS) } else { 1 };
         let design = Design { method, first_run: first.unwrap_or(1), runs, train_size: None };
         Procedure { design, train_sizes, keeps_duplicates_together, timeout }
+    }
+
+    /// The manifest with its runs and folds spelled out.
+    #[must_use]
+    pub fn with_run_defaults(mut self) -> Self {
+        let evaluation = self.evaluation.get_or_insert_default();
+        evaluation.runs.get_or_insert(DEFAULT_RUNS);
+        evaluation.first_run.get_or_insert(1);
+        evaluation.folds.get_or_insert(DEFAULT_FOLDS);
+        self
     }
 
     fn has_split(&self) -> bool {

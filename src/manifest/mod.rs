@@ -1,5 +1,6 @@
 //! The TOML file that describes an experiment, checked as far as is possible without its data.
 
+mod analysis;
 mod classifiers;
 mod document;
 mod evaluation;
@@ -7,8 +8,9 @@ mod grid;
 mod problem;
 mod source;
 
+pub use analysis::metric;
 pub use classifiers::{Classifier, Program};
-pub use document::{ClassifierEntry, DatasetEntry, Manifest, OneOrMany, Subsample};
+pub use document::{ClassifierEntry, DatasetEntry, Manifest, OneOrMany};
 pub use evaluation::Procedure;
 pub use problem::{Invalid, Place, Problem, did_you_mean};
-pub use source::Source;
+pub use source::{Source, read_text};

@@ -20,29 +20,19 @@ pub struct Source {
     /// The folder that the manifest's paths start from.
     pub folder: PathBuf,
     pub text: String,
+    /// The text of the claims file, if it is not to be read from its path.
+    pub claims: Option<String>,
 }
 
 impl Source {
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
         let path = path.into();
-        Self { folder: path.parent().unwrap_or(Path::new("")).to_owned(), path, text: text.into() }
+        Self { folder: path.parent().unwrap_or(Path::new("")).to_owned(), path, text: text.into(), claims: None }
     }
 
     pub fn read(path: &Path) -> Result<Self, Invalid> {
         let refuse = |cause: String| Invalid(format!("error: cannot read the manifest {}: {cause}", path.display()));
-        let mut bytes = Vec::new();
-        let decoder = |file| encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(file);
-        File::open(path)
-            .and_then(|file| decoder(file).take(MAX_BYTES + 1).read_to_end(&mut bytes))
-            .map_err(|error| refuse(error.to_string()))?;
-        if bytes.len() as u64 > MAX_BYTES {
-            return Err(refuse(format!("it is over the limit of {} MB; is it a data file?", MAX_BYTES >> 20)));
-        }
-        let text = String::from_utf8(bytes).map_err(|error| {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            refuse(format!("line {} is not UTF-8; save the file as UTF-8", valid.split(|&b| b == b'\n').count()))
-        })?;
-        Ok(Self::new(path, text))
+        Ok(Self::new(path, read_text(path).map_err(refuse)?))
     }
 
     /// The manifest without its faulty keys, which are added to `problems`. Only bad syntax leaves nothing to check.
@@ -118,6 +108,17 @@ impl Source {
         let message = format!("this is not valid TOML: {}", error.message());
         Problem { site: Site::Bytes(span), message, hint: hint.map(str::to_owned) }
     }
+}
+
+/// A small text file, in UTF-8 or with a byte-order mark. Other bytes, as in an old editor's comments, become U+FFFD.
+pub fn read_text(path: &Path) -> Result<String, String> {
+    let mut bytes = Vec::new();
+    let decoder = |file| encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(file);
+    let read = File::open(path).and_then(|file| decoder(file).take(MAX_BYTES + 1).read_to_end(&mut bytes));
+    if read.map_err(|error| error.to_string())? as u64 > MAX_BYTES {
+        return Err(format!("it is over the limit of {} MB; is it a data file?", MAX_BYTES >> 20));
+    }
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// The value at `place`, or as near to it as the file goes.

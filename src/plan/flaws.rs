@@ -48,18 +48,24 @@ pub fn of_classifiers(contenders: &[Contender], sets: &[Set]) -> Vec<String> {
     warnings
 }
 
+/// The position and share of a class that has nearly all the rows.
+fn dominant_class(counts: impl Iterator<Item = usize> + Clone) -> Option<(usize, f64)> {
+    let (class, most) = counts.clone().enumerate().max_by_key(|&(_, count)| count)?;
+    Some((class, most as f64 / counts.sum::<usize>() as f64)).filter(|&(_, share)| share >= HEAVY_IMBALANCE)
+}
+
+pub fn is_heavily_imbalanced(data: &Dataset) -> bool {
+    dominant_class(class_counts(data).into_iter()).is_some()
+}
+
 /// The warning for a set that is ranked by accuracy, if one class dominates it.
 pub fn of_ranking_by_accuracy(set: &Set) -> Option<String> {
-    let (label, most) = set.class_counts.iter().max_by_key(|(_, count)| count)?;
-    let share = *most as f64 / set.class_counts.iter().map(|(_, count)| count).sum::<usize>() as f64;
-    (share >= HEAVY_IMBALANCE).then(|| {
-        format!(
-            "{}: accuracy ranks the classifiers, but under this imbalance always answering `{label}` scores {:.2}%. \
-             Put \"mcc\" or \"balanced_accuracy\" first in `metrics`.",
-            set.base_name,
-            100.0 * share
-        )
-    })
+    let (class, share) = dominant_class(set.class_counts.iter().map(|&(_, count)| count))?;
+    let (name, label, percent) = (&set.base_name, &set.class_counts[class].0, 100.0 * share);
+    Some(format!(
+        "{name}: accuracy ranks the classifiers, but under this imbalance always answering `{label}` scores \
+         {percent:.2}%. Put \"mcc\" or \"balanced_accuracy\" first in `metrics`."
+    ))
 }
 
 pub fn of_data(
@@ -112,7 +118,7 @@ pub fn of_data(
 pub fn duplicate_groups(table: &Table, stagger: usize) -> Vec<u32> {
     let mut hashes = vec![0u64; table.row_count()];
     for (position, column) in table.columns().iter().enumerate() {
-        let shift = (position * stagger % hashes.len()) as u32;
+        let shift = (position * stagger % hashes.len().max(1)) as u32;
         for (hash, row) in hashes.iter_mut().zip((shift..table.row_count() as u32).chain(0..shift)) {
             let value = column.value(row);
             let bits = if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() };

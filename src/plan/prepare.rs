@@ -41,13 +41,18 @@ impl Recipe {
     pub fn prepare(&self) -> Result<Prepared> {
         let Entry { written, place, .. } = &self.entry;
         let DataFile { mut columns, mut class, mut weights, rows_per_file, notices, .. } = self.read()?;
-        if let Some(rules) = &written.relabel {
-            self.need_labels("relabel", &columns[class])?;
-            columns[class] = Arc::new(relabel(&columns[class], rules, &place.at("relabel"))?);
+        let all_rows = columns[class].row_count() as u32;
+        let mut kept: Vec<u32> = (0..all_rows).collect();
+        if let Some(key) = self.label_key() {
+            self.need_labels(key, &columns[class])?;
+            let relabelled;
+            (relabelled, kept) = relabel(&columns[class], written, place)?;
+            columns[class] = Arc::new(relabelled);
         }
-        let test_rows = written.test.as_ref().and(rows_per_file.last()).copied().unwrap_or(0) as u32;
-        let test_start = columns[class].row_count() as u32 - test_rows;
-        let kept = self.subsample(&columns[class], test_start)?;
+        let test_start = written.test.as_ref().and(rows_per_file.last()).map(|&rows| all_rows - rows as u32);
+        let tested = kept.split_off(kept.partition_point(|&row| row < test_start.unwrap_or(all_rows)));
+        let kept = [self.subsample(&columns[class], kept)?, tested.clone()].concat();
+        let kept = Some(kept).filter(|kept| !kept.iter().copied().eq(0..all_rows));
         if let Some(kept) = &kept {
             columns.iter_mut().for_each(|column| *column = Arc::new(column.gather(kept)));
             weights = weights.map(|all| kept.iter().map(|&row| all[row as usize]).collect());
@@ -66,12 +71,12 @@ impl Recipe {
         let data = Dataset::new(columns, class, weights);
         let rows = data.row_count() as u32;
         let ties = ties.unwrap_or_else(|| match self.method {
-            Method::TestSet => Ties::TestFrom(rows - test_rows),
+            Method::TestSet => Ties::TestFrom(rows - tested.len() as u32),
             Method::TimeOrdered { .. } => Ties::Times((0..rows).collect()),
             _ if self.keeps_duplicates_together => Ties::Groups(super::flaws::duplicate_groups(data.table(), 0)),
             _ => Ties::None,
         });
-        Ok(Prepared { data, ties, kept, test_start: if test_rows > 0 { test_start } else { 0 }, notices })
+        Ok(Prepared { data, ties, kept, test_start: test_start.unwrap_or(0), notices })
     }
 
     /// Reads again without each unknown column, so that all of them are reported at once.
@@ -79,7 +84,7 @@ impl Recipe {
         let written = &self.entry.written;
         let mut settings = ReadSettings {
             class: written.class.clone(),
-            task: written.task.or(written.relabel.as_ref().map(|_| Task::Classification)),
+            task: written.task.or(self.label_key().map(|_| Task::Classification)),
             nominal: OneOrMany::items(&written.nominal).iter().chain(&written.group).cloned().collect(),
             text: OneOrMany::items(&written.text).to_vec(),
             missing: OneOrMany::items(&written.missing).to_vec(),
@@ -158,20 +163,24 @@ impl Recipe {
         if class.is_nominal() { Ok(()) } else { Err(vec![self.entry.place.at(key).problem(message)]) }
     }
 
-    /// The rows to keep. A test file's rows, from `test_start` on, are all kept.
-    fn subsample(&self, class: &Arc<Column>, test_start: u32) -> Result<Option<Vec<u32>>> {
-        let Some(subsample) = self.entry.written.subsample else { return Ok(None) };
+    /// The key that works on class labels, if one is given.
+    fn label_key(&self) -> Option<&'static str> {
+        let written = &self.entry.written;
+        written.relabel.as_ref().map(|_| "relabel").or(written.exclude.as_ref().map(|_| "exclude"))
+    }
+
+    fn subsample(&self, class: &Arc<Column>, rows: Vec<u32>) -> Result<Vec<u32>> {
+        let Some(subsample) = self.entry.written.subsample else { return Ok(rows) };
         self.need_labels("subsample", class)?;
         let Some(most) = subsample.max_per_class.filter(|&most| most > 0) else {
             return Err(vec![self.entry.place.at("subsample").problem("`max_per_class` must be 1 or more")]);
         };
-        let rows = Dataset::new(vec![class.clone()], 0, None).view((0..test_start).collect());
-        let mut kept = spread_subsample::pick(&rows, 0.0, most as usize, subsample.seed.unwrap_or(1).into());
-        if self.entry.written.time.is_none() && matches!(self.method, Method::TimeOrdered { .. }) {
-            kept.sort_unstable();
+        let rows = Dataset::new(vec![class.clone()], 0, None).view(rows);
+        let mut positions = spread_subsample::pick(&rows, 0.0, most as usize, subsample.seed.unwrap_or(1).into());
+        if matches!(self.method, Method::TimeOrdered { .. }) {
+            positions.sort_unstable();
         }
-        kept.extend(test_start..class.row_count() as u32);
-        Ok(Some(kept))
+        Ok(rows.rows().select(&positions).ids().to_vec())
     }
 }
 

@@ -4,6 +4,7 @@ use super::locate::Entry;
 use super::prepare::{Prepared, Recipe};
 use super::{Contender, flaws};
 use crate::data::Dataset;
+use crate::evaluation::default_positive;
 use crate::evaluation::design::{Design, Method, Ties};
 use crate::manifest::{Place, Problem, Procedure, Program, did_you_mean};
 use crate::store::{Key, KeyBuilder};
@@ -144,7 +145,7 @@ impl<'a> Survey<'a> {
 }
 
 fn positive(recipe: &Recipe, data: &Dataset) -> Result<Option<usize>, Vec<Problem>> {
-    let Some(label) = &recipe.entry.written.positive else { return Ok(None) };
+    let Some(label) = &recipe.entry.written.positive else { return Ok(default_positive(data)) };
     recipe.need_labels("positive", data.class())?;
     let labels = data.class().labels();
     labels.iter().position(|known| known == label).map(Some).ok_or_else(|| {

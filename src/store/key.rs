@@ -11,6 +11,11 @@ impl Key {
         u128::from_str_radix(text, 16).ok().filter(|_| text.len() == 32).map(|number| Self(number.to_be_bytes()))
     }
 
+    /// The first 64 bits.
+    pub fn short(self) -> u64 {
+        (u128::from_be_bytes(self.0) >> 64) as u64
+    }
+
     /// Covers all that a learner can see of the data.
     pub fn of_dataset(data: &Dataset) -> Self {
         let mut key = KeyBuilder::default();

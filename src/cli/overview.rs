@@ -1,0 +1,34 @@
+//! What a plan holds, in words.
+
+use crate::plan::{Plan, Set};
+
+const MAX_LABELS: usize = 30;
+
+/// Each data set's task and classes, what reading it found, the pairs that cannot run, and the warnings.
+pub fn lines(plan: &Plan) -> Vec<String> {
+    let mut lines = Vec::new();
+    for sizes in plan.sets.chunk_by(|a, b| a.base_name == b.base_name) {
+        lines.push(summary(&sizes[0]));
+        lines.extend(sizes[0].notices.iter().map(|notice| format!("  note: {notice}")));
+    }
+    lines.extend(obstacles(plan));
+    lines.extend(plan.warnings().map(|warning| format!("warning: {warning}")));
+    lines
+}
+
+fn summary(set: &Set) -> String {
+    let size = format!("{}: {} rows, {} attributes", set.base_name, set.row_count, set.cells / set.row_count - 1);
+    if set.is_regression() {
+        return format!("{size}; regression");
+    }
+    let shown = set.class_counts.iter().take(MAX_LABELS);
+    let mut counts: Vec<_> = shown.map(|(label, count)| format!("{label} {count}")).collect();
+    counts.extend((set.class_counts.len() > MAX_LABELS).then(|| format!("… ({} classes)", set.class_counts.len())));
+    let positive = set.positive.map(|class| format!("; positive class: {}", set.class_counts[class].0));
+    format!("{size}; classification: {}{}", counts.join(", "), positive.unwrap_or_default())
+}
+
+pub fn obstacles(plan: &Plan) -> impl Iterator<Item = String> {
+    let obstacles = plan.pairs().zip(plan.sets.iter().flat_map(|set| &set.obstacles));
+    obstacles.filter_map(|((set, one), why)| Some(format!("n/a: {} on {}: it {}", one.name(), set.name, why.as_ref()?)))
+}

@@ -137,7 +137,7 @@ impl Decision {
 /// A learner whose model grows by rounds.
 pub trait Iterative {
     /// A model of no rounds, ready to grow on `data`. `watched` rows can be predicted cheaply after each round.
-    fn start<'a>(&'a self, data: &View, watched: &Rows, context: &Context) -> Result<Box<dyn Rounds + 'a>>;
+    fn start(&self, data: &View, watched: &Rows, context: &Context) -> Result<Box<dyn Rounds>>;
 }
 
 /// A model in the making.

@@ -159,7 +159,7 @@ impl Options {
             let name = words::split_nested(&given.value.clone().unwrap_or_else(default_name)).map_err(|e| vec![e])?;
             self.registry.build(&[&name[..], &given.tail].concat(), span, self.depth + 1)
         });
-        let base = built.and_then(|built| self.keep(built)).unwrap_or_else(|| self.build_default(default));
+        let base = built.and_then(|built| self.keep(built)).unwrap_or_else(|| self.fixed(default));
         let mut words = vec![flag.to_owned(), base.entry.class.to_owned()];
         if !base.words.is_empty() {
             words.push("--".to_owned());
@@ -167,6 +167,12 @@ impl Options {
         }
         self.spelled.push((flag, words));
         base
+    }
+
+    /// A component that no option names, such as a scheme's fixed fallback. `text` must be valid.
+    pub fn fixed<T: Component + ?Sized>(&mut self, text: &str) -> Configured<T> {
+        let built = self.registry.parse(text);
+        self.keep(built).unwrap_or_else(|| panic!("the declared component `{text}` is not valid"))
     }
 
     /// Whether the user wrote this option.
@@ -251,14 +257,9 @@ impl Options {
     }
 
     fn nested_default<T: Component + ?Sized>(&mut self, flag: &'static str, default: &str) -> Configured<T> {
-        let component = self.build_default::<T>(default);
+        let component = self.fixed::<T>(default);
         self.spell(flag, component.canonical());
         component
-    }
-
-    fn build_default<T: Component + ?Sized>(&mut self, default: &str) -> Configured<T> {
-        let built = self.registry.parse(default);
-        self.keep(built).unwrap_or_else(|| panic!("the declared default `{default}` is not valid"))
     }
 
     fn keep<T: ?Sized>(&mut self, built: Result<Configured<T>, Vec<OptionError>>) -> Option<Configured<T>> {

@@ -24,6 +24,7 @@ pub static ENTRY: Entry<dyn Learner> = Entry {
 /// A resample that gives a model with no error is drawn again, up to this many in all.
 const RESAMPLING_TRIES: usize = 10;
 
+#[derive(Clone)]
 struct AdaBoost {
     boosting: Boosting,
     base: Arc<dyn Learner>,
@@ -52,7 +53,7 @@ impl Learner for AdaBoost {
 }
 
 impl Iterative for AdaBoost {
-    fn start<'a>(&'a self, data: &View, watched: &Rows, _: &Context) -> Result<Box<dyn Rounds + 'a>> {
+    fn start(&self, data: &View, watched: &Rows, _: &Context) -> Result<Box<dyn Rounds>> {
         let mut data = data.labelled();
         let ensemble = Ensemble { prior: Prior::of(&data), members: Vec::new() };
         let resamples = self.boosting.resample || !self.base.capabilities().weights;
@@ -61,12 +62,20 @@ impl Iterative for AdaBoost {
             data = data.with_weights(data.weights().iter().map(|weight| weight / total).collect::<Arc<[f64]>>());
         }
         let (random, classes) = (Random::new(self.boosting.seed), data.classes().map(|class| class as u32).collect());
-        Ok(Box::new(Training { options: self, data, classes, watched: watched.clone(), resamples, random, ensemble }))
+        Ok(Box::new(Training {
+            options: self.clone(),
+            data,
+            classes,
+            watched: watched.clone(),
+            resamples,
+            random,
+            ensemble,
+        }))
     }
 }
 
-struct Training<'a> {
-    options: &'a AdaBoost,
+struct Training {
+    options: AdaBoost,
     data: View,
     classes: Vec<u32>,
     watched: Rows,
@@ -75,7 +84,7 @@ struct Training<'a> {
     ensemble: Ensemble,
 }
 
-impl Training<'_> {
+impl Training {
     fn train_member(&mut self, context: &Context) -> Result<Arc<dyn Model>> {
         let (base, data) = (&self.options.base, self.options.boosting.heaviest(&self.data));
         if self.resamples {
@@ -105,7 +114,7 @@ impl Training<'_> {
     }
 }
 
-impl Rounds for Training<'_> {
+impl Rounds for Training {
     fn advance(&mut self, context: &Context) -> Result<bool> {
         if self.ensemble.members.len() == self.options.boosting.rounds || self.data.columns().is_empty() {
             return Ok(false);

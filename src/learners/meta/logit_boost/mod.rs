@@ -84,7 +84,7 @@ impl Learner for LogitBoost {
 }
 
 impl Iterative for LogitBoost {
-    fn start<'a>(&'a self, data: &View, watched: &Rows, _: &Context) -> Result<Box<dyn Rounds + 'a>> {
+    fn start(&self, data: &View, watched: &Rows, _: &Context) -> Result<Box<dyn Rounds>> {
         let data = data.labelled();
         let mut start = vec![0.0; data.class_count()];
         let prior = (self.estimated_priors || data.columns().is_empty()).then(|| Prior::of(&data));
@@ -95,7 +95,7 @@ impl Iterative for LogitBoost {
         }
         let model = Additive { start, shrinkage: self.shrinkage, rounds: Vec::new(), class: data.class().clone() };
         Ok(Box::new(Training {
-            options: self,
+            options: self.clone(),
             scores: Scores::new(&model.start, data.len()),
             watched: (watched.clone(), Scores::new(&model.start, watched.len())),
             responses: Responses::new(&data, self.response_bound),
@@ -108,8 +108,8 @@ impl Iterative for LogitBoost {
     }
 }
 
-struct Training<'a> {
-    options: &'a LogitBoost,
+struct Training {
+    options: LogitBoost,
     data: View,
     /// The training rows' scores, which lag a round behind until they are needed.
     scores: Scores,
@@ -122,7 +122,7 @@ struct Training<'a> {
     model: Additive,
 }
 
-impl Training<'_> {
+impl Training {
     fn catch_up(&mut self, context: &Context) -> Result<()> {
         for round in &self.model.rounds[self.rounds_scored..] {
             self.model.add_round(round, self.data.rows(), &mut self.scores, context)?;
@@ -139,7 +139,7 @@ impl Training<'_> {
     }
 
     fn train_round(&mut self, context: &Context) -> Result<Vec<Arc<dyn Model>>> {
-        let LogitBoost { boosting, base, .. } = self.options;
+        let LogitBoost { boosting, base, .. } = &self.options;
         let responses = self.responses.update(&self.scores, self.first_probabilities.take().as_deref());
         let resamples = boosting.resample || !base.capabilities().weights;
         if boosting.percent == 100 && !resamples {
@@ -153,7 +153,7 @@ impl Training<'_> {
     }
 }
 
-impl Rounds for Training<'_> {
+impl Rounds for Training {
     fn advance(&mut self, context: &Context) -> Result<bool> {
         if self.model.rounds.len() == self.options.boosting.rounds || self.data.columns().is_empty() {
             return Ok(false);

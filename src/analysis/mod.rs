@@ -8,6 +8,7 @@ mod cell;
 mod claims;
 mod contest;
 mod fragility;
+mod imported;
 mod scorer;
 mod settings;
 mod standings;

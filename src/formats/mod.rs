@@ -6,6 +6,7 @@
 mod arff;
 mod dates;
 mod error;
+pub mod experimenter;
 mod join;
 mod labels;
 mod limits;

@@ -26,6 +26,18 @@ pub fn read(lines: &mut Lines) -> Result<Header> {
     Err(lines.error("the file ends before its `@data` line"))
 }
 
+/// Declares a text attribute for each name on the first line.
+pub fn read_names(lines: &mut Lines) -> Result<Header> {
+    lines.advance()?;
+    let (mut header, mut scanner) = (Header::default(), Scanner::new(lines.line()));
+    while !matches!(scanner.peek(), None | Some(b'{' | b'}')) && header.names.len() < limits::MAX_COLUMNS {
+        header.names.push(word(&mut scanner).map_err(|message| lines.error(message))?);
+        header.attributes.push(Attribute::Text(Labels::default(), Vec::new()));
+        scanner.eat(b',');
+    }
+    Ok(header)
+}
+
 impl Header {
     /// Returns true at `@data`.
     fn declare(&mut self, scanner: &mut Scanner) -> Scanned<bool> {

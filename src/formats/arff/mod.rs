@@ -10,6 +10,7 @@ use super::lines::Lines;
 use super::numbers::{self, MissingCells};
 use super::{Contents, Notices, ReadError, ReadSettings, Result, labels};
 use attribute::Attribute;
+use header::Header;
 use scanner::Scanner;
 use std::path::Path;
 
@@ -26,9 +27,18 @@ pub fn read(path: &Path, settings: &ReadSettings, notices: &mut Notices) -> Resu
 }
 
 fn parse(mut lines: Lines, settings: &ReadSettings, notices: &mut Notices) -> Result<Contents> {
-    let path = lines.path();
     lines.head()?;
-    let header::Header { relation, mut names, attributes } = header::read(&mut lines)?;
+    read_rows(header::read(&mut lines)?, lines, settings, notices)
+}
+
+/// Reads ARFF rows below a line of names, with every cell as text.
+pub fn read_texts(mut lines: Lines) -> Result<Contents> {
+    lines.head()?;
+    read_rows(header::read_names(&mut lines)?, lines, &ReadSettings::default(), &mut Notices::default())
+}
+
+fn read_rows(header: Header, mut lines: Lines, settings: &ReadSettings, notices: &mut Notices) -> Result<Contents> {
+    let (Header { relation, mut names, attributes }, path) = (header, lines.path());
     labels::make_distinct(&mut names, notices);
     let roles = settings.roles(path, &names)?;
     let missing = MissingCells::new(&settings.missing);

@@ -1,0 +1,7 @@
+//! The files of Weka's Experimenter.
+
+mod results;
+mod setup;
+
+pub use results::ResultTable;
+pub use setup::{Resampling, Setup};

@@ -10,6 +10,7 @@ use crate::formats::settings::Role;
 use crate::formats::{Notices, ReadError, ReadSettings, Result, Task};
 use rustc_hash::FxHashMap;
 use std::path::Path;
+use unicode_normalization::UnicodeNormalization;
 
 /// Up to this many different whole numbers may be labels.
 const FEW_LABELS: usize = 10;
@@ -291,10 +292,13 @@ impl Worded<'_> {
     /// `yes` beside `Yes` is nearly always a slip. In the class it would spoil every figure.
     fn check_spellings(&self, notices: &mut Notices) -> Result<()> {
         let mut known = FxHashMap::default();
-        let folded = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+        let folded = |text: &str| {
+            let plain = text.trim_end_matches('.').nfkc().collect::<String>().to_lowercase();
+            plain.split_whitespace().collect::<Vec<_>>().join(" ")
+        };
         let twin = |label: usize| Some((known.insert(folded(&self.texts[label]), label)?, label));
         let Some((first, second)) = (0..self.texts.len()).find_map(twin) else { return Ok(()) };
-        let error = self.error(second, &format!("differs from {} only in case or spacing", shown(&self.texts[first])));
+        let error = self.error(second, &format!("differs from {} only in case, spacing, a full stop or the form of a letter", shown(&self.texts[first])));
         if matches!(self.role, Role::Class(_)) && !self.settings.relabelled {
             let hint = format!("merge them with `relabel`, or set `nominal = [{:?}]` to keep both", self.name);
             return Err(error.with_hint(hint));

@@ -140,7 +140,9 @@ def record_metrics() -> None:
     columns |= {"rae": "Relative_absolute_error", "rrse": "Root_relative_squared_error"}
     folds: list[Row] = []
     pooled: list[Row] = []
-    for dataset, scheme in itertools.product(["mixed", "numbers", "weighted", "regression"], ["ZeroR", "DecisionStump"]):
+    for dataset, scheme in itertools.product(
+        ["mixed", "numbers", "weighted", "regression"], ["ZeroR", "DecisionStump"]
+    ):
         data, key = ROOT / f"tests/data/{dataset}.arff", {"dataset": dataset, "classifier": scheme}
         by_fold = defaultdict(list)
         if dataset in ("mixed", "numbers"):

@@ -55,12 +55,15 @@ pub fn run(args: Args) -> Result {
 fn analyse(args: Args) -> Result {
     let (name, default) = (formats::dataset_name(&args.file), Settings::default());
     let (test, adjust) = (args.test.unwrap_or_default(), args.adjust.unwrap_or_default());
-    let settings = Settings { metrics: args.metric, test, adjust, alpha: args.alpha.unwrap_or(default.alpha), ..default };
+    let settings =
+        Settings { metrics: args.metric, test, adjust, alpha: args.alpha.unwrap_or(default.alpha), ..default };
     if !(settings.alpha > 0.0 && settings.alpha < 1.0) {
         return Err(Error::new("--alpha must lie between 0 and 1"));
     }
     let mut study = Study::imported(format!("Weka's results in {name}"), &ResultTable::read(&args.file)?, settings)
-        .map_err(|problem| ReadError::new(&args.file, format!("this cannot be analysed as Weka's results: {problem}")))?;
+        .map_err(|problem| {
+            ReadError::new(&args.file, format!("this cannot be analysed as Weka's results: {problem}"))
+        })?;
     if let Some(baseline) = &args.baseline {
         let names = || study.classifiers.iter().map(|classifier| classifier.name.as_str());
         let unknown = || ReadError::new(&args.file, format!("no classifier is called `{baseline}`"));
@@ -68,7 +71,7 @@ fn analyse(args: Args) -> Result {
         study.settings.baseline = position.ok_or_else(|| unknown().with_nearest(baseline, names()))?;
     }
     let (rendered, out) = (report::render(&study), args.out.unwrap_or_else(|| Path::new("results").join(name)));
-    folder::publish(&out, rendered.files)?;
+    folder::publish(&out, &rendered.files)?;
     print(rendered.terminal)?;
     study.warnings.iter().chain(&rendered.notices).for_each(|notice| notify(format!("note: {notice}")));
     notify(format!("results are in {}", out.display()));

@@ -39,7 +39,12 @@ fn each_option_string_means_what_its_plain_form_does() {
         if case["verdict"] == "refuse" {
             canonical(&case["text"]).exits(2).says("^");
         } else {
-            assert_eq!(canonical(&case["text"]).exits(0).stdout, canonical(&case["same_as"]).stdout, "{}", case["text"]);
+            assert_eq!(
+                canonical(&case["text"]).exits(0).stdout,
+                canonical(&case["same_as"]).stdout,
+                "{}",
+                case["text"]
+            );
         }
     }
     canonical("Scheme:  FilteredClassiﬁer -W J48 – –U").exits(0).prints("J48 -- -U");
@@ -53,7 +58,9 @@ fn sparse_rows_weights_and_dates_have_the_right_values() {
     assert_eq!(sparse["columns"][0]["mean"], 7.0 / 8.0);
     assert_eq!(sparse["columns"][3]["counts"], serde_json::json!([4, 2, 2]));
     assert_eq!(inspect(&sandbox, &fixture("cases/weights.arff"))["total_weight"], 13.0);
-    sandbox.run(&format!("inspect {}", fixture("cases/dates.arff"))).prints("2020-02-28 23:59:59 to 2021-12-30 11:11:11");
+    sandbox
+        .run(&format!("inspect {}", fixture("cases/dates.arff")))
+        .prints("2020-02-28 23:59:59 to 2021-12-30 11:11:11");
 }
 
 #[test]

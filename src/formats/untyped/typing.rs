@@ -298,7 +298,13 @@ impl Worded<'_> {
         };
         let twin = |label: usize| Some((known.insert(folded(&self.texts[label]), label)?, label));
         let Some((first, second)) = (0..self.texts.len()).find_map(twin) else { return Ok(()) };
-        let error = self.error(second, &format!("differs from {} only in case, spacing, a full stop or the form of a letter", shown(&self.texts[first])));
+        let error = self.error(
+            second,
+            &format!(
+                "differs from {} only in case, spacing, a full stop or the form of a letter",
+                shown(&self.texts[first])
+            ),
+        );
         if matches!(self.role, Role::Class(_)) && !self.settings.relabelled {
             let hint = format!("merge them with `relabel`, or set `nominal = [{:?}]` to keep both", self.name);
             return Err(error.with_hint(hint));

@@ -13,7 +13,7 @@ fn every_metric_agrees_with_weka_or_scikit_learn() {
         manifest += &format!("[[datasets]]\npath = '{}'\n", repository(&format!("tests/data/{name}.arff")));
     }
     let sandbox = Sandbox::new();
-    run(&sandbox, &manifest).exits(0).prints("Ranking for regression");
+    run(&sandbox, &manifest).exits(0).prints("first by MAE on regression");
     assert_recorded(&sandbox.records("out/folds.csv"), "metrics/folds.csv", &["dataset", "classifier", "fold"]);
     let summary = sandbox.records("out/summary.csv");
     assert_recorded(&summary, "metrics/summary.csv", &["dataset", "classifier", "metric"]);

@@ -9,6 +9,6 @@ mod totals;
 mod unleaking;
 
 pub use confusion::{Counts, Score, Undefined};
-pub use curves::Curves;
+pub use curves::{Curves, Sweep};
 pub use metric::Metric;
 pub use totals::{Target, TestFold, Totals, default_positive};

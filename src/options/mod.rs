@@ -14,5 +14,5 @@ pub use described::Described;
 pub use error::{OptionError, nearest};
 pub use reader::{Declared, Options};
 pub use registry::{Component, Configured, Entry, Registry};
-pub use words::join as join_words;
 pub use value::{Between, Value};
+pub use words::join as join_words;

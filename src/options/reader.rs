@@ -2,7 +2,7 @@
 
 use super::value::{self, Value};
 use super::words::{self, Word};
-use super::{Component, Configured, OptionError, Registry, nearest};
+use super::{Component, Configured, Entry, OptionError, Registry, nearest};
 use std::collections::BTreeSet;
 use std::ops::{Range, RangeBounds};
 
@@ -173,6 +173,11 @@ impl Options {
     pub fn fixed<T: Component + ?Sized>(&mut self, text: &str) -> Configured<T> {
         let built = self.registry.parse(text);
         self.keep(built).unwrap_or_else(|| panic!("the declared component `{text}` is not valid"))
+    }
+
+    /// Notes that this component runs another's code, so that its cached folds follow that one's revision too.
+    pub fn builds_on<T: ?Sized>(&mut self, entry: &Entry<T>) {
+        self.revisions.insert((entry.class, entry.revision));
     }
 
     /// Whether the user wrote this option.

@@ -6,6 +6,12 @@ use crate::numeric::{self, Random, tolerant};
 use crate::options::Options;
 use std::sync::Arc;
 
+/// The usual `-I` of an ensemble whose members are trained independently.
+pub fn count(options: &mut Options, default: usize) -> usize {
+    options.inert_number("-num-slots", "Weka's threads");
+    options.number("-I", default, 1..=super::MOST_MEMBERS, "members")
+}
+
 /// The usual `-B`.
 pub fn list(options: &mut Options, help: &'static str) -> Vec<Arc<dyn Learner>> {
     options.nested_list("-B", Some("ZeroR"), help).iter().map(Scheme::shared).collect()
@@ -29,6 +35,10 @@ pub fn reseeded(member: &Arc<dyn Learner>, random: &mut Random) -> Arc<dyn Learn
 /// The data, or a resample if their weights differ and the member takes none.
 pub fn weighed_for(member: &Arc<dyn Learner>, data: &View, random: &mut Random) -> View {
     if member.capabilities().weights || data.has_uniform_weights() { data.clone() } else { data.resampled(random) }
+}
+
+pub fn predict_each(members: &[Arc<dyn Model>], rows: &Rows, context: &Context) -> Result<Vec<Predictions>> {
+    members.iter().map(|member| member.predict(rows, context)).collect()
 }
 
 /// The members' descriptions under their titles, if all have one.

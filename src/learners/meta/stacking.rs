@@ -51,7 +51,7 @@ impl Learner for Stacking {
         let folds = data.shuffled_folds(self.folds, &mut random);
         let held_out = context.map(self.folds, |fold| {
             let InnerFold { train, test } = folds.get(fold);
-            predict_each(&self.train_members(&train, context)?, test.rows(), context)
+            members::predict_each(&self.train_members(&train, context)?, test.rows(), context)
         })?;
         let level_one = View::new(as_attributes(&held_out), Arc::new(data.class().gather(data.ids())), data.weights());
         Ok(Arc::new(Stack {
@@ -69,10 +69,6 @@ impl Learner for Stacking {
         self.combiner.ignores_attributes(&level_one)
             || self.members.iter().all(|member| member.ignores_attributes(data))
     }
-}
-
-fn predict_each(members: &[Arc<dyn Model>], rows: &Rows, context: &Context) -> Result<Vec<Predictions>> {
-    members.iter().map(|member| member.predict(rows, context)).collect()
 }
 
 /// A table with a column for each member and class. `parts` are consecutive rows, each with all members' answers.
@@ -96,7 +92,7 @@ struct Stack {
 
 impl Model for Stack {
     fn predict(&self, rows: &Rows, context: &Context) -> Result<Predictions> {
-        self.combiner.predict(&as_attributes(&[predict_each(&self.members, rows, context)?]), context)
+        self.combiner.predict(&as_attributes(&[members::predict_each(&self.members, rows, context)?]), context)
     }
 
     fn describe(&self) -> Option<String> {

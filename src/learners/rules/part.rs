@@ -3,10 +3,9 @@
 
 use crate::data::{Column, Rows, View};
 use crate::learner::{Capabilities, Context, Decision, Learner, Model, Predictions, Result, descend};
-use crate::learners::trees::c45::{
-    self, Branches, Candidates, Case, Estimator, Pruning, Search, Splitting, Tally, Test, Values,
-};
+use crate::learners::trees::c45::{self, Candidates, Estimator, Pruning, Search, Splitting};
 use crate::learners::trees::outline;
+use crate::learners::trees::parts::{self, Branches, Case, Tally, Test, Values};
 use crate::numeric::{Random, entropy, tolerant};
 use crate::options::Entry;
 use std::sync::Arc;
@@ -36,9 +35,9 @@ impl Learner for Part {
         let (mut growing, mut held_out) = match self.pruning {
             Pruning::HeldOut { folds, seed } => {
                 let (growing, held_out) = c45::hold_out(&data.shuffled(&mut Random::new(seed)), folds)?;
-                (c45::grouped_by_class(&growing), c45::grouped_by_class(&held_out))
+                (parts::grouped_by_class(&growing), parts::grouped_by_class(&held_out))
             }
-            _ => (c45::grouped_by_class(&data), Vec::new()),
+            _ => (parts::grouped_by_class(&data), Vec::new()),
         };
         let search = Search::new(self.splitting, data.rows());
         let (candidates, values) = (search.all_attributes(), Values::of(data.rows()));
@@ -87,7 +86,7 @@ impl PartialTree<'_> {
         };
         let Some((test, candidates)) = best else { return Ok(leaf) };
 
-        let branches = Branches::deal(&test, self.data.columns(), cases, &mut self.scratch);
+        let branches = Branches::deal_by_weight(&test, self.data.columns(), cases, &mut self.scratch);
         let mut held_branches = Branches::deal(&test, self.data.columns(), held_out, &mut self.scratch);
         let shares = branches.known_shares(cases);
         held_branches.set_shares(shares.iter().copied());

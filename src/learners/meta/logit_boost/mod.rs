@@ -191,7 +191,7 @@ struct Additive {
 impl Additive {
     fn add_round(&self, round: &[Arc<dyn Model>], rows: &Rows, scores: &mut Scores, context: &Context) -> Result<()> {
         context.check()?;
-        let predictions = round.iter().map(|model| model.predict(rows, context)).collect::<Result<Vec<_>>>()?;
+        let predictions = members::predict_each(round, rows, context)?;
         if scores.add(&predictions, self.shrinkage) {
             Ok(())
         } else {

@@ -1,6 +1,6 @@
 //! C4.5's pessimistic estimate of a leaf's errors: the upper end of a binomial confidence interval.
 
-use super::Tally;
+use crate::learners::trees::parts::Tally;
 use crate::numeric::{exp, ln, tolerant};
 use statrs::function::erf::erfc_inv;
 

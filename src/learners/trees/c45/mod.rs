@@ -2,18 +2,13 @@
 //!
 //! C4.5 decides with tolerances, so the order of sums does not change a model, and no node sorts its rows.
 
-mod cases;
 mod estimate;
-mod histogram;
 mod nominal;
 mod numeric;
 mod search;
-mod test;
 
-pub use cases::{Branches, Case, Tally, grouped_by_class};
 pub use estimate::Estimator;
 pub use search::{Candidates, Search};
-pub use test::{Test, Values};
 
 use crate::data::View;
 use crate::learner::{Decision, LearnError, Result};

@@ -1,10 +1,8 @@
 //! Scoring tests on nominal attributes.
 
-use super::Case;
-use super::histogram::Histogram;
 use super::search::{Node, Offer};
-use super::test::Form;
 use crate::data::{Column, Table};
+use crate::learners::trees::parts::{Case, Form, Histogram};
 use crate::numeric::simd::{self, LANES};
 use crate::numeric::{entropy, tolerant};
 use fearless_simd::prelude::*;

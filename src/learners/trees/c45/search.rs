@@ -1,20 +1,16 @@
 //! Choosing a node's test: the best gain ratio among tests of at least average gain.
 
-use super::histogram::Histogram;
+use super::Splitting;
 use super::nominal::{self, BinGroups, Bins};
 use super::numeric::{self, Attribute, Cuts};
-use super::test::{Form, Test};
-use super::{Case, Splitting, Tally};
 use crate::data::{Column, Rows};
+use crate::learners::trees::parts::{self, Case, Counter, Form, Tally, Test};
 use crate::numeric::simd::{self, LANES};
 use crate::numeric::{entropy, tolerant};
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f64x8};
 use std::f64::consts::LN_2;
 use std::sync::Arc;
-
-/// How many attributes are counted in one pass over the cases.
-const TOGETHER: usize = 3;
 
 /// One attribute's best test.
 #[derive(Clone, Copy)]
@@ -68,8 +64,7 @@ pub struct Search<'a> {
     is_many_valued: Vec<bool>,
     offers: Vec<Offer>,
     groups: BinGroups,
-    histograms: [Histogram; TOGETHER],
-    present: Vec<u32>,
+    counter: Counter,
     cuts: Cuts,
 }
 
@@ -92,11 +87,9 @@ impl<'a> Search<'a> {
             |c: &Arc<Column>| c.is_nominal() && !tolerant::lt(c.labels().len() as f64, 0.3 * training.len() as f64);
         let all_are_many = columns.iter().all(is_many);
         let is_many_valued = columns.iter().map(|column| !all_are_many && is_many(column)).collect();
-        let most_codes =
-            columns.iter().map(|column| column.codes().levels as usize).max().unwrap_or(0).min(training.len());
-        let (offers, groups, histograms, cuts) = Default::default();
-        let present = vec![0; most_codes + 65];
-        Self { splitting, training, columns, index, is_many_valued, offers, groups, histograms, present, cuts }
+        let (offers, groups, counter, cuts) =
+            (Vec::new(), BinGroups::default(), Counter::new(columns, training.len()), Cuts::new());
+        Self { splitting, training, columns, index, is_many_valued, offers, groups, counter, cuts }
     }
 
     pub fn all_attributes(&self) -> Candidates {
@@ -145,12 +138,7 @@ impl<'a> Search<'a> {
         weight: f64,
         candidates: &Candidates,
     ) -> Candidates {
-        let (mut runs, mut rest) = (Vec::with_capacity(classes.len()), cases);
-        while let Some(first) = rest.first() {
-            let run;
-            (run, rest) = rest.split_at(rest.partition_point(|case| case.class == first.class));
-            runs.push(run);
-        }
+        let runs = parts::runs(cases);
         let phi = simd::x_ln_x(f64x8::splat(simd, weight), tolerant::EPSILON)[0];
         let mut entropy = phi;
         for part in classes.chunks(LANES) {
@@ -181,8 +169,8 @@ impl<'a> Search<'a> {
             }
         }
         remaining.binned = remaining.attributes.len();
-        for together in counted.chunks(TOGETHER) {
-            self.fill(together, &runs);
+        for together in counted.chunks(Counter::TOGETHER) {
+            self.counter.count(self.columns, together, &runs);
             for (slot, &attribute) in together.iter().enumerate() {
                 if self.offer_counted(simd, slot, attribute as usize, &node) {
                     remaining.attributes.push(attribute);
@@ -192,27 +180,11 @@ impl<'a> Search<'a> {
         remaining
     }
 
-    fn fill(&mut self, attributes: &[u32], runs: &[&[Case]]) {
-        let codes = |slot: usize| self.columns[attributes[slot] as usize].codes();
-        for (slot, histogram) in self.histograms.iter_mut().enumerate().take(attributes.len()) {
-            histogram.reserve(codes(slot).levels, runs.len().div_ceil(2));
-        }
-        if attributes.len() == TOGETHER {
-            Histogram::fill(&mut self.histograms, std::array::from_fn(|slot| &codes(slot).of_row[..]), runs);
-        } else {
-            for (slot, histogram) in self.histograms.iter_mut().enumerate().take(attributes.len()) {
-                Histogram::fill(std::array::from_mut(histogram), [&codes(slot).of_row], runs);
-            }
-        }
-    }
-
     /// Returns whether the attribute may offer a test below this node.
     #[inline(always)]
     fn offer_counted<S: Simd>(&mut self, simd: S, slot: usize, index: usize, node: &Node) -> bool {
-        let (column, histogram) = (&self.columns[index], &mut self.histograms[slot]);
-        let codes = column.codes();
-        let count = histogram.take_codes(simd, codes.levels, &mut self.present);
-        let present = &self.present[..count];
+        let (column, codes) = (&self.columns[index], self.columns[index].codes());
+        let (histogram, present) = self.counter.take(simd, slot, codes.levels);
         let offer = if column.is_numeric() {
             let attribute = Attribute { index, codes, has_close_values: self.index.has_close_values[index], present };
             self.cuts.offer(simd, histogram, &attribute, node)
@@ -220,7 +192,7 @@ impl<'a> Search<'a> {
             nominal::offer_counted(histogram, present, node, index, codes.levels)
         };
         self.offers.extend(offer);
-        if column.is_numeric() { count > 1 } else { offer.is_some() }
+        if column.is_numeric() { present.len() > 1 } else { offer.is_some() }
     }
 
     /// Lowers a midpoint to the largest training value that does not exceed it, as C4.5 does.

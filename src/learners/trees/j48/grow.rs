@@ -3,7 +3,8 @@
 use super::J48;
 use crate::data::{Column, Rows, View};
 use crate::learner::{Context, Result, descend};
-use crate::learners::trees::c45::{self, Branches, Candidates, Case, Estimator, Pruning, Search, Tally, Test};
+use crate::learners::trees::c45::{Candidates, Estimator, Pruning, Search};
+use crate::learners::trees::parts::{self, Branches, Case, Tally, Test};
 use crate::numeric::tolerant;
 use std::sync::Arc;
 
@@ -21,7 +22,7 @@ pub fn grow(options: &J48, training: &Rows, growing: &View, context: &Context) -
         scratch: Vec::new(),
     };
     let candidates = grower.search.all_attributes();
-    grower.grow(0, &mut c45::grouped_by_class(growing), &candidates)?;
+    grower.grow(0, &mut parts::grouped_by_class(growing), &candidates)?;
     Ok(grower.shape)
 }
 
@@ -101,7 +102,7 @@ impl Grower<'_> {
         cases: &mut [Case],
         mut visit: impl FnMut(&mut Self, usize, &mut [Case]) -> Result<Subtree>,
     ) -> Result<Children> {
-        let branches = Branches::deal(test, self.columns, cases, &mut self.scratch);
+        let branches = Branches::deal_by_weight(test, self.columns, cases, &mut self.scratch);
         descend(|| {
             let mut children = Children::default();
             for branch in 0..branches.count() {

@@ -3,8 +3,9 @@
 use super::grow::Shape;
 use crate::data::{Rows, View};
 use crate::learner::{Context, Decision, Model, Predictions, Result, descend};
-use crate::learners::trees::c45::{self, Branches, Case, Tally, Test, Values};
+use crate::learners::trees::c45;
 use crate::learners::trees::outline::{self, Outline};
+use crate::learners::trees::parts::{self, Branches, Case, Tally, Test, Values};
 use crate::numeric::tolerant;
 use std::ops::Range;
 
@@ -71,7 +72,7 @@ impl Tree {
 
     /// Reduced-error pruning (Quinlan 1987).
     pub fn prune_by(&mut self, held_out: &View) {
-        self.prune_node(0, 0, &mut c45::grouped_by_class(held_out), &mut Vec::new());
+        self.prune_node(0, 0, &mut parts::grouped_by_class(held_out), &mut Vec::new());
         self.homes.fill(None);
     }
 

@@ -13,6 +13,14 @@ pub struct Case {
     pub class: u32,
 }
 
+/// The rows in their order. Under a numeric class all count as class 0.
+pub fn in_order(data: &View) -> Vec<Case> {
+    let classes: &[u32] = if data.class().is_nominal() { &data.class().codes().of_row } else { &[] };
+    let case =
+        |(&row, &weight): (&u32, &f64)| Case { weight, row, class: classes.get(row as usize).copied().unwrap_or(0) };
+    data.ids().iter().zip(data.weights()).map(case).collect()
+}
+
 /// The rows, which must all have a class, with those of one class together. Dealing keeps them so.
 pub fn grouped_by_class(data: &View) -> Vec<Case> {
     let mut next = vec![0; data.class_count() + 1];
@@ -24,6 +32,18 @@ pub fn grouped_by_class(data: &View) -> Vec<Case> {
         next[class] += 1;
     }
     cases
+}
+
+/// The cases of each class that is present, given cases that are grouped by class.
+#[inline(always)]
+pub fn runs(cases: &[Case]) -> Vec<&[Case]> {
+    let (mut runs, mut rest) = (Vec::with_capacity(4), cases);
+    while let Some(first) = rest.first() {
+        let run;
+        (run, rest) = rest.split_at(rest.partition_point(|case| case.class == first.class));
+        runs.push(run);
+    }
+    runs
 }
 
 /// What some cases weigh, and how much of that lies outside their majority class.
@@ -64,7 +84,7 @@ pub struct Branches {
 }
 
 impl Branches {
-    /// Reorders the cases by branch, and otherwise keeps their order.
+    /// Reorders the cases by branch, and otherwise keeps their order. All shares are 0 until they are set.
     pub fn deal(test: &Test, columns: &[Arc<Column>], cases: &mut [Case], scratch: &mut Vec<Case>) -> Self {
         let (codes, count) = (columns[test.attribute].codes(), test.branch_count());
         let (of_row, missing) = (&codes.of_row[..], codes.levels);
@@ -77,10 +97,15 @@ impl Branches {
             Form::AtMost { rank, .. } => deal_in_two(cases, scratch, of_row, missing, |code| code <= rank),
         };
         ends.truncate(count);
-        let mut branches = Self { ends };
-        if branches.ends[count - 1].0 < cases.len() {
+        Self { ends }
+    }
+
+    /// As [`Branches::deal`], with C4.5's shares: those of the known weight, unless they are negligible.
+    pub fn deal_by_weight(test: &Test, columns: &[Arc<Column>], cases: &mut [Case], scratch: &mut Vec<Case>) -> Self {
+        let mut branches = Self::deal(test, columns, cases, scratch);
+        if branches.ends[branches.count() - 1].0 < cases.len() {
             let shares = branches.known_shares(cases);
-            branches.set_shares(shares);
+            branches.set_shares(shares.into_iter().map(|share| if tolerant::gt(share, 0.0) { share } else { 0.0 }));
         }
         branches
     }
@@ -113,7 +138,7 @@ impl Branches {
         let (known, missing) = cases.split_at_mut(self.ends[self.count() - 1].0);
         let (own, share) = (&mut known[self.known(branch)], self.ends[branch].1);
         let mut merged;
-        visit(if missing.is_empty() || !tolerant::gt(share, 0.0) {
+        visit(if missing.is_empty() || share <= 0.0 {
             own
         } else {
             merged = merge(own, missing, share);

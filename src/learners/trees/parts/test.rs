@@ -7,11 +7,11 @@ use std::sync::Arc;
 #[derive(Clone, Copy)]
 pub struct Test {
     pub attribute: usize,
-    pub(super) form: Form,
+    pub form: Form,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Form {
+pub enum Form {
     /// A branch for each of this many labels.
     Labels(u32),
     /// This label, or another.

@@ -1,0 +1,186 @@
+//! Weka's order of a node's rows, worked out only when it is asked for.
+//!
+//! The order of tied rows depends on every sort from the root down. Nodes just note what they did, and the sorts
+//! of one path are made when a last bit may depend on them.
+
+use super::Split;
+use crate::data::{Column, View};
+use crate::learners::trees::parts::{Case, Form, Test};
+use crate::numeric::sort;
+use std::sync::Arc;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ordering {
+    /// Each attribute has an order of its own, made at the root and only filtered below it.
+    ByAttribute,
+    /// There is one order, which every numeric attribute tried sorts again. Equal gains go to the attribute tried
+    /// first if `first_tried_wins`, and otherwise to the one declared first.
+    Shared { first_tried_wins: bool },
+}
+
+pub struct Path<'a> {
+    data: &'a View,
+    ordering: Ordering,
+    training: Vec<Case>,
+    /// Steps beyond `depth` are kept for their buffers.
+    steps: Vec<Step>,
+    depth: usize,
+}
+
+#[derive(Default)]
+struct Step {
+    /// The attributes tried here, in turn.
+    tried: Vec<u32>,
+    /// By attribute, or just one.
+    lists: Vec<List>,
+    /// The split made here and the branch being grown.
+    test: Option<Test>,
+    shares: Vec<f64>,
+    branch: usize,
+}
+
+#[derive(Default)]
+enum List {
+    #[default]
+    Unknown,
+    /// The cases, and how many of the attributes tried have had their turn at sorting them.
+    Cases(Vec<Case>, usize),
+    Dealt(Vec<Vec<Case>>),
+}
+
+impl<'a> Path<'a> {
+    pub fn new(data: &'a View, ordering: Ordering) -> Self {
+        Self { data, ordering, training: Vec::new(), steps: vec![Step::default()], depth: 0 }
+    }
+
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    pub fn push(&mut self, split: &Split) {
+        let step = &mut self.steps[self.depth];
+        step.test = Some(split.test);
+        step.shares.clone_from(&split.shares);
+        self.depth += 1;
+        if self.steps.len() == self.depth {
+            self.steps.push(Step::default());
+        }
+    }
+
+    pub fn enter(&mut self, branch: usize) {
+        self.steps[self.depth - 1].branch = branch;
+        self.steps[self.depth].tried.clear();
+        self.steps[self.depth].lists.clear();
+    }
+
+    pub fn pop(&mut self) {
+        self.depth -= 1;
+    }
+
+    /// Notes that the node tries these attributes, and returns the first one's turn.
+    pub fn try_attributes(&mut self, attributes: &[u32]) -> usize {
+        let tried = &mut self.steps[self.depth].tried;
+        tried.extend_from_slice(attributes);
+        tried.len() - attributes.len()
+    }
+
+    pub fn training_order(&mut self) -> &[Case] {
+        if self.training.is_empty() {
+            self.training = super::parts::in_order(self.data);
+        }
+        &self.training
+    }
+
+    /// The order in which the node's own moments are summed. Ask before trying any attribute.
+    pub fn arrival_order(&mut self) -> &[Case] {
+        self.list(0, 0)
+    }
+
+    /// The order in which the attribute of this turn is scored. Ask for turns in ascending order.
+    pub fn order(&mut self, turn: usize) -> &[Case] {
+        match self.ordering {
+            Ordering::ByAttribute => self.list(self.steps[self.depth].tried[turn] as usize, 0),
+            Ordering::Shared { .. } => self.list(0, turn + 1),
+        }
+    }
+
+    fn list(&mut self, key: usize, turns: usize) -> &[Case] {
+        let is_known = |step: &Step| !matches!(step.lists.get(key), None | Some(List::Unknown));
+        let known = self.steps[..=self.depth].iter().rposition(is_known).unwrap_or_else(|| {
+            let cases = self.root_order(key);
+            self.steps[0].set(key, cases);
+            0
+        });
+        for depth in known..self.depth {
+            let cases = self.branch_cases(depth, key);
+            self.steps[depth + 1].set(key, cases);
+        }
+        self.steps[self.depth].sorted(key, turns, self.data.columns())
+    }
+
+    fn root_order(&mut self, key: usize) -> Vec<Case> {
+        let (mut cases, column) = (self.training_order().to_vec(), &self.data.columns()[key]);
+        match self.ordering {
+            Ordering::ByAttribute if column.is_numeric() => sort_by(&mut cases, column),
+            Ordering::ByAttribute => cases.sort_by_key(|case| column.is_missing(case.row)),
+            Ordering::Shared { .. } => {}
+        }
+        cases
+    }
+
+    /// Takes the cases of the branch that is being grown below `depth`.
+    fn branch_cases(&mut self, depth: usize, key: usize) -> Vec<Case> {
+        let (step, columns) = (&mut self.steps[depth], self.data.columns());
+        if let (List::Cases(..), Some(test)) = (&step.lists[key], step.test) {
+            let turns = if self.ordering == Ordering::ByAttribute { 0 } else { step.tried.len() };
+            let shares = std::mem::take(&mut step.shares);
+            step.lists[key] = List::Dealt(deal_in_order(&test, &shares, columns, step.sorted(key, turns, columns)));
+            step.shares = shares;
+        }
+        let List::Dealt(branches) = &mut step.lists[key] else { unreachable!("steps above the node have split") };
+        std::mem::take(&mut branches[step.branch])
+    }
+}
+
+impl Step {
+    fn set(&mut self, key: usize, cases: Vec<Case>) {
+        self.lists.resize_with(self.lists.len().max(key + 1), List::default);
+        self.lists[key] = List::Cases(cases, 0);
+    }
+
+    /// The list once the first `turns` attributes tried have sorted it.
+    fn sorted(&mut self, key: usize, turns: usize, columns: &[Arc<Column>]) -> &[Case] {
+        let List::Cases(cases, done) = &mut self.lists[key] else {
+            unreachable!("a list is dealt only once it is final")
+        };
+        let sorting = self.tried[*done..turns].iter().map(|&attribute| &columns[attribute as usize]);
+        sorting.filter(|column| column.is_numeric()).for_each(|column| sort_by(cases, column));
+        *done = turns;
+        cases
+    }
+}
+
+fn sort_by(cases: &mut Vec<Case>, column: &Column) {
+    let (codes, mut places) = (&column.codes().of_row[..], (0..cases.len() as u32).collect::<Vec<_>>());
+    sort::unstable_by_code(&mut places, |place| codes[cases[place as usize].row as usize]);
+    *cases = places.into_iter().map(|place| cases[place as usize]).collect();
+}
+
+/// Each branch's cases in their present order, with its share of each case that lacks the value.
+pub fn deal_in_order(test: &Test, shares: &[f64], columns: &[Arc<Column>], cases: &[Case]) -> Vec<Vec<Case>> {
+    let codes = columns[test.attribute].codes();
+    let room = |share: f64| (1.1 * share * cases.len() as f64) as usize;
+    let mut branches: Vec<Vec<Case>> =
+        shares.iter().map(|&share| Vec::with_capacity(room(share).min(cases.len()))).collect();
+    for case in cases {
+        match (codes.of_row[case.row as usize], test.form) {
+            (code, _) if code == codes.levels => {
+                let sharing = branches.iter_mut().zip(shares).filter(|(_, share)| **share > 0.0);
+                sharing.for_each(|(own, share)| own.push(Case { weight: share * case.weight, ..*case }));
+            }
+            (code, Form::AtMost { rank, .. }) => branches[usize::from(code > rank)].push(*case),
+            (code, _) => branches[code as usize].push(*case),
+        }
+    }
+    branches
+}

@@ -1,0 +1,11 @@
+//! What the tree learners are built from: tests, the cases of a node, and counting in place of sorting.
+
+mod cases;
+mod histogram;
+mod planes;
+mod test;
+
+pub use cases::{Branches, Case, Tally, grouped_by_class, in_order, runs};
+pub use histogram::{Counter, Histogram};
+pub use planes::Planes;
+pub use test::{Form, Test, Values};

@@ -1,0 +1,98 @@
+//! RandomTree: an unpruned tree that tries a few randomly drawn attributes at each node (Breiman 2001, *Random
+//! forests*).
+
+use super::exact::{Grower, Limits, Ordering};
+use super::parts::Case;
+use crate::data::View;
+use crate::learner::{Capabilities, Context, Learner, Model, Result};
+use crate::learners::rules::zero_r::Prior;
+use crate::numeric::{self, Random};
+use crate::options::{Entry, Options};
+use std::sync::Arc;
+
+pub static ENTRY: Entry<dyn Learner> = Entry {
+    class: "weka.classifiers.trees.RandomTree",
+    summary: "An unpruned tree that tries a few random attributes at each node.",
+    revision: 1,
+    configure: |options| Arc::new(RandomTree::new(options)),
+};
+
+#[derive(Clone, Copy)]
+pub struct RandomTree {
+    attributes: i32,
+    limits: Limits,
+    first_drawn_wins: bool,
+    pub seed: i64,
+}
+
+impl RandomTree {
+    pub fn new(options: &mut Options) -> Self {
+        let attributes = options.number("-K", 0, .., "attributes to try at each node; below 1, log2 of all plus 1");
+        let limits = Limits {
+            least_weight: options.number("-M", 1.0, 0.0.., "a node of less than twice this weight is a leaf"),
+            least_variance: options.number("-V", 0.001, 0.0.., "a node with less of the class's variance is a leaf"),
+            depth: usize::try_from(options.number("-depth", 0, .., "greatest depth; 0 for any"))
+                .ok()
+                .filter(|&depth| depth > 0),
+        };
+        let first_drawn_wins = options.switch("-B", "equal gains go to the attribute drawn first");
+        Self { attributes, limits, first_drawn_wins, seed: options.seed("-S", 1) }
+    }
+}
+
+impl Learner for RandomTree {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities::EITHER_CLASS
+    }
+
+    fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
+        let (data, count) = (data.labelled(), data.columns().len());
+        if count == 0 {
+            return Ok(Arc::new(Prior::of(&data)));
+        }
+        let tries =
+            if self.attributes < 1 { numeric::log2(count as f64) as usize + 1 } else { self.attributes as usize };
+        let mut draws =
+            Draws { random: data.data_seeded(self.seed), pool: (0..count as u32).collect(), tries, drawn: Vec::new() };
+        let ordering = Ordering::Shared { first_tried_wins: self.first_drawn_wins };
+        let (mut grower, mut cases) = Grower::new(&data, ordering, self.limits, context);
+        draws.grow(&mut grower, 0, &mut cases)?;
+        Ok(grower.tree.finish())
+    }
+
+    fn with_seed(&self, seed: i64) -> Option<Arc<dyn Learner>> {
+        Some(Arc::new(Self { seed, ..*self }))
+    }
+}
+
+struct Draws {
+    random: Random,
+    /// All attributes. Each draw reorders them, and the whole tree shares that order.
+    pool: Vec<u32>,
+    tries: usize,
+    drawn: Vec<u32>,
+}
+
+impl Draws {
+    fn grow(&mut self, grower: &mut Grower, node: usize, cases: &mut [Case]) -> Result<()> {
+        if cases.is_empty() || grower.is_leaf(node) {
+            return Ok(());
+        }
+        // If none of the first attributes gains anything, more are drawn one at a time.
+        let (mut left, mut wanted) = (self.pool.len(), self.tries);
+        while left > 0 {
+            self.drawn.clear();
+            for _ in 0..wanted.min(left) {
+                let place = self.random.below(left);
+                self.drawn.push(self.pool[place]);
+                left -= 1;
+                self.pool.swap(place, left);
+            }
+            if let Some(split) = grower.best_split(cases, &self.drawn)? {
+                return grower.split(node, &split, cases, |grower, _, child, cases| self.grow(grower, child, cases));
+            }
+            wanted = 1;
+        }
+        Ok(())
+    }
+}

@@ -16,6 +16,7 @@ pub mod scale;
 mod smote;
 pub mod spread_subsample;
 mod transform;
+pub mod words;
 
 pub use range::AttributeRange;
 pub use transform::{Derived, Filtered, Transform};
@@ -26,7 +27,7 @@ use crate::options::{Component, Options, Registry};
 use std::sync::Arc;
 
 pub fn register(registry: Registry) -> Registry {
-    registry.with(&[
+    registry.with(&[&words::TOKENIZER]).with(&[
         &class_balancer::ENTRY,
         &discretize::SUPERVISED,
         &discretize::UNSUPERVISED,
@@ -96,7 +97,7 @@ fn check_size(rows: usize, columns: usize) -> Result<()> {
 }
 
 /// The positions of each declared class's rows, in order. Rows without a class are in no group.
-fn positions_by_class(data: &View) -> Vec<Vec<u32>> {
+pub fn positions_by_class(data: &View) -> Vec<Vec<u32>> {
     let mut groups = vec![Vec::new(); data.class_count() + 1];
     data.classes().zip(0..).for_each(|(class, position)| groups[class].push(position));
     groups.pop();

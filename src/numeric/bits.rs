@@ -56,6 +56,14 @@ impl Bits {
         })
     }
 
+    /// The least member that is not below `from`.
+    pub fn first_from(&self, from: usize) -> Option<usize> {
+        let unseen =
+            |at: usize| if at == from / 64 { self.words[at] & (u64::MAX << (from % 64)) } else { self.words[at] };
+        let at = (from / 64..self.words.len()).find(|&at| unseen(at) != 0)?;
+        Some(at * 64 + unseen(at).trailing_zeros() as usize)
+    }
+
     pub fn to_vec(&self) -> Vec<usize> {
         self.iter().collect()
     }
@@ -81,5 +89,6 @@ mod tests {
         let (tens, sevens) = (Bits::matching(&numbers, |n| n % 10 == 0), Bits::matching(&numbers, |n| n % 7 == 0));
         assert_eq!(tens.and(&sevens).to_vec(), [0, 70, 140]);
         assert_eq!(tens.without(&sevens).flipped(63).len(), 18);
+        assert_eq!([0, 61, 130, 191].map(|from| tens.first_from(from)), [Some(0), Some(70), Some(130), None]);
     }
 }

@@ -1,0 +1,91 @@
+//! What SGD and SGDText share: losses, the schedule, and coefficients that decay.
+
+use crate::numeric::exp;
+use crate::options::{Between, Options};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Loss {
+    Hinge,
+    Log,
+    Squared,
+    /// Errors up to this size cost nothing.
+    Insensitive(f64),
+    /// Errors beyond this size cost in proportion.
+    Huber(f64),
+}
+
+impl Loss {
+    pub fn classifies(self) -> bool {
+        matches!(self, Self::Hinge | Self::Log)
+    }
+
+    /// The negative derivative by the score. A class's target is -1 or 1.
+    #[inline(always)]
+    pub fn pull(self, target: f64, score: f64) -> f64 {
+        let (margin, error) = (target * score, target - score);
+        match self {
+            Self::Hinge if margin < 1.0 => target,
+            Self::Log if margin < 0.0 => target / (exp(margin) + 1.0),
+            Self::Log => {
+                let odds = exp(-margin);
+                target * (odds / (odds + 1.0))
+            }
+            Self::Squared => error,
+            Self::Insensitive(size) if error.abs() > size => error.signum(),
+            Self::Huber(size) => error.clamp(-size, size),
+            Self::Hinge | Self::Insensitive(_) => 0.0,
+        }
+    }
+
+    /// The two classes' probabilities.
+    pub fn probabilities(self, score: f64) -> [f64; 2] {
+        let likelier = if self == Self::Log { 1.0 / (1.0 + exp(-score.abs())) } else { 1.0 };
+        if score <= 0.0 { [likelier, 1.0 - likelier] } else { [1.0 - likelier, likelier] }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Schedule {
+    pub rate: f64,
+    regularization: f64,
+    pub epochs: usize,
+    pub seed: i64,
+}
+
+impl Schedule {
+    pub fn from_options(options: &mut Options) -> Self {
+        Self {
+            rate: options.number("-L", 0.01, Between(0.0, None), "learning rate"),
+            regularization: options.number("-R", 1e-4, 0.0.., "regularisation"),
+            epochs: options.number("-E", 500, 0.., "passes over the rows"),
+            seed: options.seed("-S", 1),
+        }
+    }
+
+    /// Zeros that will decay at the pace for this many rows.
+    pub fn coefficients(&self, count: usize, rows: usize) -> Decaying {
+        Decaying { unscaled: vec![0.0; count], scale: 1.0, decay: 1.0 - self.rate * self.regularization / rows as f64 }
+    }
+}
+
+/// Coefficients kept as a vector times one number, so that their decay after each row is one multiplication.
+pub struct Decaying {
+    pub unscaled: Vec<f64>,
+    pub scale: f64,
+    decay: f64,
+}
+
+impl Decaying {
+    #[inline(always)]
+    pub fn decay(&mut self) {
+        self.scale *= self.decay;
+        if !(1e-50..1e50).contains(&self.scale.abs()) {
+            self.unscaled = self.values().collect();
+            self.scale = 1.0;
+        }
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = f64> + '_ {
+        self.unscaled.iter().map(|value| value * self.scale)
+    }
+}

@@ -1,0 +1,128 @@
+//! Logistic: multinomial logistic regression with a ridge penalty.
+//!
+//! Le Cessie and van Houwelingen, "Ridge estimators in logistic regression", 1992.
+
+mod bfgs;
+mod likelihood;
+
+use super::linear::{Linear, attribute_names};
+use super::matrix::Panel;
+use crate::data::{Column, Rows, View};
+use crate::filters::{Filtered, nominal_to_binary, remove, replace_missing};
+use crate::learner::{Capabilities, Context, LearnError, Learner, Model, Predictions, Result};
+use crate::numeric::{exp, ln};
+use crate::options::Entry;
+use likelihood::Likelihood;
+use std::sync::Arc;
+
+pub static ENTRY: Entry<dyn Learner> = Entry {
+    class: "weka.classifiers.functions.Logistic",
+    summary: "Multinomial logistic regression with a ridge penalty.",
+    revision: 1,
+    configure: |options| {
+        Arc::new(Logistic {
+            ridge: options.number("-R", 1e-8, 0.0.., "ridge"),
+            most_iterations: options.number("-M", -1, -1.., "most iterations; -1 for no limit").try_into().ok(),
+            standardizes: !options.switch("-S", "does not standardise the attributes"),
+        })
+    },
+};
+
+struct Logistic {
+    ridge: f64,
+    most_iterations: Option<usize>,
+    standardizes: bool,
+}
+
+impl Learner for Logistic {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities::CLASSIFIER
+    }
+
+    fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
+        let useful = Filtered::through(&data.labelled(), &[replace_missing::fit, remove::useless]);
+        nominal_to_binary::check_size(&useful.data)?;
+        let numeric = Filtered::through(&useful.data, &[nominal_to_binary::unsupervised]);
+        let Filtered { data, transform } = useful.followed_by(numeric);
+        if data.len() > 1 && data.total_weight() <= 1.0 {
+            return Err(LearnError::failed("Logistic needs rows that weigh more than 1 together"));
+        }
+
+        let scales: Vec<Scale> = data.columns().iter().map(|column| self.scale(column, &data)).collect();
+        let mut panel = Panel::of(data.rows());
+        for block in 0..panel.block_count() {
+            for (column, scale) in panel.block_mut(block).iter_mut().zip(&scales) {
+                *column = column.map(|value| (value - scale.mean) / scale.deviation);
+            }
+        }
+        let likelihood = Likelihood::new(panel, &data, self.ridge);
+        let start = prior_log_odds(&data).flat_map(|odds| std::iter::once(odds).chain(scales.iter().map(|_| 0.0)));
+        let best = bfgs::minimize(start.collect(), self.most_iterations, &|point| likelihood.at(point, context))?;
+
+        let log_odds = best.chunks(scales.len() + 1).map(|parameters| unscaled(parameters, &scales)).collect();
+        let model = LogOdds { log_odds, names: attribute_names(data.columns()), class: data.class().clone() };
+        Ok(transform.before(Arc::new(model)))
+    }
+}
+
+struct Scale {
+    mean: f64,
+    deviation: f64,
+}
+
+impl Logistic {
+    fn scale(&self, column: &Column, data: &View) -> Scale {
+        let (mut total, mut sum, mut squares) = (0.0, 0.0, 0.0);
+        for (value, weight) in data.ids().iter().map(|&row| column.value(row)).zip(data.weights()) {
+            total += weight;
+            sum += weight * value;
+            squares += weight * value * value;
+        }
+        let mean = sum / total;
+        let deviation = (f64::abs(squares - total * mean * mean) / (total - 1.0)).sqrt();
+        let is_scaled = self.standardizes && deviation > 0.0 && deviation.is_finite();
+        if is_scaled { Scale { mean, deviation } } else { Scale { mean: 0.0, deviation: 1.0 } }
+    }
+}
+
+/// Of each class but the last, against the last.
+fn prior_log_odds(data: &View) -> impl Iterator<Item = f64> + use<> {
+    let mut counts = vec![1.0; data.class_count()];
+    data.classes().for_each(|class| counts[class] += 1.0);
+    let reference = counts.pop().unwrap_or(1.0);
+    counts.into_iter().map(move |count| ln(count) - ln(reference))
+}
+
+/// The function of the raw attributes, from an intercept and coefficients of the scaled ones.
+fn unscaled(parameters: &[f64], scales: &[Scale]) -> Linear {
+    let coefficients = parameters[1..].iter().zip(scales).map(|(parameter, scale)| parameter / scale.deviation);
+    let intercept =
+        coefficients.clone().zip(scales).fold(parameters[0], |sum, (factor, scale)| sum - factor * scale.mean);
+    Linear::dense(coefficients, intercept)
+}
+
+struct LogOdds {
+    log_odds: Vec<Linear>,
+    names: Vec<String>,
+    class: Arc<Column>,
+}
+
+impl Model for LogOdds {
+    fn predict(&self, rows: &Rows, _: &Context) -> Result<Predictions> {
+        let mut predictions = Predictions::zeros(rows.len(), self.log_odds.len() + 1);
+        for (probabilities, &row) in predictions.rows_mut().zip(rows.ids()) {
+            let scores: Vec<f64> = self.log_odds.iter().map(|odds| odds.at(rows.columns(), row)).chain([0.0]).collect();
+            for (probability, own) in probabilities.iter_mut().zip(&scores) {
+                *probability = 1.0 / scores.iter().fold(0.0, |sum, other| sum + exp(other - own));
+            }
+        }
+        Ok(predictions)
+    }
+
+    fn describe(&self) -> Option<String> {
+        let (reference, labels) = self.class.labels().split_last()?;
+        let equation =
+            |(odds, label): (&Linear, _)| odds.equation(&format!("ln(P({label}) / P({reference}))"), &self.names);
+        Some(self.log_odds.iter().zip(labels).map(equation).collect::<Vec<_>>().join("\n"))
+    }
+}

@@ -1,0 +1,244 @@
+//! MultilayerPerceptron: a network of sigmoid units, trained row by row by back-propagation with momentum.
+//!
+//! Rumelhart, Hinton and Williams, "Learning representations by back-propagating errors", 1986.
+
+mod layout;
+mod network;
+
+use super::matrix::Matrix;
+use crate::data::{Column, Rows, View};
+use crate::filters::scale::extremes;
+use crate::filters::{Derived, Filtered, Transform, nominal_to_binary};
+use crate::learner::{Capabilities, Context, LearnError, Learner, Model, Predictions, Result};
+use crate::learners::rules::zero_r::Prior;
+use crate::numeric::lanes::vectorized;
+use crate::numeric::{Random, normalize};
+use crate::options::Entry;
+use layout::Layout;
+use network::Network;
+use std::ops::Bound::{Excluded, Included};
+use std::sync::Arc;
+
+pub static ENTRY: Entry<dyn Learner> = Entry {
+    class: "weka.classifiers.functions.MultilayerPerceptron",
+    summary: "A network of sigmoid units, trained by back-propagation.",
+    revision: 1,
+    configure: |options| {
+        Arc::new(MultilayerPerceptron {
+            rate: options.number("-L", 0.3, (Excluded(0.0), Included(1.0)), "learning rate"),
+            momentum: options.number("-M", 0.2, 0.0..=1.0, "momentum"),
+            epochs: options.number("-N", 500, 1.., "passes over the rows"),
+            validation_percent: options.number("-V", 0, 0..=99, "percentage of rows held out to end training early"),
+            seed: options.seed("-S", 0),
+            patience: options.number("-E", 20, 1.., "epochs by which the held-out error may fail to fall"),
+            layout: options.parsed("-H", Layout::default(), "sizes of the hidden layers; 0 for none"),
+            decays: options.switch("-D", "divides the rate by the number of the epoch"),
+            scales_inputs: !options.switch("-I", "does not scale the attributes"),
+            scales_class: !options.switch("-C", "does not scale a numeric class"),
+            uses_indicators: !options.switch("-B", "feeds in a label's position, not indicators"),
+            restarts: !options.switch("-R", "fails if training diverges, and does not restart at half the rate"),
+        })
+    },
+};
+
+#[derive(Clone)]
+struct MultilayerPerceptron {
+    rate: f64,
+    momentum: f64,
+    epochs: usize,
+    validation_percent: usize,
+    seed: i64,
+    patience: usize,
+    layout: Layout,
+    decays: bool,
+    scales_inputs: bool,
+    scales_class: bool,
+    uses_indicators: bool,
+    restarts: bool,
+}
+
+impl Learner for MultilayerPerceptron {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities::EITHER_CLASS
+    }
+
+    fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
+        let prior = Prior::of(data);
+        if data.columns().is_empty() {
+            return Ok(Arc::new(prior));
+        }
+        let mut filters: Vec<fn(&View) -> Transform> = Vec::new();
+        if self.uses_indicators {
+            nominal_to_binary::check_size(data)?;
+            filters.push(nominal_to_binary::unsupervised);
+        }
+        filters.extend(self.scales_inputs.then_some(scaled_inputs as fn(&View) -> Transform));
+        let mut random = Random::new(self.seed);
+        let Filtered { data, transform } = Filtered::through(&data.labelled().shuffled(&mut random), &filters);
+
+        let class = data.class().is_numeric().then(|| Span::of(data.class(), data.ids()));
+        let goal = Goal { class, scales_class: self.scales_class };
+        let examples = Examples {
+            inputs: Matrix::of(data.rows()),
+            targets: data.targets().collect(),
+            weights: data.weights(),
+            goal,
+        };
+        let sizes = self.layout.sizes(data.columns().len(), data.prediction_width())?;
+        let untrained = Network::new(&sizes, class.is_some(), &mut random);
+        let mut rate = self.rate;
+        loop {
+            let trained = vectorized(
+                #[inline(always)]
+                || self.descend(untrained.clone(), &examples, rate, context),
+            )?;
+            match trained {
+                Some(network) => return Ok(transform.before(Arc::new(Trained { network, goal, prior }))),
+                None if self.restarts && rate > 1e-6 => rate /= 2.0,
+                None => return Err(LearnError::failed("the network's training diverged; try a lower rate")),
+            }
+        }
+    }
+
+    fn with_seed(&self, seed: i64) -> Option<Arc<dyn Learner>> {
+        // Weka ignores a negative seed.
+        Some(Arc::new(Self { seed: if seed < 0 { self.seed } else { seed }, ..self.clone() }))
+    }
+}
+
+impl MultilayerPerceptron {
+    /// `None` if the error ceases to be finite.
+    #[inline(always)]
+    fn descend(
+        &self,
+        mut network: Network,
+        examples: &Examples,
+        rate: f64,
+        context: &Context,
+    ) -> Result<Option<Network>> {
+        let rows = examples.targets.len();
+        let share = (self.validation_percent as f64 / 100.0 * rows as f64) as usize;
+        let held_out = if self.validation_percent > 0 { share.max(1) } else { 0 };
+        let (mut best, mut least_error, mut last_error, mut setbacks) = (None, f64::MAX, f64::INFINITY, 0);
+        for epoch in 1..=self.epochs {
+            let divisor = if self.decays { epoch as f64 } else { 1.0 };
+            let (mut training_error, mut error) = (0.0, 0.0);
+            for position in held_out..rows {
+                context.check()?;
+                training_error += examples.present(position, &mut network);
+                network.learn(
+                    examples.inputs.row(position),
+                    rate * examples.weights[position] / divisor,
+                    self.momentum,
+                );
+            }
+            if !training_error.is_finite() {
+                return Ok(None);
+            }
+            if held_out == 0 {
+                continue;
+            }
+            for position in 0..held_out {
+                error += examples.present(position, &mut network);
+            }
+            if error < least_error {
+                (best, least_error, setbacks) = (Some(network.clone()), error, 0);
+            } else if error >= last_error {
+                setbacks += 1;
+            }
+            last_error = error;
+            if setbacks > self.patience || epoch + 1 >= self.epochs {
+                break;
+            }
+        }
+        Ok(best.or(Some(network)))
+    }
+}
+
+/// The middle of a column's training values, and their distance from there to either end.
+#[derive(Clone, Copy)]
+struct Span {
+    middle: f64,
+    radius: f64,
+}
+
+impl Span {
+    fn of(column: &Column, rows: &[u32]) -> Self {
+        let (least, greatest) = extremes(column, rows);
+        Self { middle: (greatest + least) / 2.0, radius: (greatest - least) / 2.0 }
+    }
+}
+
+/// Brings the training values to between -1 and 1. A column without any becomes missing, and so 0.
+fn scaled_inputs(data: &View) -> Transform {
+    Transform::replacing(data.columns().iter().map(|column| {
+        let Span { middle, radius } = Span::of(column, data.ids());
+        let divisor = if radius == 0.0 { 1.0 } else { radius };
+        Some(Box::new(move |column: &Arc<Column>| {
+            let scaled = (0..column.row_count() as u32).map(|row| (column.value(row) - middle) / divisor);
+            vec![Arc::new(Column::numeric(column.name(), scaled.collect()))]
+        }) as Derived)
+    }))
+}
+
+/// What the outputs stand for: classes, or one number with this span.
+#[derive(Clone, Copy)]
+struct Goal {
+    class: Option<Span>,
+    scales_class: bool,
+}
+
+impl Goal {
+    #[inline(always)]
+    fn answer(self, output: f64) -> f64 {
+        self.class.filter(|_| self.scales_class).map_or(output, |span| output * span.radius + span.middle)
+    }
+
+    #[inline(always)]
+    fn error(self, unit: usize, output: f64, target: f64) -> f64 {
+        match self.class {
+            None => f64::from(unit as f64 == target) - output,
+            Some(Span { radius: 0.0, .. }) => 0.0,
+            Some(span) => (target - self.answer(output)) / span.radius,
+        }
+    }
+}
+
+struct Examples<'a> {
+    inputs: Matrix,
+    targets: Vec<f64>,
+    weights: &'a [f64],
+    goal: Goal,
+}
+
+impl Examples<'_> {
+    /// Runs a row through the network and tells it its errors. Returns their weighted mean square.
+    #[inline(always)]
+    fn present(&self, position: usize, network: &mut Network) -> f64 {
+        network.run(self.inputs.row(position));
+        let target = self.targets[position];
+        network.blame(|unit, output| self.goal.error(unit, output, target)) * self.weights[position]
+    }
+}
+
+struct Trained {
+    network: Network,
+    goal: Goal,
+    prior: Prior,
+}
+
+impl Model for Trained {
+    fn predict(&self, rows: &Rows, context: &Context) -> Result<Predictions> {
+        let (inputs, mut network) = (Matrix::of(rows), self.network.clone());
+        let mut predictions = Predictions::zeros(rows.len(), self.prior.answer().len());
+        for (position, answers) in predictions.rows_mut().enumerate() {
+            context.check()?;
+            let outputs = network.run(inputs.row(position));
+            answers.iter_mut().zip(outputs).for_each(|(answer, &output)| *answer = self.goal.answer(output));
+            if self.goal.class.is_none() && !normalize(answers) {
+                answers.copy_from_slice(self.prior.answer());
+            }
+        }
+        Ok(predictions)
+    }
+}

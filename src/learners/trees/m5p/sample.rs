@@ -1,0 +1,80 @@
+//! A node's rows, and their order by each attribute.
+
+use super::split::{Search, Split};
+use crate::data::{Column, View};
+use crate::filters::ascending::Ascending as _;
+use crate::numeric::sort;
+
+pub struct Sample {
+    rows: Vec<u32>,
+    /// With a class of 0 and 1 all sums are exact, so ties may come in any order, and each attribute's order is
+    /// inherited from the parent. Otherwise rounding picks among splits, and Weka's sorts are made one by one.
+    inherited: Option<Vec<Vec<u32>>>,
+}
+
+impl Sample {
+    pub fn root(data: &View) -> Self {
+        let is_indicator = data.targets().all(|target| target == 0.0 || target == 1.0);
+        let inherited = is_indicator.then(|| {
+            let mut copies = vec![0; data.class().row_count()];
+            data.ids().iter().for_each(|&row| copies[row as usize] += 1);
+            data.columns().iter().map(|column| in_order(column, &copies, data.len())).collect()
+        });
+        Self { rows: data.ids().to_vec(), inherited }
+    }
+
+    pub fn rows(&self) -> &[u32] {
+        &self.rows
+    }
+
+    pub fn best_split(&mut self, data: &View) -> Option<Split> {
+        let mut search = Search::new(data.class().numbers());
+        let mut keyed: Vec<(f64, u32)> = Vec::new();
+        for (attribute, column) in data.columns().iter().enumerate() {
+            let values = column.numbers();
+            if let Some(orders) = &self.inherited {
+                search.try_boundaries(attribute, values, &orders[attribute]);
+                continue;
+            }
+            keyed.clear();
+            keyed.extend(self.rows.iter().map(|&row| (values[row as usize], row)));
+            sort::unstable_by(&mut keyed, |(value, _)| value);
+            self.rows.iter_mut().zip(&keyed).for_each(|(row, keyed)| *row = keyed.1);
+            search.try_every_gap(attribute, values, &self.rows);
+        }
+        search.best()
+    }
+
+    /// Returns the rows, and those on either side. Orders are passed on only if a side may be split in turn.
+    pub fn divide(self, split: Split, data: &View, may_split: impl Fn(&[u32]) -> bool) -> (Vec<u32>, [Self; 2]) {
+        let values = data.columns()[split.attribute].numbers();
+        let goes_left = |row: u32| values[row as usize] <= split.threshold;
+        let sides = [true, false].map(|side| {
+            let rows = filtered(&self.rows, self.rows.len(), |row| goes_left(row) == side);
+            let orders = self.inherited.as_ref().filter(|_| may_split(&rows));
+            let inherit = |order: &Vec<u32>| filtered(order, rows.len(), |row| goes_left(row) == side);
+            Self { inherited: orders.map(|orders| orders.iter().map(inherit).collect()), rows }
+        });
+        (self.rows, sides)
+    }
+}
+
+/// The rows that pass a test, of which there are at most `most`. There is no branch, since none could be predicted.
+fn filtered(rows: &[u32], most: usize, test: impl Fn(u32) -> bool) -> Vec<u32> {
+    let (mut kept, mut count) = (vec![0; most + 1], 0);
+    for &row in rows {
+        kept[count] = row;
+        count += usize::from(test(row));
+    }
+    kept.truncate(count);
+    kept
+}
+
+/// Each row as often as it has copies, by ascending value.
+fn in_order(column: &Column, copies: &[u32], total: usize) -> Vec<u32> {
+    let present = filtered(&column.ascending(), total, |row| copies[row as usize] > 0);
+    if present.len() == total {
+        return present;
+    }
+    present.into_iter().flat_map(|row| std::iter::repeat_n(row, copies[row as usize] as usize)).collect()
+}

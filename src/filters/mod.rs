@@ -3,7 +3,6 @@
 //! An attribute filter yields a [`Transform`], which test rows pass through too. An instance filter changes the
 //! training rows only.
 
-pub mod ascending;
 mod class_balancer;
 pub mod discretize;
 mod multi_filter;

@@ -9,6 +9,7 @@ pub mod entropy;
 pub mod lanes;
 mod moments;
 pub mod normal;
+pub mod products;
 mod random;
 mod resample;
 pub mod simd;

@@ -4,7 +4,6 @@
 //! 1993; Kononenko, "On biases in estimating multi-valued attributes", 1995.
 
 use crate::data::{Column, View};
-use crate::filters::ascending::Ascending as _;
 use crate::numeric::entropy::{conditional_entropy, entropy};
 use crate::numeric::{cephes::ln_gamma, log2, pow, sum};
 use std::f64::consts::LN_2;
@@ -133,7 +132,7 @@ impl Sorted {
         let codes = column.codes();
         // Compacted without a branch: which rows a fold lacks cannot be predicted.
         let (mut known, mut count) = (vec![(0, 0, 0); column.row_count()], 0);
-        for &row in column.ascending().iter() {
+        for &row in column.ascending() {
             let (code, share) = (codes.of_row[row as usize], &weights.of_row[row as usize]);
             known[count] = (code, share.class, row);
             count += usize::from((share.rows > 0) & (code < codes.levels));

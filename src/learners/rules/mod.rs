@@ -1,5 +1,7 @@
 //! Rule learners.
 
+mod decision_table;
+mod jrip;
 mod one_r;
 mod part;
 pub mod zero_r;
@@ -7,5 +9,5 @@ pub mod zero_r;
 use crate::options::Registry;
 
 pub fn register(registry: Registry) -> Registry {
-    registry.with(&[&one_r::ENTRY, &part::ENTRY, &zero_r::ENTRY])
+    registry.with(&[&decision_table::ENTRY, &jrip::ENTRY, &one_r::ENTRY, &part::ENTRY, &zero_r::ENTRY])
 }

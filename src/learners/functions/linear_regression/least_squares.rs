@@ -8,6 +8,7 @@ use crate::learner::{Context, LearnError, Result};
 use crate::learners::functions::linear::Linear;
 use crate::numeric::RunningVariance;
 use crate::numeric::lanes::{LANES, add_scaled, vectorized};
+use crate::numeric::products::Bands;
 
 /// The normal equations of this many columns take half a gigabyte.
 const MAX_COLUMNS: usize = 8192;
@@ -52,14 +53,12 @@ impl LeastSquares {
             columns.chunks(LANES).flat_map(|group| moments(group, data.weights())).unzip();
 
         let roots: Vec<f64> = data.weights().iter().map(|weight| weight.sqrt()).collect();
-        let mut scaled = vec![vec![[0.0; LANES]; data.len()]; columns.len().div_ceil(LANES)];
-        for (at, column) in columns.iter().enumerate() {
+        let scaled = columns.iter().enumerate().map(|(at, column)| {
             let (mean, deviation) = if at == attributes.len() { (0.0, 1.0) } else { (means[at], deviations[at]) };
-            for ((cells, value), root) in scaled[at / LANES].iter_mut().zip(column).zip(&roots) {
-                cells[at % LANES] = (value - mean) / deviation * root;
-            }
-        }
-        let bands = context.map(scaled.len(), |band| Ok(products_from(band, &scaled)))?;
+            column.iter().zip(&roots).map(move |(value, root)| (value - mean) / deviation * root)
+        });
+        let bands = Bands::new(data.len(), scaled);
+        let bands = context.map(bands.count(), |band| Ok(bands.products(band)))?;
         Ok(Self { attributes: attributes.to_vec(), columns, means, deviations, products: bands.concat(), ridge })
     }
 
@@ -153,25 +152,4 @@ fn moments(columns: &[Vec<f64>], weights: &[f64]) -> Vec<(f64, f64)> {
         .iter()
         .map(|(sum, spread)| (if total > 0.0 { sum / total } else { 0.0 }, spread.variance().sqrt()))
         .collect()
-}
-
-/// For each column of one band, its sums of products with the columns of that band and all later ones.
-fn products_from(band: usize, scaled: &[Vec<[f64; LANES]>]) -> Vec<Vec<f64>> {
-    let mut products = vec![vec![0.0; band * LANES]; LANES];
-    for other in &scaled[band..] {
-        let tile = vectorized(
-            #[inline(always)]
-            || {
-                let mut tile = [[0.0; LANES]; LANES];
-                for (left, right) in scaled[band].iter().zip(other) {
-                    for (sums, &factor) in tile.iter_mut().zip(left) {
-                        add_scaled(sums, factor, right);
-                    }
-                }
-                tile
-            },
-        );
-        products.iter_mut().zip(tile).for_each(|(row, sums)| row.extend(sums));
-    }
-    products
 }

@@ -2,7 +2,6 @@
 
 use super::split::{Search, Split};
 use crate::data::{Column, View};
-use crate::filters::ascending::Ascending as _;
 use crate::numeric::sort;
 
 pub struct Sample {
@@ -72,7 +71,7 @@ fn filtered(rows: &[u32], most: usize, test: impl Fn(u32) -> bool) -> Vec<u32> {
 
 /// Each row as often as it has copies, by ascending value.
 fn in_order(column: &Column, copies: &[u32], total: usize) -> Vec<u32> {
-    let present = filtered(&column.ascending(), total, |row| copies[row as usize] > 0);
+    let present = filtered(column.ascending(), total, |row| copies[row as usize] > 0);
     if present.len() == total {
         return present;
     }

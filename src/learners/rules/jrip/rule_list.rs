@@ -1,0 +1,179 @@
+//! Learning one class's rules: adding, pruning and optimising.
+
+use super::JRip;
+use super::description_length::{Coding, RuleTally, Tally};
+use super::grow::Grower;
+use super::rule::{Condition, Rule};
+use super::training::Training;
+use crate::learner::{Context, Result};
+use crate::numeric::bits::Bits;
+use crate::numeric::{Random, tolerant};
+
+/// Rules are added until the description is this much longer than the shortest so far.
+const MOST_SURPLUS_BITS: f64 = 64.0;
+
+pub struct ListLearner<'a> {
+    scheme: &'a JRip,
+    training: &'a Training<'a>,
+    class: usize,
+    positives: Bits,
+    /// The positions that no earlier class's rule covers, in order and as a set.
+    pool: Vec<u32>,
+    pool_set: Bits,
+    coding: Coding,
+    grower: Grower<'a>,
+    random: &'a mut Random,
+    context: &'a Context,
+}
+
+#[derive(Clone, Copy)]
+enum Worth {
+    Precision,
+    Accuracy,
+}
+
+impl<'a> ListLearner<'a> {
+    /// `share` is the class's part of the weight of itself and all later classes.
+    pub fn new(scheme: &'a JRip, training: &'a Training, class: usize, share: f64, pool: Vec<u32>, random: &'a mut Random, context: &'a Context) -> Self {
+        let coding = Coding { condition_count: training.condition_count, expected_share: share, checks_error_rate: scheme.checks_error_rate };
+        let positives = Bits::matching(&training.classes, |&other| other == class);
+        let pool_set = Bits::of(training.data.len(), pool.iter().map(|&position| position as usize));
+        let grower = Grower::new(training, class, scheme.least_weight);
+        Self { scheme, training, class, positives, pool, pool_set, coding, grower, random, context }
+    }
+
+    /// The rules, and the next class's pool.
+    pub fn learn(mut self) -> Result<(Vec<Rule>, Vec<u32>)> {
+        let mut list = Vec::new();
+        if !tolerant::gt(self.tally(&[]).uncovered.positive, 0.0) {
+            return Ok((list, self.pool));
+        }
+        let first = self.deal(&self.pool.clone());
+        self.add_rules(&mut list, first.clone(), &first)?;
+        let passes = if self.scheme.prunes { self.scheme.passes } else { 0 };
+        for _ in 0..passes {
+            if let Some(uncovered) = self.revise(&mut list)? {
+                let dealt = self.deal(&uncovered);
+                self.add_rules(&mut list, dealt, &self.pool.clone())?;
+            }
+            for at in self.coding.useless_rules(&self.tally(&list.iter().collect::<Vec<_>>())) {
+                list.remove(at);
+            }
+        }
+        let rest = self.uncovered(if passes == 0 && !list.is_empty() { &first } else { &self.pool }, &list);
+        Ok((list, rest))
+    }
+
+    /// Rows in the order for [`Self::split`].
+    fn deal(&mut self, positions: &[u32]) -> Vec<u32> {
+        if self.scheme.prunes { self.training.deal(positions, self.scheme.folds, self.random) } else { positions.to_vec() }
+    }
+
+    /// The rows to grow on and to prune on.
+    fn split<'r>(&self, dealt: &'r [u32]) -> (&'r [u32], &'r [u32]) {
+        let folds = self.scheme.folds;
+        dealt.split_at(if self.scheme.prunes { dealt.len() * (folds - 1) / folds } else { dealt.len() })
+    }
+
+    fn uncovered(&self, positions: &[u32], rules: &[Rule]) -> Vec<u32> {
+        let left = rules.iter().fold(self.pool_set.clone(), |left, rule| left.without(&rule.covered));
+        positions.iter().copied().filter(|&position| left.contains(position as usize)).collect()
+    }
+
+    /// The first rule is made from `dealt`, and each later one from the uncovered rows, taken in `order`.
+    fn add_rules(&mut self, list: &mut Vec<Rule>, mut dealt: Vec<u32>, order: &[u32]) -> Result<()> {
+        let mut length = self.coding.potential_bits(&self.tally(&[]), 0);
+        let mut shortest = length;
+        loop {
+            let (growing, pruning) = self.split(&dealt);
+            let grown = self.grower.grow(Vec::new(), &mut growing.to_vec(), self.context)?;
+            let rule = self.pruned(grown, pruning, Worth::Precision);
+            length += self.cost(list, list.len(), &rule);
+            shortest = shortest.min(length);
+            let tally = self.tally(&list.iter().chain([&rule]).collect::<Vec<_>>());
+            let covered = tally.rules[list.len()].covered;
+            let errs_too_often = self.scheme.checks_error_rate && covered.negative / covered.all >= 0.5;
+            if length > shortest + MOST_SURPLUS_BITS || !tolerant::gt(covered.positive, 0.0) || errs_too_often {
+                return Ok(());
+            }
+            list.push(rule);
+            if !tolerant::gt(tally.uncovered.positive, 0.0) {
+                return Ok(());
+            }
+            dealt = self.deal(&self.uncovered(order, list));
+        }
+    }
+
+    /// Lets each rule compete with a replacement and a revision. Returns the uncovered rows, if any is positive.
+    fn revise(&mut self, list: &mut Vec<Rule>) -> Result<Option<Vec<u32>>> {
+        let mut rows = self.pool.clone();
+        for at in 0..list.len() {
+            let dealt = self.deal(&rows);
+            let covers = |position: &u32| list[at].covered.contains(*position as usize);
+            if !dealt.iter().any(covers) {
+                rows = dealt;
+                continue;
+            }
+            let (growing, pruning) = self.split(&dealt);
+            let (mut growing, pruning) = (growing.to_vec(), self.uncovered(pruning, &list[at + 1..]));
+            let replacement = self.grower.grow(Vec::new(), &mut growing, self.context)?;
+            growing.retain(covers);
+            let revision = self.grower.grow(list[at].conditions.clone(), &mut growing, self.context)?;
+            let mut least = self.cost(list, at, &list[at]);
+            for variant in [revision, replacement] {
+                let variant = self.pruned(variant, &pruning, Worth::Accuracy);
+                let cost = self.cost(list, at, &variant);
+                if cost < least {
+                    (list[at], least) = (variant, cost);
+                }
+            }
+            if !tolerant::gt(self.tally(&list[..=at].iter().collect::<Vec<_>>()).uncovered.positive, 0.0) {
+                // Weka drops only the very next of the rules that are now needless.
+                list.drain(at + 1..list.len().min(at + 2));
+                return Ok(None);
+            }
+            rows = self.uncovered(&self.pool, &list[..=at]);
+        }
+        Ok(Some(rows))
+    }
+
+    /// The shortest prefix of greatest worth on the pruning rows.
+    fn pruned(&self, mut conditions: Vec<Condition>, pruning: &[u32], worth: Worth) -> Rule {
+        let whole = self.training.weigh_list(pruning, self.class);
+        if tolerant::gt(whole.all, 0.0) {
+            let (mut best, mut kept, mut covered) = ((whole.positive + 1.0) / (whole.all + 2.0), 0, pruning.to_vec());
+            for (condition, length) in conditions.iter().zip(1..) {
+                covered = condition.filter(&covered, self.training.data);
+                let weights = self.training.weigh_list(&covered, self.class);
+                let value = match worth {
+                    Worth::Precision => (weights.positive + 1.0) / (weights.all + 2.0),
+                    Worth::Accuracy => (weights.positive + (whole.negative - weights.negative)) / whole.all,
+                };
+                if value > best {
+                    (best, kept) = (value, length);
+                }
+            }
+            conditions.truncate(kept);
+        }
+        Rule::new(conditions, self.training.data)
+    }
+
+    /// The bits that a rule adds, in place of the one at this position of the list or at its end.
+    fn cost(&self, list: &[Rule], at: usize, rule: &Rule) -> f64 {
+        let mut rules: Vec<&Rule> = list[..at].iter().chain(list.iter().skip(at + 1)).collect();
+        let without = self.coding.potential_bits(&self.tally(&rules), at);
+        rules.insert(at, rule);
+        self.coding.potential_bits(&self.tally(&rules), at + 1) + self.coding.rule_bits(rule.conditions.len()) - without
+    }
+
+    fn tally(&self, rules: &[&Rule]) -> Tally {
+        let weigh = |set: &Bits| self.training.weigh_set(set, self.class, &self.positives);
+        let mut left = self.pool_set.clone();
+        let tally = |rule: &&Rule| {
+            let covered = weigh(&left.and(&rule.covered));
+            left = left.without(&rule.covered);
+            RuleTally { conditions: rule.conditions.len(), covered }
+        };
+        Tally { rules: rules.iter().map(tally).collect(), uncovered: weigh(&left) }
+    }
+}

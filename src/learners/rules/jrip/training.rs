@@ -1,0 +1,87 @@
+//! What stays the same while all classes' rules are learned.
+
+use crate::data::{Column, View};
+use crate::numeric::bits::Bits;
+use crate::numeric::{Random, sort};
+
+pub struct Training<'a> {
+    pub data: &'a View,
+    /// By position.
+    pub classes: Vec<usize>,
+    /// From the rarest.
+    pub class_order: Vec<usize>,
+    /// How many conditions there are to choose from.
+    pub condition_count: f64,
+    has_unit_weights: bool,
+}
+
+/// The weight of some rows.
+#[derive(Clone, Copy, Default)]
+pub struct Weights {
+    pub all: f64,
+    pub positive: f64,
+    pub negative: f64,
+}
+
+impl Weights {
+    #[inline]
+    pub fn add(&mut self, weight: f64, is_positive: bool) {
+        self.all += weight;
+        self.positive += if is_positive { weight } else { 0.0 };
+        self.negative += if is_positive { 0.0 } else { weight };
+    }
+}
+
+impl<'a> Training<'a> {
+    pub fn new(data: &'a View, random: &mut Random) -> Self {
+        let (mut class_order, weights): (Vec<usize>, _) = ((0..data.class_count()).collect(), data.class_weights());
+        Random::new(random.int().into()).shuffle(&mut class_order);
+        sort::unstable_by(&mut class_order, |class| weights[class]);
+        let conditions = |column: &Column| if column.is_numeric() { 2 * distinct_numbers(column, data.ids()) } else { column.labels().len() };
+        let condition_count = data.columns().iter().map(|column| conditions(column)).sum::<usize>() as f64;
+        Self { data, classes: data.classes().collect(), class_order, condition_count, has_unit_weights: data.has_unit_weights() }
+    }
+
+    pub fn weigh(&self, positions: impl IntoIterator<Item = usize>, class: usize) -> Weights {
+        let mut weights = Weights::default();
+        positions.into_iter().for_each(|at| weights.add(self.data.weights()[at], self.classes[at] == class));
+        weights
+    }
+
+    pub fn weigh_list(&self, positions: &[u32], class: usize) -> Weights {
+        self.weigh(positions.iter().map(|&position| position as usize), class)
+    }
+
+    /// `positives` are the positions of `class`.
+    pub fn weigh_set(&self, set: &Bits, class: usize, positives: &Bits) -> Weights {
+        if !self.has_unit_weights {
+            return self.weigh(set.iter(), class);
+        }
+        let (all, positive) = (set.len() as f64, set.and(positives).len() as f64);
+        Weights { all, positive, negative: all - positive }
+    }
+
+    /// Shuffles each class's rows and deals them out, so that each of `folds` consecutive parts gets its share.
+    pub fn deal(&self, positions: &[u32], folds: usize, random: &mut Random) -> Vec<u32> {
+        let mut groups = vec![Vec::new(); self.class_order.len()];
+        positions.iter().for_each(|&position| groups[self.classes[position as usize]].push(position));
+        let mut grouped = Vec::with_capacity(positions.len());
+        for &class in &self.class_order {
+            random.shuffle(&mut groups[class]);
+            grouped.append(&mut groups[class]);
+        }
+        let mut dealt = Vec::with_capacity(positions.len());
+        (0..folds).for_each(|fold| dealt.extend(grouped.iter().skip(fold).step_by(folds)));
+        dealt
+    }
+}
+
+/// Weka tells -0 from 0 here.
+fn distinct_numbers(column: &Column, rows: &[u32]) -> usize {
+    let (codes, numbers) = (column.codes(), column.numbers());
+    let mut occurs = vec![false; codes.levels as usize + 1];
+    rows.iter().for_each(|&row| occurs[codes.of_row[row as usize] as usize] = true);
+    let has = |zero: f64| rows.iter().any(|&row| numbers[row as usize].to_bits() == zero.to_bits());
+    let may_have_both = numbers.iter().fold(false, |any, number| any | (number.to_bits() == (-0.0f64).to_bits()));
+    occurs[..codes.levels as usize].iter().filter(|&&occurs| occurs).count() + usize::from(may_have_both && has(-0.0) && has(0.0))
+}

@@ -1,0 +1,41 @@
+//! Sums of products of every two columns, each from the first row to the last.
+
+use super::lanes::{LANES, add_scaled, vectorized};
+
+/// Columns in bands, and each band row by row.
+pub struct Bands(Vec<Vec<[f64; LANES]>>);
+
+impl Bands {
+    pub fn new<C: Iterator<Item = f64>>(rows: usize, columns: impl ExactSizeIterator<Item = C>) -> Self {
+        let mut bands = vec![vec![[0.0; LANES]; rows]; columns.len().div_ceil(LANES)];
+        for (at, column) in columns.enumerate() {
+            bands[at / LANES].iter_mut().zip(column).for_each(|(cells, value)| cells[at % LANES] = value);
+        }
+        Self(bands)
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    /// One band's rows of the matrix of sums. They are filled in from the diagonal on.
+    pub fn products(&self, band: usize) -> Vec<Vec<f64>> {
+        let mut products = vec![vec![0.0; band * LANES]; LANES];
+        for other in &self.0[band..] {
+            let tile = vectorized(
+                #[inline(always)]
+                || {
+                    let mut tile = [[0.0; LANES]; LANES];
+                    for (left, right) in self.0[band].iter().zip(other) {
+                        for (sums, &factor) in tile.iter_mut().zip(left) {
+                            add_scaled(sums, factor, right);
+                        }
+                    }
+                    tile
+                },
+            );
+            products.iter_mut().zip(tile).for_each(|(row, sums)| row.extend(sums));
+        }
+        products
+    }
+}

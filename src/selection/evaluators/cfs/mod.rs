@@ -1,0 +1,149 @@
+//! CfsSubsetEval: a good subset's attributes correlate with the class, and not with each other.
+//!
+//! Hall, "Correlation-based feature selection for machine learning", 1999.
+
+mod pearson;
+mod uncertainty;
+
+use crate::data::View;
+use crate::filters::discretize;
+use crate::learner::{Capabilities, Context, Result};
+use crate::numeric::bits::Bits;
+use crate::options::Entry;
+use crate::selection::{Evaluator, SubsetEvaluator, SubsetMerit};
+use std::sync::{Arc, OnceLock};
+
+pub static ENTRY: Entry<Evaluator> = Entry {
+    class: "weka.attributeSelection.CfsSubsetEval",
+    summary: "Prefers attributes that correlate with the class and not with each other.",
+    revision: 1,
+    configure: |options| {
+        options.inert_switch("-Z", "makes Weka compute all correlations first");
+        options.inert_number("-P", "size of Weka's pool of threads");
+        options.inert_number("-E", "Weka's threads");
+        options.inert_switch("-D", "Weka's debugging output");
+        Arc::new(Evaluator::Subsets(Box::new(Cfs {
+            keeps_missing: options.switch("-M", "treats missing as a value of its own"),
+            adds_locally_predictive: !options.switch("-L", "does not add locally predictive attributes at the end"),
+        })))
+    },
+};
+
+struct Cfs {
+    keeps_missing: bool,
+    adds_locally_predictive: bool,
+}
+
+/// Variables are the attributes and, after them, the class.
+trait Correlation: Sync {
+    /// `later` is the greater of the two.
+    fn between(&self, later: usize, earlier: usize) -> f64;
+
+    fn scale(&self, attribute: usize) -> f64;
+}
+
+impl SubsetEvaluator for Cfs {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities::EITHER_CLASS
+    }
+
+    fn prepare(&self, data: &View, context: &Context) -> Result<Box<dyn SubsetMerit>> {
+        let (data, count) = (data.labelled(), data.columns().len());
+        let correlation: Box<dyn Correlation> = if data.class().is_nominal() {
+            Box::new(uncertainty::Uncertainty::new(&discretize::for_selection(&data, context)?.data, self.keeps_missing)?)
+        } else {
+            Box::new(pearson::Pearson::new(&data, self.keeps_missing))
+        };
+        Ok(Box::new(Merit {
+            with_class: context.map(count, |attribute| Ok(single(correlation.between(count, attribute))))?,
+            scales: (0..count).map(|attribute| correlation.scale(attribute)).collect(),
+            with_others: (0..count).map(|_| OnceLock::new()).collect(),
+            sums_are_exact: data.class().is_nominal(),
+            adds_locally_predictive: self.adds_locally_predictive,
+            correlation,
+        }))
+    }
+}
+
+/// Weka stores correlations in single precision.
+fn single(correlation: f64) -> f64 {
+    f64::from(correlation as f32)
+}
+
+struct Merit {
+    correlation: Box<dyn Correlation>,
+    scales: Vec<f64>,
+    with_class: Vec<f64>,
+    /// Made only for attributes that the search puts in a subset.
+    with_others: Vec<OnceLock<Vec<f64>>>,
+    /// With scales of 1, sums of single-precision numbers lose nothing, and so may be updated.
+    sums_are_exact: bool,
+    adds_locally_predictive: bool,
+}
+
+impl Merit {
+    fn with_others(&self, own: usize) -> &[f64] {
+        let with = |other: usize| match self.with_others[other].get() {
+            _ if other == own => 0.0,
+            Some(known) => known[own],
+            None => single(self.correlation.between(own.max(other), own.min(other))),
+        };
+        self.with_others[own].get_or_init(|| (0..self.scales.len()).map(with).collect())
+    }
+
+    /// The subset's covariance with the class, and its variance. The correlations of `newcomer` are not looked up.
+    fn sums(&self, subset: &Bits, newcomer: Option<usize>) -> (f64, f64) {
+        let (members, mut relevance, mut redundancy) = (subset.to_vec(), 0.0, 0.0);
+        for (at, &own) in members.iter().enumerate() {
+            let scale = self.scales[own];
+            relevance += scale * self.with_class[own];
+            redundancy += scale * scale;
+            for &other in &members[..at] {
+                let (row, column) = if newcomer == Some(own) { (other, own) } else { (own, other) };
+                redundancy += 2.0 * scale * self.scales[other] * self.with_others(row)[column];
+            }
+        }
+        (relevance, redundancy)
+    }
+}
+
+fn merit_of((relevance, redundancy): (f64, f64)) -> f64 {
+    if redundancy == 0.0 { 0.0 } else { relevance.abs() / redundancy.abs().sqrt() }
+}
+
+impl SubsetMerit for Merit {
+    fn merit(&self, subset: &Bits, context: &Context) -> Result<f64> {
+        for member in subset.iter().filter(|&member| self.with_others[member].get().is_none()) {
+            context.check()?;
+            self.with_others(member);
+        }
+        Ok(merit_of(self.sums(subset, None)))
+    }
+
+    fn neighbours(&self, base: &Bits, flips: &[usize], context: &Context) -> Result<Vec<f64>> {
+        self.merit(base, context)?;
+        let (relevance, redundancy) = self.sums(base, None);
+        let rows: Vec<&[f64]> = base.iter().map(|member| self.with_others(member)).collect();
+        let neighbour = |&flip: &usize| {
+            if !self.sums_are_exact {
+                return merit_of(self.sums(&base.flipped(flip), Some(flip)));
+            }
+            let sign = if base.contains(flip) { -1.0 } else { 1.0 };
+            let shared = rows.iter().fold(1.0, |sum, row| sum + 2.0 * row[flip]);
+            merit_of((relevance + sign * self.with_class[flip], redundancy + sign * shared))
+        };
+        Ok(flips.iter().map(neighbour).collect())
+    }
+
+    /// Adds each attribute that correlates more with the class than with any attribute chosen so far.
+    fn complete(&self, mut subset: Bits) -> Bits {
+        let mut others: Vec<usize> = (0..self.scales.len()).filter(|&other| self.adds_locally_predictive && !subset.contains(other)).collect();
+        others.sort_by(|&a, &b| self.with_class[b].total_cmp(&self.with_class[a]));
+        for other in others {
+            if !subset.iter().any(|member| self.with_others(member)[other] > self.with_class[other]) {
+                subset.flip(other);
+            }
+        }
+        subset
+    }
+}

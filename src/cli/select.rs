@@ -58,7 +58,8 @@ fn listing(Selection { candidates, found }: &Selection) -> String {
     let number = |attribute: usize| attribute + 1 + usize::from(attribute >= table.class_position());
     let numbers: Vec<String> = found.attributes().into_iter().map(|attribute| number(attribute).to_string()).collect();
     let line = |(rank, attribute): (usize, usize)| {
-        let merit = if let Found::Ranking(ranking) = found { format!("{:12.6}  ", ranking[rank].1) } else { String::new() };
+        let merit =
+            if let Found::Ranking(ranking) = found { format!("{:12.6}  ", ranking[rank].1) } else { String::new() };
         format!("{:5}  {merit}{}\n", number(attribute), table.columns()[attribute].name().escape_debug())
     };
     let lines: String = found.attributes().into_iter().enumerate().map(line).collect();

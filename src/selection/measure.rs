@@ -79,7 +79,16 @@ pub struct Scores {
 impl Scores {
     pub fn new(measure: Measure, data: &View) -> Self {
         let (total, answered, right, loss, rows, answers) = Default::default();
-        Self { measure: measure.resolved(data), classes: data.class_count(), total, answered, right, loss, rows, answers }
+        Self {
+            measure: measure.resolved(data),
+            classes: data.class_count(),
+            total,
+            answered,
+            right,
+            loss,
+            rows,
+            answers,
+        }
     }
 
     pub fn add_all(&mut self, test: &View, predictions: &Predictions) {
@@ -106,8 +115,12 @@ impl Scores {
         let truth = |at: usize| if self.classes == 0 { actual } else { f64::from(at == actual as usize) };
         let errors = answer.iter().enumerate().map(|(at, value)| value - truth(at));
         match self.measure {
-            Measure::Rmse => self.loss += weight * errors.fold(0.0, |sum, error| sum + error * error) / answer.len() as f64,
-            Measure::Mae => self.loss += weight * errors.fold(0.0, |sum, error| sum + error.abs()) / answer.len() as f64,
+            Measure::Rmse => {
+                self.loss += weight * errors.fold(0.0, |sum, error| sum + error * error) / answer.len() as f64
+            }
+            Measure::Mae => {
+                self.loss += weight * errors.fold(0.0, |sum, error| sum + error.abs()) / answer.len() as f64
+            }
             _ if best == actual as usize => self.right += weight,
             _ => self.loss += weight,
         }
@@ -127,7 +140,8 @@ impl Scores {
             (Measure::Correlation, _) => self.correlation(),
             (_, Some(class)) => self.of_class(class),
             (_, None) => {
-                let weights: Vec<f64> = (0..self.classes).map(|class| self.weight(|actual, _| actual == class as f64)).collect();
+                let weights: Vec<f64> =
+                    (0..self.classes).map(|class| self.weight(|actual, _| actual == class as f64)).collect();
                 let present = weights.iter().enumerate().filter(|(_, weight)| **weight > 0.0);
                 present.fold(0.0, |sum, (class, weight)| sum + self.of_class(class) * weight) / sum(&weights)
             }
@@ -149,7 +163,8 @@ impl Scores {
 
     /// The weight of the rows whose actual and predicted class pass a test.
     fn weight(&self, test: impl Fn(f64, usize) -> bool) -> f64 {
-        let passing = self.answered_rows().filter(|((actual, _), answer)| !actual.is_nan() && test(*actual, first_max(answer)));
+        let passing =
+            self.answered_rows().filter(|((actual, _), answer)| !actual.is_nan() && test(*actual, first_max(answer)));
         passing.fold(0.0, |sum, ((_, weight), _)| sum + weight)
     }
 
@@ -160,7 +175,9 @@ impl Scores {
             let recall = hits / self.weight(|actual, _| actual == class as f64);
             return if precision + recall == 0.0 { 0.0 } else { 2.0 * precision * recall / (precision + recall) };
         }
-        let signed = |(&(actual, weight), answer): (&(f64, f64), &[f64])| (answer[class], if actual == class as f64 { weight } else { -weight });
+        let signed = |(&(actual, weight), answer): (&(f64, f64), &[f64])| {
+            (answer[class], if actual == class as f64 { weight } else { -weight })
+        };
         let sweep = Sweep::new(self.answered_rows().map(signed).filter(|row| row.1 != 0.0).collect());
         if self.measure == Measure::RocArea { sweep.roc_area() } else { sweep.pr_area() }
     }
@@ -171,7 +188,8 @@ impl Scores {
             known.fold(0.0, |sum, (&(actual, weight), answer)| sum + weight * term(actual, answer[0]))
         };
         let (actual, predicted) = (total(|y, _| y), total(|_, p| p));
-        let spreads = (total(|y, _| y * y) - actual * actual / self.answered) * (total(|_, p| p * p) - predicted * predicted / self.answered);
+        let spreads = (total(|y, _| y * y) - actual * actual / self.answered)
+            * (total(|_, p| p * p) - predicted * predicted / self.answered);
         if spreads <= 0.0 { 0.0 } else { (total(|y, p| y * p) - actual * predicted / self.answered) / spreads.sqrt() }
     }
 }

@@ -54,8 +54,12 @@ impl Selector {
             (Evaluator::Attributes(_), Search::Ranker(_)) | (Evaluator::Subsets(_), Search::Subsets(_)) => None,
             (Evaluator::Subsets(evaluator), Search::Race(_)) if evaluator.racer().is_some() => None,
             (_, Search::Race(_)) => Some(format!("RaceSearch needs ClassifierSubsetEval, not {name}")),
-            (Evaluator::Attributes(_), _) => Some(format!("{name} scores single attributes, so the search must be Ranker")),
-            (Evaluator::Subsets(_), _) => Some(format!("{name} scores subsets, so it needs a search such as BestFirst, not Ranker")),
+            (Evaluator::Attributes(_), _) => {
+                Some(format!("{name} scores single attributes, so the search must be Ranker"))
+            }
+            (Evaluator::Subsets(_), _) => {
+                Some(format!("{name} scores subsets, so it needs a search such as BestFirst, not Ranker"))
+            }
         }
     }
 

@@ -53,7 +53,14 @@ impl Learner for MultinomialText {
                 counts.clear();
             }
         }
-        Ok(Arc::new(WordCounts { corpus, counts_words: self.counts_words, priors, counts, totals, class: data.class().clone() }))
+        Ok(Arc::new(WordCounts {
+            corpus,
+            counts_words: self.counts_words,
+            priors,
+            counts,
+            totals,
+            class: data.class().clone(),
+        }))
     }
 
     fn ignores_attributes(&self, data: &Rows) -> bool {

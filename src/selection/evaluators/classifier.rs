@@ -18,7 +18,12 @@ pub static WRAPPER: Entry<Evaluator> = Entry {
     configure: |options| {
         let testing = Testing::CrossValidation {
             folds: options.number("-F", 5, 2.., "folds"),
-            spread: options.number("-T", 0.01, .., "repeats while the runs' relative deviation is above this; negative for one run"),
+            spread: options.number(
+                "-T",
+                0.01,
+                ..,
+                "repeats while the runs' relative deviation is above this; negative for one run",
+            ),
             seed: options.seed("-R", 1),
         };
         Arc::new(Evaluator::Subsets(Box::new(Trial::from_options(testing, options))))
@@ -57,7 +62,11 @@ pub static ONE_R: Entry<Evaluator> = Entry {
         let bucket: usize = options.number("-B", 6, 0.., "OneR's bucket size");
         Arc::new(Evaluator::Attributes(Box::new(Trial {
             scheme: options.fixed(&format!("OneR -B {bucket}")),
-            testing: if uses_training_rows { Testing::TrainingRows } else { Testing::CrossValidation { folds, spread: -1.0, seed } },
+            testing: if uses_training_rows {
+                Testing::TrainingRows
+            } else {
+                Testing::CrossValidation { folds, spread: -1.0, seed }
+            },
             measure: Measure::Accuracy,
             focus: None,
         })))
@@ -84,7 +93,8 @@ enum Testing {
 
 impl Trial {
     fn from_options(testing: Testing, options: &mut Options) -> Self {
-        let measure = options.parsed("-E", Measure::Default, "the measure; by default acc, or rmse for a numeric class");
+        let measure =
+            options.parsed("-E", Measure::Default, "the measure; by default acc, or rmse for a numeric class");
         let focus = options.optional("-IRClass", "the class, by number or label, that f-meas, auc and auprc are of");
         Self { testing, measure, focus, scheme: options.base("-B", "ZeroR", "the classifier") }
     }
@@ -172,7 +182,8 @@ impl SubsetMerit for Merit {
             }
             values.push(scores.value(self.focus));
             let mean = sum(&values) / values.len() as f64;
-            let variance = values.iter().fold(0.0, |sum, value| sum + (value - mean) * (value - mean)) / values.len() as f64;
+            let variance =
+                values.iter().fold(0.0, |sum, value| sum + (value - mean) * (value - mean)) / values.len() as f64;
             let is_unsettled = values.len() == 1 || variance.sqrt() / mean > self.spread;
             if !is_unsettled {
                 break;

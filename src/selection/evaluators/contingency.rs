@@ -26,7 +26,8 @@ impl Contingency {
     }
 
     pub fn column_sums(&self) -> Vec<f64> {
-        let column_sum = |column: usize| self.cells[column..].iter().step_by(self.width).fold(0.0, |sum, cell| sum + cell);
+        let column_sum =
+            |column: usize| self.cells[column..].iter().step_by(self.width).fold(0.0, |sum, cell| sum + cell);
         (0..self.width).map(column_sum).collect()
     }
 
@@ -39,7 +40,8 @@ impl Contingency {
             return;
         }
         let at = |row: usize, column: usize| original[row * self.width + column];
-        let (neither, both) = (at(last_row, last_column), known_rows - (columns[last_column] - at(last_row, last_column)));
+        let (neither, both) =
+            (at(last_row, last_column), known_rows - (columns[last_column] - at(last_row, last_column)));
         self.cells.fill(0.0);
         for (row, cells) in self.cells.chunks_mut(self.width).take(last_row).enumerate() {
             for (column, cell) in cells[..last_column].iter_mut().enumerate() {

@@ -26,7 +26,9 @@ pub static SYMMETRICAL_UNCERTAINTY: Entry<Evaluator> = Entry {
     class: "weka.attributeSelection.SymmetricalUncertAttributeEval",
     summary: "The information gain over the mean entropy of attribute and class.",
     revision: 1,
-    configure: |options| Dependence { uses_weights: false, ..Dependence::new(options, Contingency::symmetrical_uncertainty) }.into(),
+    configure: |options| {
+        Dependence { uses_weights: false, ..Dependence::new(options, Contingency::symmetrical_uncertainty) }.into()
+    },
 };
 
 pub static CHI_SQUARED: Entry<Evaluator> = Entry {

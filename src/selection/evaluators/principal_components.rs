@@ -43,7 +43,8 @@ impl AttributeEvaluator for PrincipalComponents {
     fn merits(&self, data: &View, context: &Context) -> Result<(Vec<f64>, Option<Filtered>)> {
         nominal_to_binary::check_size(data)?;
         let scaling = if self.standardizes { scale::standardize } else { scale::center };
-        let scaled = Filtered::through(data, &[replace_missing::fit, nominal_to_binary::unsupervised, remove::useless, scaling]);
+        let scaled =
+            Filtered::through(data, &[replace_missing::fit, nominal_to_binary::unsupervised, remove::useless, scaling]);
         let (variances, axes): (Vec<f64>, Vec<Vec<f64>>) = decompose(&scaled.data, context)?.into_iter().unzip();
 
         let (total, mut explained) = (sum(&variances), 0.0);
@@ -71,9 +72,14 @@ fn decompose(data: &View, context: &Context) -> Result<Vec<(f64, Vec<f64>)>> {
     match count {
         0 => return Ok(Vec::new()),
         1..=MAX_COLUMNS => {}
-        _ => return Err(LearnError::Failed(format!("principal components can have at most {MAX_COLUMNS} numeric columns"))),
+        _ => {
+            return Err(LearnError::Failed(format!(
+                "principal components can have at most {MAX_COLUMNS} numeric columns"
+            )));
+        }
     }
-    let bands = Bands::new(data.len(), data.columns().iter().map(|column| data.ids().iter().map(|&row| column.value(row))));
+    let bands =
+        Bands::new(data.len(), data.columns().iter().map(|column| data.ids().iter().map(|&row| column.value(row))));
     let products = context.map(bands.count(), |band| Ok(bands.products(band)))?.concat();
     let matrix = DMatrix::from_fn(count, count, |a, b| products[a.min(b)][a.max(b)] / (data.len() - 1) as f64);
     let eigen = Some(matrix).filter(|matrix| matrix.iter().all(|cell| cell.is_finite()));
@@ -107,7 +113,8 @@ impl PrincipalComponents {
         let mut terms: Vec<_> = axis.iter().zip(columns).collect();
         terms.sort_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
         let shown = terms.iter().take(self.named_terms.unwrap_or(usize::MAX));
-        let shown: Vec<String> = shown.map(|(coefficient, column)| format!("{coefficient:+.3} {}", column.name())).collect();
+        let shown: Vec<String> =
+            shown.map(|(coefficient, column)| format!("{coefficient:+.3} {}", column.name())).collect();
         format!("{}{}", shown.join(" "), if shown.len() < terms.len() { " ..." } else { "" })
     }
 }

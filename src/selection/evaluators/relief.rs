@@ -25,7 +25,12 @@ pub static ENTRY: Entry<Evaluator> = Entry {
         if !fades {
             options.omit("-A");
         }
-        Arc::new(Evaluator::Attributes(Box::new(Relief { probes, seed, neighbours, sigma: fades.then_some(sigma as f64) })))
+        Arc::new(Evaluator::Attributes(Box::new(Relief {
+            probes,
+            seed,
+            neighbours,
+            sigma: fades.then_some(sigma as f64),
+        })))
     },
 };
 
@@ -57,11 +62,14 @@ impl AttributeEvaluator for Relief {
 
         let variables: Vec<Variable> = data.columns().iter().map(|column| Variable::new(column, data)).collect();
         // As in Weka, a neighbour without a class counts for the first.
-        let groups: Vec<usize> = data.targets().map(|class| if data.class().is_numeric() { 0 } else { class as usize }).collect();
+        let groups: Vec<usize> =
+            data.targets().map(|class| if data.class().is_numeric() { 0 } else { class as usize }).collect();
         let batches: Vec<&[usize]> = probes.chunks(BATCH).collect();
         let neighbourhoods = context.map(batches.len(), |batch| {
             let distances = distances(&variables, batches[batch], data.len());
-            let around = |(&probe, distances): (&usize, &Vec<f64>)| self.around(probe, distances, &groups, data.prediction_width());
+            let around = |(&probe, distances): (&usize, &Vec<f64>)| {
+                self.around(probe, distances, &groups, data.prediction_width())
+            };
             Ok(batches[batch].iter().zip(&distances).map(around).collect::<Vec<_>>())
         })?;
 
@@ -69,7 +77,10 @@ impl AttributeEvaluator for Relief {
         let class = data.class().is_numeric().then(|| Variable::new(data.class(), data));
         let merit = |variable: &Variable| match &class {
             Some(class) => self.regression_merit(variable, class, &pairs, drawn),
-            None => pairs.iter().fold(0.0, |score, pair| score + pair.factor * self.weigh(variable.across(pair), pair)) * (1.0 / drawn),
+            None => {
+                pairs.iter().fold(0.0, |score, pair| score + pair.factor * self.weigh(variable.across(pair), pair))
+                    * (1.0 / drawn)
+            }
         };
         Ok((context.map(variables.len(), |attribute| Ok(merit(&variables[attribute])))?, None))
     }
@@ -125,7 +136,8 @@ impl Relief {
                     _ => priors[group] / (1.0 - priors[own]),
                 };
                 let (distances, positions) = &neighbourhood[group];
-                let pair = |(slot, share): (usize, f64)| Pair { positions: [probe as u32, positions[slot]], share, factor };
+                let pair =
+                    |(slot, share): (usize, f64)| Pair { positions: [probe as u32, positions[slot]], share, factor };
                 pairs.extend(self.shares(distances).into_iter().map(pair));
             }
         }
@@ -133,8 +145,11 @@ impl Relief {
     }
 
     fn shares(&self, distances: &[f64]) -> Vec<(usize, f64)> {
-        let Some(sigma) = self.sigma else { return (0..distances.len()).map(|slot| (slot, distances.len() as f64)).collect() };
-        let weights: Vec<f64> = (0..distances.len()).map(|rank| rank as f64 / sigma).map(|rank| exp(-(rank * rank))).collect();
+        let Some(sigma) = self.sigma else {
+            return (0..distances.len()).map(|slot| (slot, distances.len() as f64)).collect();
+        };
+        let weights: Vec<f64> =
+            (0..distances.len()).map(|rank| rank as f64 / sigma).map(|rank| exp(-(rank * rank))).collect();
         let total = sum(&weights);
         sort::unstable_order(distances).into_iter().zip(weights.iter().map(|weight| weight / total)).collect()
     }
@@ -195,7 +210,9 @@ impl Variable {
         // A missing number is taken to be as far away as it could be.
         let farthest = |known: f64| if known.is_nan() { 1.0 } else { known.max(1.0 - known) };
         match self.unknown_label {
-            Some(unknown) => add(others, sums, |other| if (own - other).is_nan() { unknown } else { f64::from(own != other) }),
+            Some(unknown) => {
+                add(others, sums, |other| if (own - other).is_nan() { unknown } else { f64::from(own != other) })
+            }
             None if self.is_complete => add(others, sums, |other| (own - other).abs()),
             None if own.is_nan() => add(others, sums, farthest),
             None => add(others, sums, |other| if other.is_nan() { farthest(own) } else { (own - other).abs() }),
@@ -213,7 +230,11 @@ fn distances(variables: &[Variable], probes: &[usize], rows: usize) -> Vec<Vec<f
                 let stretch = start..rows.min(start + STRETCH);
                 for variable in variables {
                     for (&probe, sums) in probes.iter().zip(&mut distances) {
-                        variable.add_differences(variable.values[probe], &variable.values[stretch.clone()], &mut sums[stretch.clone()]);
+                        variable.add_differences(
+                            variable.values[probe],
+                            &variable.values[stretch.clone()],
+                            &mut sums[stretch.clone()],
+                        );
                     }
                 }
             }

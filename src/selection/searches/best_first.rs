@@ -19,7 +19,8 @@ pub static ENTRY: Entry<Search> = Entry {
         let directions = [("1", (true, false)), ("0", (false, true)), ("2", (true, true))];
         let (adds, removes) = options.choice("-D", &directions, "direction: 0 backward, 1 forward, 2 both");
         let patience = options.number("-N", 5, 1.., "expansions without gain that end the search");
-        let memory = options.number("-S", 1, 0.., "merits remembered for each attribute; matters only to DecisionTable -X");
+        let memory =
+            options.number("-S", 1, 0.., "merits remembered for each attribute; matters only to DecisionTable -X");
         subsets(BestFirst { start, adds, removes, patience, memory })
     },
 };
@@ -62,7 +63,8 @@ impl SubsetSearch for BestFirst {
                 if is_better {
                     (best, best_merit, stale) = (subset.clone(), merit, 0);
                 }
-                queue.insert(queue.iter().position(|(other, _)| merit > *other).unwrap_or(queue.len()), (merit, subset));
+                queue
+                    .insert(queue.iter().position(|(other, _)| merit > *other).unwrap_or(queue.len()), (merit, subset));
                 queue.truncate(self.patience);
             }
         }
@@ -80,7 +82,8 @@ struct Memory<'a> {
 impl Memory<'_> {
     fn neighbours(&mut self, base: &Bits, flips: &[usize], context: &Context) -> Result<Vec<f64>> {
         if self.judge.is_repeatable() {
-            let new: Vec<usize> = flips.iter().copied().filter(|&flip| !self.known.contains_key(&base.flipped(flip))).collect();
+            let new: Vec<usize> =
+                flips.iter().copied().filter(|&flip| !self.known.contains_key(&base.flipped(flip))).collect();
             let merits = self.judge.neighbours(base, &new, context)?;
             self.known.extend(new.iter().map(|&flip| base.flipped(flip)).zip(merits));
         }

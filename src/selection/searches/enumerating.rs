@@ -78,7 +78,9 @@ impl SubsetSearch for Exhaustive {
     fn search(&self, judge: &dyn SubsetMerit, data: &View, context: &Context) -> Result<Found> {
         let count = data.columns().len();
         if count > MAX_EXHAUSTIVE {
-            return Err(LearnError::Failed(format!("ExhaustiveSearch takes at most {MAX_EXHAUSTIVE} attributes, not {count}")));
+            return Err(LearnError::Failed(format!(
+                "ExhaustiveSearch takes at most {MAX_EXHAUSTIVE} attributes, not {count}"
+            )));
         }
         let all = (0..1u64 << count).map(|number| Bits::of(count, (0..count).filter(|bit| number >> bit & 1 == 1)));
         best_of(all, judge, context, |new, best| new.0 > best.0 || (new.0 == best.0 && new.1.len() < best.1.len()))

@@ -68,7 +68,12 @@ impl SubsetSearch for Genetic {
     }
 }
 
-fn remembered_merits(population: &[Bits], known: &mut FxHashMap<Bits, f64>, judge: &dyn SubsetMerit, context: &Context) -> Result<Vec<f64>> {
+fn remembered_merits(
+    population: &[Bits],
+    known: &mut FxHashMap<Bits, f64>,
+    judge: &dyn SubsetMerit,
+    context: &Context,
+) -> Result<Vec<f64>> {
     let is_new = |member: &&Bits| !known.contains_key(*member) && known.insert((*member).clone(), f64::NAN).is_none();
     let new: Vec<Bits> = population.iter().filter(is_new).cloned().collect();
     let merits = judge.merits(&new, context)?;
@@ -87,7 +92,8 @@ fn leader(population: &[Bits], scores: &[f64]) -> usize {
 
 /// Goldberg's linear scaling: the best is twice as fit as the mean, unless the worst would then fall below 0.
 fn fitnesses(merits: &[f64]) -> Vec<f64> {
-    let (least, most) = (merits.iter().copied().fold(f64::MAX, f64::min), merits.iter().copied().fold(f64::MIN, f64::max));
+    let (least, most) =
+        (merits.iter().copied().fold(f64::MAX, f64::min), merits.iter().copied().fold(f64::MIN, f64::max));
     let mean = sum(merits) / merits.len() as f64;
     let (slope, offset) = if least > 2.0 * mean - most {
         (mean / (most - mean), mean * (most - 2.0 * mean) / (most - mean))

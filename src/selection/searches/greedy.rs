@@ -60,7 +60,13 @@ pub struct Walk {
 
 impl Walk {
     /// The attributes in the order moved, each with the merit after its move.
-    pub fn rank(self, judge: &dyn SubsetMerit, mut subset: Bits, data: &View, context: &Context) -> Result<Vec<(usize, f64)>> {
+    pub fn rank(
+        self,
+        judge: &dyn SubsetMerit,
+        mut subset: Bits,
+        data: &View,
+        context: &Context,
+    ) -> Result<Vec<(usize, f64)>> {
         let mut ranking = Vec::new();
         while let Some((attribute, merit)) = self.step(judge, &subset, None, data, context)? {
             subset.flip(attribute);
@@ -69,8 +75,16 @@ impl Walk {
         Ok(ranking)
     }
 
-    fn step(self, judge: &dyn SubsetMerit, subset: &Bits, mut to_beat: Option<f64>, data: &View, context: &Context) -> Result<Option<(usize, f64)>> {
-        let flips: Vec<usize> = (0..data.columns().len()).filter(|&flip| subset.contains(flip) == self.is_backward).collect();
+    fn step(
+        self,
+        judge: &dyn SubsetMerit,
+        subset: &Bits,
+        mut to_beat: Option<f64>,
+        data: &View,
+        context: &Context,
+    ) -> Result<Option<(usize, f64)>> {
+        let flips: Vec<usize> =
+            (0..data.columns().len()).filter(|&flip| subset.contains(flip) == self.is_backward).collect();
         let mut best = None;
         for (merit, &flip) in judge.neighbours(subset, &flips, context)?.into_iter().zip(&flips) {
             if to_beat.is_none_or(|other| merit > other || (self.accepts_ties && merit == other)) {

@@ -89,7 +89,9 @@ impl Track<'_> {
         let reduce = Transform::retaining(self.data.rows().table(), |attribute| subset.contains(attribute));
         let model = self.scheme.train(&reduce.apply_to_view(&fold.train), self.context)?;
         let predictions = model.predict(&reduce.apply(fold.test.rows()), self.context)?;
-        let loss = |(actual, answer): (f64, &[f64])| if self.data.class().is_numeric() { actual - answer[0] } else { 1.0 - answer[actual as usize] };
+        let loss = |(actual, answer): (f64, &[f64])| {
+            if self.data.class().is_numeric() { actual - answer[0] } else { 1.0 - answer[actual as usize] }
+        };
         Ok(fold.test.targets().zip(predictions.rows()).map(loss).collect())
     }
 
@@ -116,7 +118,9 @@ impl Track<'_> {
         let mut standings = Standings { is_in: vec![true; count], losses, differences, eliminations: 0 };
         'race: for fold in 0..self.folds {
             let fold = self.fold(fold);
-            let losses = self.context.map(count, |at| if standings.is_in[at] { self.losses(&field[at], &fold) } else { Ok(Vec::new()) })?;
+            let losses = self
+                .context
+                .map(count, |at| if standings.is_in[at] { self.losses(&field[at], &fold) } else { Ok(Vec::new()) })?;
             for row in 0..fold.test.len() {
                 self.context.check()?;
                 standings.record(|racer| losses[racer][row]);
@@ -128,7 +132,8 @@ impl Track<'_> {
                 }
             }
         }
-        let survivors = (0..count).filter(|&racer| standings.is_in[racer]).map(|racer| (racer, standings.losses[racer].mean()));
+        let survivors =
+            (0..count).filter(|&racer| standings.is_in[racer]).map(|racer| (racer, standings.losses[racer].mean()));
         Ok(survivors.fold((0, f64::MAX), |best, racer| if racer.1 < best.1 { racer } else { best }))
     }
 
@@ -139,12 +144,16 @@ impl Track<'_> {
         'round: while !undecided.is_empty() {
             let mut samples = vec![[Sample::default(); 2]; count];
             for _ in 0..=2 * self.data.len() {
-                let subset = Bits::of(count, chosen.iter().chain(undecided.iter().copied().filter(|_| random.double() < 0.5)));
+                let subset =
+                    Bits::of(count, chosen.iter().chain(undecided.iter().copied().filter(|_| random.double() < 0.5)));
                 let loss = self.losses(&subset, &self.fold(random.int().unsigned_abs() as usize % self.folds))?[0];
                 for (at, &attribute) in undecided.iter().enumerate() {
                     samples[attribute][usize::from(subset.contains(attribute))].add(loss);
                     let [without, with] = samples[attribute];
-                    if without.count > HEAD_START && with.count > HEAD_START && self.race.test.tells_apart(with, without) {
+                    if without.count > HEAD_START
+                        && with.count > HEAD_START
+                        && self.race.test.tells_apart(with, without)
+                    {
                         if with.mean() < without.mean() {
                             chosen.flip(attribute);
                         }
@@ -192,7 +201,8 @@ impl Standings {
                 let is_significant = race.test.differs_from_zero(difference);
                 let is_tied = !is_significant && tolerant::eq(difference.mean(), 0.0);
                 if is_significant || is_tied || tolerant::gt(race.margin, difference.mean().abs()) {
-                    let first_loses = if is_tied { first > 0 } else { self.losses[first].mean() > self.losses[second].mean() };
+                    let first_loses =
+                        if is_tied { first > 0 } else { self.losses[first].mean() > self.losses[second].mean() };
                     self.is_in[if first_loses { first } else { second }] = false;
                     self.eliminations += 1;
                     // In Weka, a racer that drops out on a tie goes on with its turn.
@@ -249,6 +259,7 @@ impl TTest {
     }
 
     fn is_significant(&self, t: f64, freedom: f64) -> bool {
-        t.abs() > self.least_t && checked_beta_reg(freedom / 2.0, 0.5, freedom / (freedom + t * t)).is_ok_and(|p| p <= self.level)
+        t.abs() > self.least_t
+            && checked_beta_reg(freedom / 2.0, 0.5, freedom / (freedom + t * t)).is_ok_and(|p| p <= self.level)
     }
 }

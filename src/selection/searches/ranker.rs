@@ -28,7 +28,9 @@ pub struct Ranker {
 impl Ranker {
     pub fn rank(&self, merits: &[f64], data: &View) -> Result<Vec<(usize, f64)>> {
         let is_ignored = self.ignored.mask(data.rows().table())?;
-        Ok(self.cutoff.apply(best_first(merits.iter().copied().enumerate().filter(|&(attribute, _)| !is_ignored[attribute]))))
+        Ok(self
+            .cutoff
+            .apply(best_first(merits.iter().copied().enumerate().filter(|&(attribute, _)| !is_ignored[attribute]))))
     }
 }
 
@@ -75,7 +77,9 @@ impl Preorder {
         self.0.capabilities().check(&data.with_weights(vec![1.0; data.len()])).map_err(|problem| failure(&problem))?;
         let count = data.columns().len();
         let ranking = match &*self.0 {
-            Evaluator::Subsets(evaluator) => Walk::default().rank(&*evaluator.prepare(data, context)?, Bits::new(count), data, context)?,
+            Evaluator::Subsets(evaluator) => {
+                Walk::default().rank(&*evaluator.prepare(data, context)?, Bits::new(count), data, context)?
+            }
             Evaluator::Attributes(evaluator) => match evaluator.merits(data, context)? {
                 (merits, None) => best_first(merits.into_iter().enumerate()),
                 (_, Some(_)) => return Err(failure("makes new attributes, and so cannot rank the given ones")),

@@ -15,7 +15,13 @@ pub static ENTRY: Entry<K2> = Entry {
     summary: "Adds parents greedily, in the order of the attributes.",
     revision: 1,
     configure: |options| {
-        let scores = [("BAYES", Score::Bayes), ("BDeu", Score::BDeu), ("MDL", Score::Mdl), ("ENTROPY", Score::Entropy), ("AIC", Score::Aic)];
+        let scores = [
+            ("BAYES", Score::Bayes),
+            ("BDeu", Score::BDeu),
+            ("MDL", Score::Mdl),
+            ("ENTROPY", Score::Entropy),
+            ("AIC", Score::Aic),
+        ];
         Arc::new(K2 {
             most_parents: options.number("-P", 100_000, 0.., "most parents of an attribute, the class included"),
             starts_from_class: !options.switch("-N", "starts without the class as a parent"),
@@ -47,15 +53,28 @@ enum Score {
 }
 
 impl K2 {
-    pub(super) fn family(&self, own: usize, variables: &[Arc<Column>], rows: &[u32], context: &Context) -> Result<Family> {
+    pub(super) fn family(
+        &self,
+        own: usize,
+        variables: &[Arc<Column>],
+        rows: &[u32],
+        context: &Context,
+    ) -> Result<Family> {
         let with_parent = |family: &Family, parent: usize| {
             let (width, codes) = (levels(&variables[parent]), &variables[parent].codes().of_row);
             if (family.combinations * width).saturating_mul(levels(&variables[own])) > MAX_TABLE {
-                return Err(LearnError::Failed(format!("the table of `{}` would be too large; limit K2's -P", variables[own].name())));
+                return Err(LearnError::Failed(format!(
+                    "the table of `{}` would be too large; limit K2's -P",
+                    variables[own].name()
+                )));
             }
             let combined = |(&earlier, &row): (&u32, &u32)| earlier * width as u32 + codes[row as usize];
             let of_position = family.of_position.iter().zip(rows).map(combined).collect();
-            Ok(Family { parents: [&family.parents[..], &[parent]].concat(), combinations: family.combinations * width, of_position })
+            Ok(Family {
+                parents: [&family.parents[..], &[parent]].concat(),
+                combinations: family.combinations * width,
+                of_position,
+            })
         };
         let mut family = Family { parents: Vec::new(), combinations: 1, of_position: vec![0; rows.len()] };
         if self.starts_from_class && own > 0 {

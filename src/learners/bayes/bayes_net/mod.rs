@@ -30,7 +30,9 @@ pub static ESTIMATOR: Entry<Estimator> = Entry {
     summary: "Relative frequencies, with an initial count.",
     revision: 1,
     // Weka reads this in single precision.
-    configure: |options| Arc::new(Estimator { initial_count: options.number("-A", 0.5f32, 0.0.., "initial count").into() }),
+    configure: |options| {
+        Arc::new(Estimator { initial_count: options.number("-A", 0.5f32, 0.0.., "initial count").into() })
+    },
 };
 
 pub struct Estimator {
@@ -59,7 +61,11 @@ impl Learner for BayesNet {
         let variables: Vec<Arc<Column>> = [data.class()].into_iter().chain(data.columns()).cloned().collect();
         let mut nodes = context.map(variables.len(), |variable| {
             let family = self.search.family(variable, &variables, data.ids(), context)?;
-            Ok(Node { variable, log_probabilities: self.estimator.log_probabilities(&family, &variables[variable], &data), parents: family.parents })
+            Ok(Node {
+                variable,
+                log_probabilities: self.estimator.log_probabilities(&family, &variables[variable], &data),
+                parents: family.parents,
+            })
         })?;
         // Logarithms are added in the order of the file's columns.
         nodes[..=data.rows().table().class_position()].rotate_left(1);
@@ -119,12 +125,17 @@ impl Model for Network {
                     class_stride = stride;
                 } else {
                     let codes = &rows.columns()[variable - 1].codes().of_row;
-                    places.iter_mut().zip(rows.ids()).for_each(|(place, &row)| *place += stride * codes[row as usize] as usize);
+                    places
+                        .iter_mut()
+                        .zip(rows.ids())
+                        .for_each(|(place, &row)| *place += stride * codes[row as usize] as usize);
                 }
                 stride *= levels(&self.variables[variable]);
             }
             for (sums, place) in predictions.rows_mut().zip(places) {
-                sums.iter_mut().enumerate().for_each(|(class, sum)| *sum += node.log_probabilities[place + class * class_stride]);
+                sums.iter_mut()
+                    .enumerate()
+                    .for_each(|(class, sum)| *sum += node.log_probabilities[place + class * class_stride]);
             }
         }
         for sums in predictions.rows_mut() {
@@ -138,7 +149,10 @@ impl Model for Network {
     fn describe(&self) -> Option<String> {
         let line = |node: &Node| {
             let parents: Vec<&str> = node.parents.iter().map(|&parent| self.variables[parent].name()).collect();
-            let (own, parents) = (&self.variables[node.variable], if parents.is_empty() { "nothing".to_owned() } else { parents.join(", ") });
+            let (own, parents) = (
+                &self.variables[node.variable],
+                if parents.is_empty() { "nothing".to_owned() } else { parents.join(", ") },
+            );
             format!("{} ({} values) depends on {parents}\n", own.name(), levels(own))
         };
         Some(self.nodes.iter().map(line).collect())

@@ -198,6 +198,7 @@ impl Goal {
     fn error(self, unit: usize, output: f64, target: f64) -> f64 {
         match self.class {
             None => f64::from(unit as f64 == target) - output,
+            Some(_) if !self.scales_class => target - output,
             Some(Span { radius: 0.0, .. }) => 0.0,
             Some(span) => (target - self.answer(output)) / span.radius,
         }

@@ -30,10 +30,11 @@ impl Learner for AttributeSelected {
     }
 
     fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
-        let selection = self.selector.select(data, context)?;
+        let selection = self.selector.select(&suited(data, false, &mut Random::new(1)), context)?;
         // Weka leaves the order alone if everything is chosen.
         let keeps_all = selection.found.attributes().len() == selection.candidates.data.columns().len();
-        let Filtered { data, transform } = if keeps_all { selection.candidates } else { selection.reduced() };
+        let Filtered { transform, .. } = if keeps_all { selection.candidates } else { selection.reduced() };
+        let data = transform.apply_to_view(data);
         let model = self.base.train(&suited(&data, self.base.capabilities().weights, &mut Random::new(1)), context)?;
         let names = data.columns().iter().map(|column| column.name().to_owned()).collect();
         Ok(transform.before(Arc::new(Selected { names, model })))

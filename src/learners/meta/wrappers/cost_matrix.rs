@@ -15,7 +15,8 @@ pub struct CostMatrix {
 impl CostMatrix {
     /// Reads Weka's cost file: the numbers of rows and columns, then the rows. `%` starts a comment.
     pub fn from_file(path: &Path) -> Result<Self, String> {
-        let problem = |problem: &dyn std::fmt::Display| format!("cannot read the costs in `{}`: {problem}", path.display());
+        let problem =
+            |problem: &dyn std::fmt::Display| format!("cannot read the costs in `{}`: {problem}", path.display());
         let metadata = path.metadata().map_err(|error| problem(&error))?;
         if !metadata.is_file() || metadata.len() > MAX_BYTES {
             return Err(problem(&"it is not a small text file"));
@@ -38,7 +39,8 @@ impl CostMatrix {
         let diagonal: Vec<f64> = self.rows.iter().enumerate().map(|(class, row)| row[class]).collect();
         let is_shifted = !diagonal.iter().all(|&cost| tolerant::eq(cost, 0.0));
         let total = |row: &Vec<f64>| {
-            let mut costs = row.iter().zip(&diagonal).map(|(&cost, shift)| if is_shifted { cost - shift } else { cost });
+            let mut costs =
+                row.iter().zip(&diagonal).map(|(&cost, shift)| if is_shifted { cost - shift } else { cost });
             costs.try_fold(0.0, |sum, cost| (!tolerant::lt(cost, 0.0)).then_some(sum + cost))
         };
         self.rows.iter().map(total).collect()
@@ -46,7 +48,8 @@ impl CostMatrix {
 
     /// The first prediction of least expected cost.
     pub fn cheapest(&self, probabilities: &[f64]) -> usize {
-        let saving = |predicted: usize| -self.rows.iter().zip(probabilities).fold(0.0, |sum, (row, p)| sum + p * row[predicted]);
+        let saving =
+            |predicted: usize| -self.rows.iter().zip(probabilities).fold(0.0, |sum, (row, p)| sum + p * row[predicted]);
         crate::numeric::first_max(&(0..self.rows.len()).map(saving).collect::<Vec<_>>())
     }
 }
@@ -63,7 +66,8 @@ impl Value for CostMatrix {
     }
 
     fn spell(&self) -> String {
-        let rows: Vec<String> = self.rows.iter().map(|row| row.iter().map(f64::spell).collect::<Vec<_>>().join(" ")).collect();
+        let rows: Vec<String> =
+            self.rows.iter().map(|row| row.iter().map(f64::spell).collect::<Vec<_>>().join(" ")).collect();
         if rows.is_empty() { String::new() } else { format!("[{}]", rows.join("; ")) }
     }
 }

@@ -20,7 +20,12 @@ pub static ENTRY: Entry<dyn Learner> = Entry {
         if !minimizes && costs.class_costs().is_none() {
             options.refuse("-cost-matrix", "no mistake may cost less than the right answer in its column");
         }
-        Arc::new(CostSensitive { costs, minimizes, seed: options.seed("-S", 1), base: options.base("-W", "ZeroR", "the classifier") })
+        Arc::new(CostSensitive {
+            costs,
+            minimizes,
+            seed: options.seed("-S", 1),
+            base: options.base("-W", "ZeroR", "the classifier"),
+        })
     },
 };
 
@@ -50,7 +55,11 @@ struct CostSensitive {
 impl Learner for CostSensitive {
     fn capabilities(&self) -> Capabilities {
         let base = with_any_weights(&*self.base);
-        Capabilities { numeric_class: false, two_classes_only: base.two_classes_only || self.costs.rows.len() == 2, ..base }
+        Capabilities {
+            numeric_class: false,
+            two_classes_only: base.two_classes_only || self.costs.rows.len() == 2,
+            ..base
+        }
     }
 
     fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
@@ -85,7 +94,9 @@ impl CostSensitive {
             return Err(LearnError::failed("no mistake on the training rows has a cost"));
         }
         let factors: Vec<f64> = costs.iter().map(|cost| cost.max(0.0) * sum(&weights) / at_stake).collect();
-        Ok(data.with_weights(data.classes().zip(data.weights()).map(|(class, weight)| weight * factors[class]).collect::<Vec<_>>()))
+        Ok(data.with_weights(
+            data.classes().zip(data.weights()).map(|(class, weight)| weight * factors[class]).collect::<Vec<_>>(),
+        ))
     }
 }
 

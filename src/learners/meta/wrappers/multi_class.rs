@@ -16,7 +16,8 @@ pub static ENTRY: Entry<dyn Learner> = Entry {
     summary: "Handles many classes with a scheme for two.",
     revision: 1,
     configure: |options| {
-        let methods = [("0", Method::AgainstRest), ("1", Method::RandomCodes), ("2", Method::AllCodes), ("3", Method::Pairs)];
+        let methods =
+            [("0", Method::AgainstRest), ("1", Method::RandomCodes), ("2", Method::AllCodes), ("3", Method::Pairs)];
         Arc::new(MultiClass {
             method: options.choice("-M", &methods, "0 each against the rest, 1 random codes, 2 all codes, 3 pairs"),
             codes_per_class: options.number("-R", 2.0, 0.0..=1000.0, "random codes for each class"),
@@ -70,7 +71,11 @@ impl Learner for MultiClass {
             let member = |model| Member { code: codes[at].clone(), weight: problem.total_weight(), model };
             (!problem.is_empty()).then(|| self.base.train(&problem, context).map(member)).transpose()
         })?;
-        Ok(Arc::new(Decoder { scheme: self.clone(), members: members.into_iter().flatten().collect(), prior: Prior::of(&data) }))
+        Ok(Arc::new(Decoder {
+            scheme: self.clone(),
+            members: members.into_iter().flatten().collect(),
+            prior: Prior::of(&data),
+        }))
     }
 
     fn with_seed(&self, seed: i64) -> Option<Arc<dyn Learner>> {
@@ -92,12 +97,12 @@ impl MultiClass {
             Method::AllCodes if classes > MAX_CLASSES_FOR_ALL_CODES => {
                 return Err(LearnError::Failed(format!("`-M 2` takes at most {MAX_CLASSES_FOR_ALL_CODES} classes")));
             }
-            Method::AllCodes => {
-                (0..(1 << (classes - 1)) - 1).map(|bits| code(&|class| class == 0 || bits >> (classes - 1 - class) & 1 == 1)).collect()
-            }
-            Method::Pairs => {
-                pairs(classes).map(|pair| (0..classes).map(|class| pair.iter().position(|&own| own == class)).collect()).collect()
-            }
+            Method::AllCodes => (0..(1 << (classes - 1)) - 1)
+                .map(|bits| code(&|class| class == 0 || bits >> (classes - 1 - class) & 1 == 1))
+                .collect(),
+            Method::Pairs => pairs(classes)
+                .map(|pair| (0..classes).map(|class| pair.iter().position(|&own| own == class)).collect())
+                .collect(),
         })
     }
 
@@ -106,7 +111,8 @@ impl MultiClass {
         let count = ((classes as f64 * self.codes_per_class) as usize).max(2);
         let mut codes: Vec<Code> = Vec::new();
         for _ in 0..MOST_DRAWS_OF_CODES {
-            codes = (0..count).map(|_| (0..classes).map(|_| Some(usize::from(random.double() >= 0.5))).collect()).collect();
+            codes =
+                (0..count).map(|_| (0..classes).map(|_| Some(usize::from(random.double() >= 0.5))).collect()).collect();
             let classes_vary = (0..classes).all(|class| codes.iter().any(|code| code[class] != codes[0][class]));
             if classes_vary && codes.iter().all(|code| code.iter().any(|side| *side != code[0])) {
                 break;
@@ -122,7 +128,8 @@ fn classes_on(side: usize, code: &Code) -> impl Iterator<Item = usize> + '_ {
 
 /// The labels are Weka's, since some schemes seed their generator from a row's text.
 fn two_class_problem(data: &View, code: &Code) -> View {
-    let label = |side: usize| classes_on(side, code).map(|class| data.class().labels()[class].as_str()).collect::<String>();
+    let label =
+        |side: usize| classes_on(side, code).map(|class| data.class().labels()[class].as_str()).collect::<String>();
     let labels = if code.contains(&None) {
         [label(0), label(1)]
     } else {
@@ -167,7 +174,10 @@ impl Decoder {
                 _ if uses_logarithms => [answer[0], answer[1]].map(|probability| ln(1e-6 + (1.0 - 2e-6) * probability)),
                 _ => [answer[0], answer[1]],
             };
-            scores.iter_mut().zip(&member.code).for_each(|(score, side)| *score += side.map_or(0.0, |side| credits[side]));
+            scores
+                .iter_mut()
+                .zip(&member.code)
+                .for_each(|(score, side)| *score += side.map_or(0.0, |side| credits[side]));
         }
         if uses_logarithms {
             softmax(scores);
@@ -190,7 +200,8 @@ impl Model for Decoder {
 
     fn describe(&self) -> Option<String> {
         let section = |member: &Member| {
-            let [first, second] = [0, 1].map(|side| classes_on(side, &member.code).map(|class| class + 1).collect::<Vec<_>>());
+            let [first, second] =
+                [0, 1].map(|side| classes_on(side, &member.code).map(|class| class + 1).collect::<Vec<_>>());
             Some(format!("Classes {first:?} against {second:?}\n\n{}", member.model.describe()?))
         };
         Some(self.members.iter().map(section).collect::<Option<Vec<_>>>()?.join("\n"))

@@ -28,7 +28,11 @@ pub static INPUT_MAPPED: Entry<dyn Learner> = Entry {
         options.inert_switch("-I", "ignores case in names, which here match exactly");
         options.inert_switch("-trim", "ignores spaces around names, which here match exactly");
         options.inert_switch("-M", "silences Weka's report of the matches");
-        Arc::new(PassThrough { always_resamples: false, seed: None, base: options.base("-W", "ZeroR", "the classifier") })
+        Arc::new(PassThrough {
+            always_resamples: false,
+            seed: None,
+            base: options.base("-W", "ZeroR", "the classifier"),
+        })
     },
 };
 
@@ -47,7 +51,9 @@ impl Learner for PassThrough {
     fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
         let takes_weights = self.base.capabilities().weights;
         let data = match self.seed {
-            Some(seed) if self.always_resamples || !(takes_weights || data.has_unit_weights()) => data.resampled(&mut Random::new(seed)),
+            Some(seed) if self.always_resamples || !(takes_weights || data.has_unit_weights()) => {
+                data.resampled(&mut Random::new(seed))
+            }
             _ => suited(data, takes_weights, &mut Random::new(1)),
         };
         self.base.train(&data, context)

@@ -28,7 +28,12 @@ struct ViaRegression {
 
 impl Learner for ViaRegression {
     fn capabilities(&self) -> Capabilities {
-        Capabilities { nominal_class: true, numeric_class: false, two_classes_only: false, ..with_any_weights(&*self.base) }
+        Capabilities {
+            nominal_class: true,
+            numeric_class: false,
+            two_classes_only: false,
+            ..with_any_weights(&*self.base)
+        }
     }
 
     fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
@@ -56,7 +61,10 @@ impl Model for Regressions {
         let answers = context.map(self.models.len(), |class| self.models[class].predict(rows, context))?;
         let mut predictions = Predictions::zeros(rows.len(), self.models.len());
         for (position, probabilities) in predictions.rows_mut().enumerate() {
-            probabilities.iter_mut().zip(&answers).for_each(|(share, answers)| *share = answers.values()[position].clamp(0.0, 1.0));
+            probabilities
+                .iter_mut()
+                .zip(&answers)
+                .for_each(|(share, answers)| *share = answers.values()[position].clamp(0.0, 1.0));
             if !normalize(probabilities) {
                 probabilities.fill(0.0);
             }

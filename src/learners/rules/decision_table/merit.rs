@@ -69,7 +69,10 @@ impl Merit {
     fn validate<'a>(&self, counts: &mut Counts, cell_of: &[u32], folds: impl Iterator<Item = &'a [u32]>) -> f64 {
         let (mut scores, mut answer) = (Scores::new(self.measure, &self.data), self.prior.clone());
         for fold in folds {
-            let rows = fold.iter().map(|&at| at as usize).map(|at| (cell_of[at] as usize, self.targets[at], self.data.weights()[at]));
+            let rows = fold
+                .iter()
+                .map(|&at| at as usize)
+                .map(|at| (cell_of[at] as usize, self.targets[at], self.data.weights()[at]));
             rows.clone().for_each(|(cell, target, weight)| counts.add(cell, target, -weight));
             for (cell, target, weight) in rows.clone() {
                 counts.held_out_answer(cell, &mut answer);
@@ -93,7 +96,11 @@ impl Merit {
 impl SubsetMerit for Merit {
     fn merit(&self, subset: &Bits, context: &Context) -> Result<f64> {
         context.check()?;
-        Ok(if self.folds == 1 { self.leave_one_out(&Cells::of(self.data.rows(), subset)) } else { self.cross_validate(subset) })
+        Ok(if self.folds == 1 {
+            self.leave_one_out(&Cells::of(self.data.rows(), subset))
+        } else {
+            self.cross_validate(subset)
+        })
     }
 
     fn neighbours(&self, base: &Bits, flips: &[usize], context: &Context) -> Result<Vec<f64>> {

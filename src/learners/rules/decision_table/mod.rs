@@ -24,7 +24,8 @@ pub static ENTRY: Entry<dyn Learner> = Entry {
     configure: |options| {
         options.inert_switch("-R", "makes Weka print the table");
         let folds = options.number("-X", 1, 1.., "folds of the inner cross-validation; 1 for leave-one-out");
-        let measure = options.optional("-E", "the measure: acc, rmse, mae or auc; by default acc, or rmse for a numeric class");
+        let measure =
+            options.optional("-E", "the measure: acc, rmse, mae or auc; by default acc, or rmse for a numeric class");
         if matches!(measure, Some(Measure::Default | Measure::FMeasure | Measure::PrArea | Measure::Correlation)) {
             options.refuse("-E", "the measure must be acc, rmse, mae or auc");
         }
@@ -51,7 +52,9 @@ impl Learner for DecisionTable {
     }
 
     fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
-        let Search::Subsets(search) = &*self.search else { return Err(LearnError::failed("the search cannot be used")) };
+        let Search::Subsets(search) = &*self.search else {
+            return Err(LearnError::failed("the search cannot be used"));
+        };
         let prior = counts::prior(data);
         let discretize = if data.class().is_nominal() { discretize::for_selection } else { discretize::ten_bins };
         let Filtered { data, transform } = discretize(&data.labelled(), context)?;
@@ -65,7 +68,14 @@ impl Learner for DecisionTable {
         let keys = cells.first_positions.iter().map(|&position| key(data.columns(), data.ids()[position as usize]));
         let fallback = self.fallback.as_ref().map(|scheme| scheme.train(&data, context)).transpose()?;
         let (columns, class) = (data.columns().to_vec(), data.class().clone());
-        Ok(transform.before(Arc::new(LookUp { attributes, cells: keys.zip(0..).collect(), counts, fallback, columns, class })))
+        Ok(transform.before(Arc::new(LookUp {
+            attributes,
+            cells: keys.zip(0..).collect(),
+            counts,
+            fallback,
+            columns,
+            class,
+        })))
     }
 }
 
@@ -107,17 +117,29 @@ impl Model for LookUp {
             self.class.labels().get(first_max(&answer)).cloned().unwrap_or_else(|| text::number(answer[0]))
         };
         let value = |(column, &code): (&Arc<Column>, &u32)| {
-            format!("{} = {}", column.name(), column.labels().get(code as usize).map_or("?", |label| label.trim_matches('\'')))
+            format!(
+                "{} = {}",
+                column.name(),
+                column.labels().get(code as usize).map_or("?", |label| label.trim_matches('\''))
+            )
         };
         let mut cells: Vec<_> = self.cells.iter().filter(|(key, _)| !key.is_empty()).collect();
         cells.sort_unstable();
         let line = |(key, &cell): (&Vec<u32>, &usize)| {
-            format!("{}: {}\n", self.columns.iter().zip(key).map(value).collect::<Vec<_>>().join(" and "), outcome(Some(cell)))
+            format!(
+                "{}: {}\n",
+                self.columns.iter().zip(key).map(value).collect::<Vec<_>>().join(" and "),
+                outcome(Some(cell))
+            )
         };
         let otherwise = match self.fallback {
             Some(_) if !cells.is_empty() => "as the nearest neighbour".to_owned(),
             _ => outcome(self.cells.get(&Vec::new()).copied()),
         };
-        Some(format!("{}otherwise: {otherwise}\n\nRules: {}\n", cells.into_iter().map(line).collect::<String>(), self.cells.len()))
+        Some(format!(
+            "{}otherwise: {otherwise}\n\nRules: {}\n",
+            cells.into_iter().map(line).collect::<String>(),
+            self.cells.len()
+        ))
     }
 }

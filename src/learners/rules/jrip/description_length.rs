@@ -83,9 +83,13 @@ impl Coding {
 
     fn exception_bits(self, Totals { covered, false_positives, uncovered, false_negatives }: Totals) -> f64 {
         let errors = false_positives + false_negatives;
-        let observed = |rows: f64, wrong: f64| if tolerant::gt(rows, 0.0) { subset_bits(rows, wrong, wrong / rows) } else { 0.0 };
+        let observed =
+            |rows: f64, wrong: f64| if tolerant::gt(rows, 0.0) { subset_bits(rows, wrong, wrong / rows) } else { 0.0 };
         let (of_covered, of_uncovered) = if tolerant::gt(covered, uncovered) {
-            (subset_bits(covered, false_positives, self.expected_share * errors / covered), observed(uncovered, false_negatives))
+            (
+                subset_bits(covered, false_positives, self.expected_share * errors / covered),
+                observed(uncovered, false_negatives),
+            )
         } else {
             let expected = (1.0 - self.expected_share) * errors / uncovered;
             (observed(covered, false_positives), subset_bits(uncovered, false_negatives, expected))

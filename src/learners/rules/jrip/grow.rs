@@ -29,35 +29,53 @@ struct Orders<'a> {
 impl<'a> Grower<'a> {
     pub fn new(training: &'a Training, class: usize, least_weight: f64) -> Self {
         let data = training.data;
-        let is_exact = data.has_whole_weights() && !data.weights().contains(&0.0) && data.total_weight() < f64::from(i32::MAX);
+        let is_exact =
+            data.has_whole_weights() && !data.weights().contains(&0.0) && data.total_weight() < f64::from(i32::MAX);
         Self { training, class, least_weight, stakes: is_exact.then(|| vec![0; data.class().row_count()]) }
     }
 
     /// Extends a rule, given the positions that it covers. They are left as the first search has sorted them.
-    pub fn grow(&mut self, mut conditions: Vec<Condition>, positions: &mut Vec<u32>, context: &Context) -> Result<Vec<Condition>> {
+    pub fn grow(
+        &mut self,
+        mut conditions: Vec<Condition>,
+        positions: &mut [u32],
+        context: &Context,
+    ) -> Result<Vec<Condition>> {
         let data = self.training.data;
         let mut weights = self.training.weigh_list(positions, self.class);
         if !tolerant::gt(weights.all, 0.0) {
             return Ok(conditions);
         }
-        let of_attribute = data.columns().iter().map(|column| if column.is_numeric() { Cow::from(column.ascending()) } else { Cow::default() });
+        let of_attribute = data
+            .columns()
+            .iter()
+            .map(|column| if column.is_numeric() { Cow::from(column.ascending()) } else { Cow::default() });
         let mut orders = Orders { rows: data.class().row_count(), of_attribute: of_attribute.collect() };
-        let (mut covered, mut kept) = (positions, Vec::new());
+        let (mut covered, mut kept): (&mut [u32], Option<Vec<u32>>) = (positions, None);
         while tolerant::lt(accuracy(weights), 1.0) {
             context.check()?;
-            let Some((condition, rest, rest_weights)) = self.best_condition(&conditions, covered, weights, &mut orders) else { break };
+            let Some((condition, rest, rest_weights)) = self.best_condition(&conditions, covered, weights, &mut orders)
+            else {
+                break;
+            };
             if tolerant::lt(rest_weights.positive, self.least_weight) {
                 break;
             }
             conditions.push(condition);
-            (kept, weights) = (rest, rest_weights);
-            covered = &mut kept;
+            weights = rest_weights;
+            covered = kept.insert(rest);
         }
         Ok(conditions)
     }
 
     /// The condition, the positions that it keeps and their weights.
-    fn best_condition(&mut self, so_far: &[Condition], covered: &mut [u32], weights: Weights, orders: &mut Orders) -> Option<(Condition, Vec<u32>, Weights)> {
+    fn best_condition(
+        &mut self,
+        so_far: &[Condition],
+        covered: &mut [u32],
+        weights: Weights,
+        orders: &mut Orders,
+    ) -> Option<(Condition, Vec<u32>, Weights)> {
         let data = self.training.data;
         self.set_stakes(covered, 1);
         if self.stakes.is_some() && covered.len() * RESORT_RATIO < orders.rows {
@@ -68,16 +86,21 @@ impl<'a> Grower<'a> {
             match &self.stakes {
                 _ if column.is_nominal() && so_far.iter().any(|condition| condition.attribute == attribute) => {}
                 _ if column.is_nominal() => self.try_labels(attribute, column, covered, &mut best),
-                Some(stakes) => try_from_both_ends(attribute, column, &orders.of_attribute[attribute], stakes, &mut best),
+                Some(stakes) => {
+                    try_from_both_ends(attribute, column, &orders.of_attribute[attribute], stakes, &mut best)
+                }
                 None => self.try_after_sorting(attribute, column, covered, &mut best),
             }
             // The rows go on in the order that they had at the winner's turn.
-            if self.stakes.is_none() && let Some((condition, _)) = best.found.filter(|found| found.0.attribute == attribute) {
+            if self.stakes.is_none()
+                && let Some((condition, _)) = best.found.filter(|found| found.0.attribute == attribute)
+            {
                 kept = Some(condition.filter(covered, data));
             }
         }
         self.set_stakes(covered, -1);
-        best.found.map(|(condition, weights)| (condition, kept.unwrap_or_else(|| condition.filter(covered, data)), weights))
+        best.found
+            .map(|(condition, weights)| (condition, kept.unwrap_or_else(|| condition.filter(covered, data)), weights))
     }
 
     /// Adds (`sign` 1) or removes (-1) the stakes of some positions.
@@ -85,12 +108,14 @@ impl<'a> Grower<'a> {
         let Some(stakes) = &mut self.stakes else { return };
         let (ids, weights) = (self.training.data.ids(), self.training.data.weights());
         for at in positions.iter().map(|&position| position as usize) {
-            stakes[ids[at] as usize] += weights[at] as i32 * if self.training.classes[at] == self.class { sign } else { -sign };
+            stakes[ids[at] as usize] +=
+                weights[at] as i32 * if self.training.classes[at] == self.class { sign } else { -sign };
         }
     }
 
     fn orders_of(&self, positions: &[u32]) -> Orders<'static> {
-        let mut rows: Vec<u32> = positions.iter().map(|&position| self.training.data.ids()[position as usize]).collect();
+        let mut rows: Vec<u32> =
+            positions.iter().map(|&position| self.training.data.ids()[position as usize]).collect();
         rows.sort_unstable();
         rows.dedup();
         let order = |column: &Column| {
@@ -99,7 +124,12 @@ impl<'a> Grower<'a> {
             keyed.sort_unstable_by_key(|&(code, _)| code);
             keyed.into_iter().map(|(_, row)| row).collect()
         };
-        let of_attribute = self.training.data.columns().iter().map(|column| if column.is_numeric() { order(column) } else { Cow::default() });
+        let of_attribute = self
+            .training
+            .data
+            .columns()
+            .iter()
+            .map(|column| if column.is_numeric() { order(column) } else { Cow::default() });
         Orders { rows: rows.len(), of_attribute: of_attribute.collect() }
     }
 
@@ -107,7 +137,8 @@ impl<'a> Grower<'a> {
         let (data, codes) = (self.training.data, column.codes());
         let mut of_label = vec![Weights::default(); codes.levels as usize + 1];
         for at in covered.iter().map(|&position| position as usize) {
-            of_label[codes.of_row[data.ids()[at] as usize] as usize].add(data.weights()[at], self.training.classes[at] == self.class);
+            of_label[codes.of_row[data.ids()[at] as usize] as usize]
+                .add(data.weights()[at], self.training.classes[at] == self.class);
         }
         for (label, &weights) in of_label[..codes.levels as usize].iter().enumerate() {
             best.offer(Condition { attribute, value: label as f64, relation: Relation::Equals }, weights);
@@ -116,7 +147,8 @@ impl<'a> Grower<'a> {
 
     fn try_after_sorting(&self, attribute: usize, column: &Column, covered: &mut [u32], best: &mut Best) {
         let (data, codes) = (self.training.data, column.codes());
-        let mut keyed: Vec<(u32, u32)> = covered.iter().map(|&at| (codes.of_row[data.ids()[at as usize] as usize], at)).collect();
+        let mut keyed: Vec<(u32, u32)> =
+            covered.iter().map(|&at| (codes.of_row[data.ids()[at as usize] as usize], at)).collect();
         sort::unstable_by(&mut keyed, |(code, _)| code);
         covered.iter_mut().zip(&keyed).for_each(|(position, keyed)| *position = keyed.1);
         let known = keyed.partition_point(|&(code, _)| code < codes.levels);
@@ -143,7 +175,13 @@ fn try_from_both_ends(attribute: usize, column: &Column, order: &[u32], stakes: 
 
 /// Widens a condition row by row. Only a value with a positive row can win, and none once too many negative rows
 /// are in.
-fn sweep(rows: impl Iterator<Item = u32>, codes: &[u32], stakes: &[i32], best: &mut Best, condition_at: impl Fn(u32) -> Condition) {
+fn sweep(
+    rows: impl Iterator<Item = u32>,
+    codes: &[u32],
+    stakes: &[i32],
+    best: &mut Best,
+    condition_at: impl Fn(u32) -> Condition,
+) {
     let (mut positive, mut negative, mut rows) = (0, 0, rows.peekable());
     while f64::from(positive) < best.whole.positive {
         let most_negative = best.most_negative;
@@ -162,7 +200,8 @@ fn sweep(rows: impl Iterator<Item = u32>, codes: &[u32], stakes: &[i32], best: &
         if negative > most_negative {
             return;
         }
-        let weights = Weights { all: f64::from(positive + negative), positive: positive.into(), negative: negative.into() };
+        let weights =
+            Weights { all: f64::from(positive + negative), positive: positive.into(), negative: negative.into() };
         best.offer(condition_at(code), weights);
     }
 }

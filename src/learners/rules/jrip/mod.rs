@@ -108,9 +108,13 @@ impl Model for RuleList {
     fn predict(&self, rows: &Rows, _: &Context) -> Result<Predictions> {
         let mut predictions = Predictions::zeros(rows.len(), self.class.labels().len());
         for (probabilities, &row) in predictions.rows_mut().zip(rows.ids()) {
-            let matches = |rule: &&Consequence| rule.conditions.iter().all(|condition| condition.holds(rows.columns(), row));
+            let matches =
+                |rule: &&Consequence| rule.conditions.iter().all(|condition| condition.holds(rows.columns(), row));
             if let Some(rule) = self.rules.iter().find(matches) {
-                probabilities.iter_mut().enumerate().for_each(|(class, probability)| *probability = rule.probability(class));
+                probabilities
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(class, probability)| *probability = rule.probability(class));
             }
         }
         Ok(predictions)
@@ -118,7 +122,8 @@ impl Model for RuleList {
 
     fn describe(&self) -> Option<String> {
         let line = |rule: &Consequence| {
-            let conditions: Vec<String> = rule.conditions.iter().map(|condition| condition.describe(&self.columns)).collect();
+            let conditions: Vec<String> =
+                rule.conditions.iter().map(|condition| condition.describe(&self.columns)).collect();
             let premise = if conditions.is_empty() { "otherwise".to_owned() } else { conditions.join(" and ") };
             format!("{premise}: {}\n", class_leaf(&self.class, rule.class, &rule.weights))
         };

@@ -57,7 +57,8 @@ pub struct Rule {
 
 impl Rule {
     pub fn new(conditions: Vec<Condition>, data: &View) -> Self {
-        let covered = conditions.iter().fold(data.positions(), |positions, condition| condition.filter(&positions, data));
+        let covered =
+            conditions.iter().fold(data.positions(), |positions, condition| condition.filter(&positions, data));
         Self { conditions, covered: Bits::of(data.len(), covered.into_iter().map(|position| position as usize)) }
     }
 }

@@ -34,8 +34,20 @@ enum Worth {
 
 impl<'a> ListLearner<'a> {
     /// `share` is the class's part of the weight of itself and all later classes.
-    pub fn new(scheme: &'a JRip, training: &'a Training, class: usize, share: f64, pool: Vec<u32>, random: &'a mut Random, context: &'a Context) -> Self {
-        let coding = Coding { condition_count: training.condition_count, expected_share: share, checks_error_rate: scheme.checks_error_rate };
+    pub fn new(
+        scheme: &'a JRip,
+        training: &'a Training,
+        class: usize,
+        share: f64,
+        pool: Vec<u32>,
+        random: &'a mut Random,
+        context: &'a Context,
+    ) -> Self {
+        let coding = Coding {
+            condition_count: training.condition_count,
+            expected_share: share,
+            checks_error_rate: scheme.checks_error_rate,
+        };
         let positives = Bits::matching(&training.classes, |&other| other == class);
         let pool_set = Bits::of(training.data.len(), pool.iter().map(|&position| position as usize));
         let grower = Grower::new(training, class, scheme.least_weight);
@@ -66,7 +78,11 @@ impl<'a> ListLearner<'a> {
 
     /// Rows in the order for [`Self::split`].
     fn deal(&mut self, positions: &[u32]) -> Vec<u32> {
-        if self.scheme.prunes { self.training.deal(positions, self.scheme.folds, self.random) } else { positions.to_vec() }
+        if self.scheme.prunes {
+            self.training.deal(positions, self.scheme.folds, self.random)
+        } else {
+            positions.to_vec()
+        }
     }
 
     /// The rows to grow on and to prune on.

@@ -37,9 +37,17 @@ impl<'a> Training<'a> {
         let (mut class_order, weights): (Vec<usize>, _) = ((0..data.class_count()).collect(), data.class_weights());
         Random::new(random.int().into()).shuffle(&mut class_order);
         sort::unstable_by(&mut class_order, |class| weights[class]);
-        let conditions = |column: &Column| if column.is_numeric() { 2 * distinct_numbers(column, data.ids()) } else { column.labels().len() };
+        let conditions = |column: &Column| {
+            if column.is_numeric() { 2 * distinct_numbers(column, data.ids()) } else { column.labels().len() }
+        };
         let condition_count = data.columns().iter().map(|column| conditions(column)).sum::<usize>() as f64;
-        Self { data, classes: data.classes().collect(), class_order, condition_count, has_unit_weights: data.has_unit_weights() }
+        Self {
+            data,
+            classes: data.classes().collect(),
+            class_order,
+            condition_count,
+            has_unit_weights: data.has_unit_weights(),
+        }
     }
 
     pub fn weigh(&self, positions: impl IntoIterator<Item = usize>, class: usize) -> Weights {
@@ -83,5 +91,6 @@ fn distinct_numbers(column: &Column, rows: &[u32]) -> usize {
     rows.iter().for_each(|&row| occurs[codes.of_row[row as usize] as usize] = true);
     let has = |zero: f64| rows.iter().any(|&row| numbers[row as usize].to_bits() == zero.to_bits());
     let may_have_both = numbers.iter().fold(false, |any, number| any | (number.to_bits() == (-0.0f64).to_bits()));
-    occurs[..codes.levels as usize].iter().filter(|&&occurs| occurs).count() + usize::from(may_have_both && has(-0.0) && has(0.0))
+    occurs[..codes.levels as usize].iter().filter(|&&occurs| occurs).count()
+        + usize::from(may_have_both && has(-0.0) && has(0.0))
 }

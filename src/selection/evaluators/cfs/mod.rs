@@ -50,7 +50,10 @@ impl SubsetEvaluator for Cfs {
     fn prepare(&self, data: &View, context: &Context) -> Result<Box<dyn SubsetMerit>> {
         let (data, count) = (data.labelled(), data.columns().len());
         let correlation: Box<dyn Correlation> = if data.class().is_nominal() {
-            Box::new(uncertainty::Uncertainty::new(&discretize::for_selection(&data, context)?.data, self.keeps_missing)?)
+            Box::new(uncertainty::Uncertainty::new(
+                &discretize::for_selection(&data, context)?.data,
+                self.keeps_missing,
+            )?)
         } else {
             Box::new(pearson::Pearson::new(&data, self.keeps_missing))
         };
@@ -137,7 +140,8 @@ impl SubsetMerit for Merit {
 
     /// Adds each attribute that correlates more with the class than with any attribute chosen so far.
     fn complete(&self, mut subset: Bits) -> Bits {
-        let mut others: Vec<usize> = (0..self.scales.len()).filter(|&other| self.adds_locally_predictive && !subset.contains(other)).collect();
+        let mut others: Vec<usize> =
+            (0..self.scales.len()).filter(|&other| self.adds_locally_predictive && !subset.contains(other)).collect();
         others.sort_by(|&a, &b| self.with_class[b].total_cmp(&self.with_class[a]));
         for other in others {
             if !subset.iter().any(|member| self.with_others(member)[other] > self.with_class[other]) {

@@ -20,7 +20,10 @@ enum Variable {
 impl Pearson {
     pub fn new(data: &View, keeps_missing: bool) -> Self {
         let columns = data.columns().iter().chain([data.class()]);
-        Self { variables: columns.map(|column| Variable::new(column, data, keeps_missing)).collect(), rows: data.len() as f64 }
+        Self {
+            variables: columns.map(|column| Variable::new(column, data, keeps_missing)).collect(),
+            rows: data.len() as f64,
+        }
     }
 
     /// The sum of squares of a centred indicator.
@@ -41,7 +44,10 @@ impl Variable {
         values.clone().filter(|label| !label.is_nan()).for_each(|label| counts[label as usize] += 1.0);
         let substitute = if keeps_missing { counts.len() - 1 } else { first_max(&counts) };
         counts[substitute] += values.clone().filter(|label| label.is_nan()).count() as f64;
-        Self::Labels { codes: values.map(|label| if label.is_nan() { substitute } else { label as usize }).collect(), counts }
+        Self::Labels {
+            codes: values.map(|label| if label.is_nan() { substitute } else { label as usize }).collect(),
+            counts,
+        }
     }
 }
 
@@ -54,16 +60,20 @@ impl Correlation for Pearson {
         use Variable::{Centred, Labels};
         // To Weka, two attributes whose correlation is unknown are fully redundant.
         let unknown = f64::from(later + 1 < self.variables.len());
-        let pearson = |products: f64, squares: f64| if squares > 0.0 { products.abs() / squares.sqrt() } else { unknown };
+        let pearson =
+            |products: f64, squares: f64| if squares > 0.0 { products.abs() / squares.sqrt() } else { unknown };
         let weighted: f64 = match (&self.variables[later], &self.variables[earlier]) {
             (Centred { values: a, squares: a_squares }, Centred { values: b, squares: b_squares }) => {
                 return pearson(products(a, b), a_squares * b_squares);
             }
-            (Centred { values, squares }, Labels { codes, counts }) | (Labels { codes, counts }, Centred { values, squares }) => {
+            (Centred { values, squares }, Labels { codes, counts })
+            | (Labels { codes, counts }, Centred { values, squares }) => {
                 let mut sums = vec![0.0; counts.len()];
                 codes.iter().zip(values).for_each(|(&code, value)| sums[code] += value);
                 let total: f64 = sums.iter().sum();
-                let term = |(sum, &count): (&f64, &f64)| count / self.rows * pearson(sum - total * count / self.rows, squares * self.squares(count));
+                let term = |(sum, &count): (&f64, &f64)| {
+                    count / self.rows * pearson(sum - total * count / self.rows, squares * self.squares(count))
+                };
                 sums.iter().zip(counts).map(term).sum()
             }
             (Labels { codes: a, counts: a_counts }, Labels { codes: b, counts: b_counts }) => {
@@ -84,7 +94,9 @@ impl Correlation for Pearson {
     fn scale(&self, attribute: usize) -> f64 {
         let squares = match &self.variables[attribute] {
             Variable::Centred { squares, .. } => *squares,
-            Variable::Labels { counts, .. } => counts.iter().map(|&count| count / self.rows * self.squares(count)).sum(),
+            Variable::Labels { counts, .. } => {
+                counts.iter().map(|&count| count / self.rows * self.squares(count)).sum()
+            }
         };
         if squares > 0.0 { (squares / self.rows).sqrt() } else { 1.0 }
     }

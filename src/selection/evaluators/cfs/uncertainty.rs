@@ -27,7 +27,8 @@ impl Uncertainty {
     pub fn new(data: &View, keeps_missing: bool) -> Result<Self> {
         let mut rows = data.ids().to_vec();
         rows.sort_unstable();
-        let variables: Vec<Variable> = data.columns().iter().chain([data.class()]).map(|column| Variable::new(column, &rows)).collect();
+        let variables: Vec<Variable> =
+            data.columns().iter().chain([data.class()]).map(|column| Variable::new(column, &rows)).collect();
         let mut sizes: Vec<usize> = variables.iter().map(|variable| variable.counts.len()).collect();
         sizes.sort_unstable();
         if sizes.iter().rev().take(2).product::<usize>() > MAX_CELLS {

@@ -1,6 +1,8 @@
 //! Sums of products of every two columns, each from the first row to the last.
 
-use super::lanes::{LANES, add_scaled, vectorized};
+use super::simd::{LANES, level, load};
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f64x8};
 
 /// Columns in bands, and each band row by row.
 pub struct Bands(Vec<Vec<[f64; LANES]>>);
@@ -22,20 +24,20 @@ impl Bands {
     pub fn products(&self, band: usize) -> Vec<Vec<f64>> {
         let mut products = vec![vec![0.0; band * LANES]; LANES];
         for other in &self.0[band..] {
-            let tile = vectorized(
-                #[inline(always)]
-                || {
-                    let mut tile = [[0.0; LANES]; LANES];
-                    for (left, right) in self.0[band].iter().zip(other) {
-                        for (sums, &factor) in tile.iter_mut().zip(left) {
-                            add_scaled(sums, factor, right);
-                        }
-                    }
-                    tile
-                },
-            );
+            let tile = dispatch!(level(), simd => tile(simd, &self.0[band], other));
             products.iter_mut().zip(tile).for_each(|(row, sums)| row.extend(sums));
         }
         products
     }
+}
+
+#[inline(always)]
+fn tile<S: Simd>(simd: S, left: &[[f64; LANES]], right: &[[f64; LANES]]) -> [[f64; LANES]; LANES] {
+    let mut sums = [f64x8::splat(simd, 0.0); LANES];
+    for (left, right) in left.iter().zip(right) {
+        for (sums, &factor) in sums.iter_mut().zip(left) {
+            *sums += load(simd, right, 0) * factor;
+        }
+    }
+    sums.map(f64x8::to_array)
 }

@@ -12,7 +12,8 @@ fn noise(rows: usize, rare: usize, attributes: usize) -> Sandbox {
         format!("{},", (state >> 33) % 1000)
     };
     let header: String = (0..attributes).map(|attribute| format!("@attribute x{attribute} numeric\n")).collect();
-    let line = |row| (0..attributes).map(|_| draw()).collect::<String>() + if row < rare { "rare\n" } else { "common\n" };
+    let line =
+        |row| (0..attributes).map(|_| draw()).collect::<String>() + if row < rare { "rare\n" } else { "common\n" };
     let data: String = (0..rows).map(line).collect();
     let sandbox = Sandbox::new();
     sandbox.write("data.arff", format!("@relation noise\n{header}@attribute class {{common,rare}}\n@data\n{data}"));
@@ -43,7 +44,8 @@ fn selection_inside_folds_finds_nothing_in_noise() {
     // The same selection, made beforehand on all rows, shows what a leak would look like.
     let listing = sandbox.run(&format!("select data.arff {ranking}")).exits(0).stdout;
     let chosen = listing.lines().next().unwrap().split_once(": ").unwrap().1;
-    let leaky = balanced_accuracy(&sandbox, &format!(r#"FilteredClassifier -F "Remove -V -R {chosen},last" -W NaiveBayes"#));
+    let leaky =
+        balanced_accuracy(&sandbox, &format!(r#"FilteredClassifier -F "Remove -V -R {chosen},last" -W NaiveBayes"#));
     assert!(leaky > 0.75, "{leaky}");
 }
 

@@ -12,7 +12,8 @@ use support::{Output, Sandbox};
 /// One run of ten-fold cross-validation of one scheme on `data.arff`, as the CSV of `tenfold predictions`.
 fn predict(sandbox: &Sandbox, scheme: &str) -> Output {
     let scheme = toml::Value::from(scheme);
-    let manifest = format!("[evaluation]\nruns = 1\n[[datasets]]\npath = 'data.arff'\n[[classifiers]]\nscheme = {scheme}\n");
+    let manifest =
+        format!("[evaluation]\nruns = 1\n[[datasets]]\npath = 'data.arff'\n[[classifiers]]\nscheme = {scheme}\n");
     sandbox.write("manifest.toml", manifest).run("predictions manifest.toml")
 }
 

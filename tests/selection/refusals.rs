@@ -56,13 +56,27 @@ fn a_cost_file_counts_by_its_numbers() {
 #[test]
 fn weights_and_missing_classes_do_not_stop_the_wrappers() {
     // The class is `x > 50`, but every seventh row lacks it.
-    let line = |x: usize| format!("{x},{},{{{}}}\n", if x.is_multiple_of(7) { "?" } else if x > 50 { "high" } else { "low" }, 1 + x % 3);
+    let line = |x: usize| {
+        format!(
+            "{x},{},{{{}}}\n",
+            if x.is_multiple_of(7) {
+                "?"
+            } else if x > 50 {
+                "high"
+            } else {
+                "low"
+            },
+            1 + x % 3
+        )
+    };
     let rows: String = (1..=40).chain(61..=100).map(line).collect();
     let sandbox = Sandbox::new();
-    sandbox.write("data.arff", format!("@relation r\n@attribute x numeric\n@attribute class {{low,high}}\n@data\n{rows}"));
+    sandbox
+        .write("data.arff", format!("@relation r\n@attribute x numeric\n@attribute class {{low,high}}\n@data\n{rows}"));
     for scheme in ["FilteredClassifier", "AttributeSelectedClassifier", "ClassificationViaRegression"] {
         let rows = records(&predict(&sandbox, scheme).exits(0).stdout);
-        let is_right = |row: &&crate::support::Record| (row["row"].parse::<usize>().unwrap() > 40) == (row["predicted"] == "high");
+        let is_right =
+            |row: &&crate::support::Record| (row["row"].parse::<usize>().unwrap() > 40) == (row["predicted"] == "high");
         assert!(rows.iter().filter(is_right).count() >= 76, "{scheme}");
     }
 }

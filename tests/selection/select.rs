@@ -7,11 +7,13 @@ const CLASS_IN_THE_MIDDLE: &str = "noise,label,copy\na,x,p\nb,x,p\na,y,q\nb,y,q\
 
 #[test]
 fn selections_equal_wekas() {
-    let mut reader = csv::ReaderBuilder::new().delimiter(b'\t').from_path(repository("tests/selection/weka.tsv")).unwrap();
+    let mut reader =
+        csv::ReaderBuilder::new().delimiter(b'\t').from_path(repository("tests/selection/weka.tsv")).unwrap();
     let cases: Vec<Record> = reader.deserialize().collect::<Result<_, _>>().unwrap();
     assert!(cases.len() > 50);
     for case in cases {
-        let args = ["select", &repository(&case["data"]), "--evaluator", &case["evaluator"], "--search", &case["search"]];
+        let args =
+            ["select", &repository(&case["data"]), "--evaluator", &case["evaluator"], "--search", &case["search"]];
         let output = Sandbox::new().run_args(&args).exits(0);
         let first_line = output.stdout.lines().next().unwrap();
         assert_eq!(first_line.split_once(": ").unwrap().1, case["selected"], "{case:?}");

@@ -1,8 +1,9 @@
 //! Kernels, computed from dot products for a block of rows at a time.
 
-use super::matrix::{BLOCK, Lanes, dots};
-use crate::numeric::{lanes, pow};
+use crate::numeric::pow;
+use crate::numeric::simd::{LANES, exp, load, store};
 use crate::options::{Component, Entry, Options};
+use fearless_simd::prelude::*;
 use std::sync::Arc;
 
 pub static POLYNOMIAL: Entry<Kernel> = Entry {
@@ -42,41 +43,39 @@ impl Component for Kernel {
 impl Kernel {
     pub const LINEAR: Self = Self::Polynomial { exponent: 1.0, adds_one: false };
 
-    /// The kernel of one row with each row of a block.
+    /// Turns one row's dot products with others into its kernel values. `squares` are each row's with itself.
     #[inline(always)]
-    pub fn with_block(self, row: &[f64], block: &[Lanes]) -> Lanes {
-        match self {
-            Self::Polynomial { exponent, adds_one } => powers(dots(block, row), adds_one, exponent),
-            Self::Radial { gamma } => {
-                let mut sums = [0.0; BLOCK];
-                for (column, value) in block.iter().zip(row) {
-                    for lane in 0..BLOCK {
-                        sums[lane] += (column[lane] - value) * (column[lane] - value);
-                    }
-                }
-                for sum in &mut sums {
-                    *sum = lanes::exp(-gamma * *sum);
-                }
-                sums
-            }
+    pub fn apply<S: Simd, const N: usize>(
+        self,
+        simd: S,
+        mut dots: [f64; N],
+        own_squares: f64,
+        squares: &[f64; N],
+    ) -> [f64; N] {
+        let gamma = match self {
+            Self::Polynomial { exponent, adds_one } => return powers(dots, adds_one, exponent),
+            Self::Radial { gamma } => gamma,
+        };
+        for at in (0..N).step_by(LANES) {
+            let distances = (load(simd, &dots, at) * -2.0 + own_squares) + load(simd, squares, at);
+            store(exp((distances * -gamma).max(-700.0).min(0.0)), &mut dots, at);
         }
+        dots
     }
 
-    /// The kernel of two rows, with the bits that [`Kernel::with_block`] gives.
+    /// The same for two rows.
     #[inline(always)]
-    pub fn of(self, a: &[f64], b: &[f64]) -> f64 {
-        let pairs = a.iter().zip(b);
+    pub fn of<S: Simd>(self, simd: S, dot: f64, squares: [f64; 2]) -> f64 {
         match self {
-            Self::Polynomial { exponent, adds_one } => {
-                powers([pairs.fold(0.0, |sum, (a, b)| sum + a * b)], adds_one, exponent)[0]
-            }
-            Self::Radial { gamma } => lanes::exp(-gamma * pairs.fold(0.0, |sum, (a, b)| sum + (a - b) * (a - b))),
+            Self::Polynomial { exponent, adds_one } => powers([dot], adds_one, exponent)[0],
+            Self::Radial { .. } => self.apply(simd, [dot; LANES], squares[0], &[squares[1]; LANES])[0],
         }
     }
 }
 
+/// The polynomial kernel of some dot products.
 #[inline(always)]
-fn powers<const N: usize>(mut bases: [f64; N], adds_one: bool, exponent: f64) -> [f64; N] {
+pub fn powers<const N: usize>(mut bases: [f64; N], adds_one: bool, exponent: f64) -> [f64; N] {
     for base in &mut bases {
         *base += if adds_one { 1.0 } else { 0.0 };
     }

@@ -1,7 +1,9 @@
 //! Dense copies of rows, laid out for vector instructions. A missing value becomes 0.
 
 use crate::data::{Column, Rows};
-use crate::numeric::lanes::LANES;
+use crate::numeric::simd::{LANES, load, store};
+use fearless_simd::f64x8;
+use fearless_simd::prelude::*;
 
 #[inline]
 fn value_or_zero(column: &Column, row: u32) -> f64 {
@@ -86,40 +88,85 @@ impl Panel {
         &mut self.columns[block * self.width..][..self.width]
     }
 
-    pub fn row(&self, position: usize) -> Vec<f64> {
-        self.block(position / BLOCK).iter().map(|column| column[position % BLOCK]).collect()
+    pub fn row(&self, position: usize) -> Sparse {
+        let values = self.block(position / BLOCK).iter().map(|column| column[position % BLOCK]);
+        let (mut terms, mut count) = (vec![(0, 0.0); self.width], 0);
+        for (column, value) in values.enumerate() {
+            terms[count] = (column, value);
+            count += usize::from(value != 0.0);
+        }
+        Sparse {
+            squares: terms[..count].iter().fold(0.0, |sum, term| sum + term.1 * term.1),
+            terms: terms[..count].into(),
+        }
     }
 
-    pub fn push(&mut self, row: &[f64]) {
+    pub fn push(&mut self, row: &Sparse) {
+        let position = self.len;
         self.len += 1;
-        self.columns.resize(self.block_count() * self.width, [0.0; BLOCK]);
-        self.set(self.len - 1, row);
+        self.columns.resize(self.columns.len().max(self.block_count() * self.width), [0.0; BLOCK]);
+        self.set(position, row, 1.0);
     }
 
-    /// Removes a row, and puts the last in its place.
-    pub fn swap_remove(&mut self, position: usize) {
+    /// Removes a row, and puts the last in its place. The caller knows both, which saves visiting their zeros.
+    pub fn swap_remove(&mut self, position: usize, removed: &Sparse, last: &Sparse) {
         self.len -= 1;
-        self.set(position, &self.row(self.len));
+        self.set(position, removed, 0.0);
+        self.set(position, last, 1.0);
+        self.set(self.len, last, 0.0);
     }
 
-    fn set(&mut self, position: usize, row: &[f64]) {
-        self.block_mut(position / BLOCK)
-            .iter_mut()
-            .zip(row)
-            .for_each(|(column, &value)| column[position % BLOCK] = value);
+    fn set(&mut self, position: usize, row: &Sparse, factor: f64) {
+        let block = self.block_mut(position / BLOCK);
+        row.terms().for_each(|(column, value)| block[column][position % BLOCK] = factor * value);
     }
 }
 
-/// Each row's dot product with a vector, summed from left to right.
+/// A row without its zeros, which add nothing to a dot product.
+#[derive(Clone)]
+pub struct Sparse {
+    terms: Box<[(usize, f64)]>,
+    pub squares: f64,
+}
+
+impl Sparse {
+    #[inline(always)]
+    pub fn terms(&self) -> impl Iterator<Item = (usize, f64)> + '_ {
+        self.terms.iter().copied()
+    }
+
+    /// `sums += factor · self`.
+    #[inline(always)]
+    pub fn add_to(&self, sums: &mut [f64], factor: f64) {
+        self.terms().for_each(|(column, value)| sums[column] += factor * value);
+    }
+}
+
+/// Each row's dot product with a vector, which is given by column, summed from left to right.
 #[inline(always)]
-pub fn dots(block: &[Lanes], vector: &[f64]) -> Lanes {
-    let mut sums = [0.0; BLOCK];
-    for (column, factor) in block.iter().zip(vector) {
-        for lane in 0..BLOCK {
-            sums[lane] += column[lane] * factor;
+pub fn dots<S: Simd>(simd: S, block: &[Lanes], vector: impl Iterator<Item = (usize, f64)>) -> Lanes {
+    let mut sums = [f64x8::splat(simd, 0.0); BLOCK / LANES];
+    for (column, factor) in vector {
+        for (part, sums) in sums.iter_mut().enumerate() {
+            *sums += load(simd, &block[column], part * LANES) * factor;
         }
     }
-    sums
+    let mut dots = [0.0; BLOCK];
+    for (part, sums) in sums.into_iter().enumerate() {
+        store(sums, &mut dots, part * LANES);
+    }
+    dots
+}
+
+/// A full vector, in the form that [`dots`] takes.
+#[inline(always)]
+pub fn dense(vector: &[f64]) -> impl Iterator<Item = (usize, f64)> + '_ {
+    vector.iter().copied().enumerate()
+}
+
+/// Each row's sum of squares.
+pub fn squares(block: &[Lanes]) -> Lanes {
+    block.iter().fold([0.0; BLOCK], |sums, column| std::array::from_fn(|lane| sums[lane] + column[lane] * column[lane]))
 }
 
 /// One number a row, cut into blocks and padded with zeros.

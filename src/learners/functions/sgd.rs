@@ -9,8 +9,10 @@ use crate::data::{Rows, View};
 use crate::filters::{Filtered, Transform, nominal_to_binary, replace_missing, scale};
 use crate::learner::{Capabilities, Context, Learner, Model, Predictions, Result};
 use crate::numeric::Random;
-use crate::numeric::lanes::{add_scaled, dot, vectorized};
+use crate::numeric::lanes::{add_scaled, dot};
+use crate::numeric::simd::level;
 use crate::options::Entry;
+use fearless_simd::{Simd, dispatch};
 use std::sync::Arc;
 
 pub static ENTRY: Entry<dyn Learner> = Entry {
@@ -61,10 +63,7 @@ impl Learner for Sgd {
         let targets: Vec<f64> =
             data.targets().map(|y| if self.loss.classifies() { 2.0 * y - 1.0 } else { y }).collect();
         let matrix = Matrix::of(data.rows());
-        let mut linear = vectorized(
-            #[inline(always)]
-            || self.descend(&matrix, &targets, context),
-        )?;
+        let mut linear = dispatch!(level(), simd => self.descend(simd, &matrix, &targets, context))?;
         linear.terms.retain(|&(attribute, _)| attribute < data.columns().len());
         Ok(transform.before(Arc::new(Score { linear, loss: self.loss, names: attribute_names(data.columns()) })))
     }
@@ -78,13 +77,13 @@ impl Learner for Sgd {
 
 impl Sgd {
     #[inline(always)]
-    fn descend(&self, matrix: &Matrix, targets: &[f64], context: &Context) -> Result<Linear> {
+    fn descend<S: Simd>(&self, simd: S, matrix: &Matrix, targets: &[f64], context: &Context) -> Result<Linear> {
         let (mut coefficients, mut intercept) = (self.schedule.coefficients(matrix.stride(), targets.len()), 0.0);
         for _ in 0..self.schedule.epochs {
             context.check()?;
             for (position, &target) in targets.iter().enumerate() {
                 let row = matrix.row(position);
-                let score = coefficients.scale * dot(&coefficients.unscaled, row) + intercept;
+                let score = coefficients.scale * dot(simd, &coefficients.unscaled, row) + intercept;
                 coefficients.decay();
                 let step = self.schedule.rate * self.loss.pull(target, score);
                 if step != 0.0 {

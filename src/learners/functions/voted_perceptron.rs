@@ -2,14 +2,16 @@
 //!
 //! Freund and Schapire, "Large margin classification using the perceptron algorithm", 1999.
 
-use super::kernel::Kernel;
-use super::matrix::{BLOCK, Lanes, Panel, dots};
+use super::kernel::powers;
+use super::matrix::{BLOCK, Lanes, Panel, Sparse, dense, dots};
 use crate::data::{Rows, View};
 use crate::filters::{Filtered, nominal_to_binary, replace_missing};
 use crate::learner::{Capabilities, Context, Learner, Model, Predictions, Result};
-use crate::numeric::lanes::{add_scaled, vectorized};
+use crate::numeric::lanes::add_scaled;
+use crate::numeric::simd::level;
 use crate::numeric::{Random, exp};
 use crate::options::Entry;
+use fearless_simd::{Simd, dispatch};
 use std::sync::Arc;
 
 pub static ENTRY: Entry<dyn Learner> = Entry {
@@ -45,19 +47,15 @@ impl Learner for VotedPerceptron {
         let data = data.shuffled(&mut Random::new(self.seed));
         let signs: Vec<f64> = data.targets().map(|class| 2.0 * class - 1.0).collect();
         let panel = Panel::of(data.rows());
-        let votes = vectorized(
-            #[inline(always)]
-            || self.train(&panel, &signs, context),
-        )?;
+        let votes = dispatch!(level(), simd => self.train(simd, &panel, &signs, context))?;
         Ok(transform.before(Arc::new(votes)))
     }
 }
 
 impl VotedPerceptron {
     #[inline(always)]
-    fn train(&self, panel: &Panel, signs: &[f64], context: &Context) -> Result<Votes> {
-        let kernel = Kernel::Polynomial { exponent: self.exponent, adds_one: true };
-        let mut votes = Votes { kernel, first_survival: 0.0, mistakes: Vec::new() };
+    fn train<S: Simd>(&self, simd: S, panel: &Panel, signs: &[f64], context: &Context) -> Result<Votes> {
+        let mut votes = Votes { exponent: self.exponent, first_survival: 0.0, mistakes: Vec::new() };
         // With exponent 1, the sum over the mistakes is one linear function.
         let (mut weights, mut offset) = (vec![0.0; panel.width()], 0.0);
         for _ in 0..self.passes {
@@ -65,11 +63,11 @@ impl VotedPerceptron {
                 context.check()?;
                 let (block, mut scores) = (panel.block(at), [offset; BLOCK]);
                 if self.exponent == 1.0 {
-                    add_scaled(&mut scores, 1.0, &dots(block, &weights));
+                    add_scaled(&mut scores, 1.0, &dots(simd, block, dense(&weights)));
                 } else {
                     scores = [0.0; BLOCK];
                     for mistake in &votes.mistakes {
-                        mistake.add_to(&mut scores, kernel, block);
+                        mistake.add_to(simd, &mut scores, self.exponent, block);
                     }
                 }
                 for (lane, &sign) in signs.iter().enumerate() {
@@ -78,8 +76,8 @@ impl VotedPerceptron {
                     }
                     if side(scores[lane]) != sign {
                         let mistake = Mistake { row: panel.row(at * BLOCK + lane), sign, survival: 0.0 };
-                        mistake.add_to(&mut scores, kernel, block);
-                        add_scaled(&mut weights, sign, &mistake.row);
+                        mistake.add_to(simd, &mut scores, self.exponent, block);
+                        mistake.row.add_to(&mut weights, sign);
                         offset += sign;
                         votes.mistakes.push(mistake);
                     }
@@ -99,31 +97,31 @@ fn side(score: f64) -> f64 {
 
 /// Each mistake makes a new perceptron from the one before. The first perceptron scores 0.
 struct Votes {
-    kernel: Kernel,
+    exponent: f64,
     first_survival: f64,
     mistakes: Vec<Mistake>,
 }
 
 struct Mistake {
-    row: Vec<f64>,
+    row: Sparse,
     sign: f64,
     survival: f64,
 }
 
 impl Mistake {
     #[inline(always)]
-    fn add_to(&self, scores: &mut Lanes, kernel: Kernel, block: &[Lanes]) {
-        add_scaled(scores, self.sign, &kernel.with_block(&self.row, block));
+    fn add_to<S: Simd>(&self, simd: S, scores: &mut Lanes, exponent: f64, block: &[Lanes]) {
+        add_scaled(scores, self.sign, &powers(dots(simd, block, self.row.terms()), true, exponent));
     }
 }
 
 impl Votes {
     #[inline(always)]
-    fn margins(&self, block: &[Lanes]) -> Lanes {
+    fn margins<S: Simd>(&self, simd: S, block: &[Lanes]) -> Lanes {
         let mut margins = [if self.mistakes.is_empty() { 0.0 } else { self.first_survival }; BLOCK];
         let mut scores = [0.0; BLOCK];
         for mistake in &self.mistakes {
-            mistake.add_to(&mut scores, self.kernel, block);
+            mistake.add_to(simd, &mut scores, self.exponent, block);
             for lane in 0..BLOCK {
                 margins[lane] += side(scores[lane]) * mistake.survival;
             }
@@ -135,12 +133,8 @@ impl Votes {
 impl Model for Votes {
     fn predict(&self, rows: &Rows, context: &Context) -> Result<Predictions> {
         let panel = Panel::of(rows);
-        let margins = context.map(panel.block_count(), |block| {
-            Ok(vectorized(
-                #[inline(always)]
-                || self.margins(panel.block(block)),
-            ))
-        })?;
+        let margins = context
+            .map(panel.block_count(), |block| Ok(dispatch!(level(), simd => self.margins(simd, panel.block(block)))))?;
         let second = margins.as_flattened()[..rows.len()].iter().map(|margin| 1.0 / (1.0 + exp(-margin)));
         Ok(Predictions::new(2, second.flat_map(|second| [1.0 - second, second]).collect()))
     }

@@ -7,8 +7,9 @@ use crate::data::View;
 use crate::learner::{Context, LearnError, Result};
 use crate::learners::functions::linear::Linear;
 use crate::numeric::RunningVariance;
-use crate::numeric::lanes::{LANES, add_scaled, vectorized};
+use crate::numeric::lanes::{add_scaled, vectorized};
 use crate::numeric::products::Bands;
+use crate::numeric::simd::LANES;
 
 /// The normal equations of this many columns take half a gigabyte.
 const MAX_COLUMNS: usize = 8192;

@@ -5,7 +5,9 @@
 //! the steps, restarts and stopping rules are Weka's, and not those of a library.
 
 use crate::learner::{LearnError, Result};
-use crate::numeric::lanes::{self, LANES, add_scaled, vectorized};
+use crate::numeric::lanes::{self, add_scaled};
+use crate::numeric::simd::level;
+use fearless_simd::{Simd, dispatch};
 
 /// The root of the precision of a double.
 const EPSILON: f64 = 1.0 / (1 << 26) as f64;
@@ -36,7 +38,7 @@ fn round(point: &mut Point, iterations: usize, objective: &Objective) -> Result<
     }
     let mut updates: Vec<Update> = Vec::new();
     for _ in 0..iterations {
-        let mut direction = descent(&point.gradient, &updates);
+        let mut direction = dispatch!(level(), simd => descent(simd, &point.gradient, &updates));
         let length = norm(&direction);
         if length > longest {
             direction.iter_mut().for_each(|component| *component *= longest / length);
@@ -68,22 +70,18 @@ struct Update {
 }
 
 /// The quasi-Newton direction by Nocedal's two loops. With every update kept this is BFGS itself, with no matrix.
-fn descent(gradient: &[f64], updates: &[Update]) -> Vec<f64> {
+#[inline(always)]
+fn descent<S: Simd>(simd: S, gradient: &[f64], updates: &[Update]) -> Vec<f64> {
     let mut direction: Vec<f64> = gradient.iter().map(|slope| -slope).collect();
     let mut factors = vec![0.0; updates.len()];
-    vectorized(
-        #[inline(always)]
-        || {
-            for (update, factor) in updates.iter().zip(&mut factors).rev() {
-                *factor = dot(&update.step, &direction) / update.curvature;
-                add_scaled(&mut direction, -*factor, &update.change);
-            }
-            for (update, factor) in updates.iter().zip(&factors) {
-                let correction = factor - dot(&update.change, &direction) / update.curvature;
-                add_scaled(&mut direction, correction, &update.step);
-            }
-        },
-    );
+    for (update, factor) in updates.iter().zip(&mut factors).rev() {
+        *factor = lanes::dot(simd, &update.step, &direction) / update.curvature;
+        add_scaled(&mut direction, -*factor, &update.change);
+    }
+    for (update, factor) in updates.iter().zip(&factors) {
+        let correction = factor - lanes::dot(simd, &update.change, &direction) / update.curvature;
+        add_scaled(&mut direction, correction, &update.step);
+    }
     direction
 }
 
@@ -183,9 +181,8 @@ fn largest(values: impl Iterator<Item = f64>) -> f64 {
     values.fold(0.0, f64::max)
 }
 
-#[inline(always)]
 fn dot(a: &[f64], b: &[f64]) -> f64 {
-    (a.len() - a.len() % LANES..a.len()).fold(lanes::dot(a, b), |sum, at| sum + a[at] * b[at])
+    dispatch!(level(), simd => lanes::dot(simd, a, b))
 }
 
 fn norm(vector: &[f64]) -> f64 {

@@ -3,8 +3,11 @@
 use super::bfgs::Point;
 use crate::data::View;
 use crate::learner::{Context, Result};
-use crate::learners::functions::matrix::{BLOCK, Lanes, Panel, dots, in_blocks};
-use crate::numeric::lanes::{self, LANES, add_scaled, vectorized};
+use crate::learners::functions::matrix::{BLOCK, Lanes, Panel, dense, dots, in_blocks};
+use crate::numeric::lanes::{self, add_scaled};
+use crate::numeric::simd::{LANES, exp, level, load, store};
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f64x8};
 use std::ops::Range;
 
 /// Rows are summed in parts of this many blocks, whatever the number of threads.
@@ -28,10 +31,7 @@ impl Likelihood {
         let blocks = self.panel.block_count();
         let parts = context.map(blocks.div_ceil(BLOCKS_PER_PART), |part| {
             let blocks = part * BLOCKS_PER_PART..blocks.min((part + 1) * BLOCKS_PER_PART);
-            Ok(vectorized(
-                #[inline(always)]
-                || self.over(blocks, &parameters),
-            ))
+            Ok(dispatch!(level(), simd => self.over(simd, blocks, &parameters)))
         })?;
         let (mut value, mut gradient) = (0.0, vec![0.0; parameters.len()]);
         for (loss, slopes) in parts {
@@ -47,75 +47,66 @@ impl Likelihood {
     }
 
     #[inline(always)]
-    fn over(&self, blocks: Range<usize>, parameters: &[f64]) -> (f64, Vec<f64>) {
-        let stride = self.panel.width() + 1;
-        let (mut loss, mut gradient) = ([0.0; LANES], vec![[0.0; LANES]; parameters.len()]);
+    fn over<S: Simd>(&self, simd: S, blocks: Range<usize>, parameters: &[f64]) -> (f64, Vec<f64>) {
+        let (stride, zero) = (self.panel.width() + 1, f64x8::splat(simd, 0.0));
+        let (mut loss, mut gradient) = (zero, vec![zero; parameters.len()]);
         let mut scores = vec![[0.0; BLOCK]; parameters.len() / stride];
         for at in blocks {
-            let (block, classes, weights) = (self.panel.block(at), &self.classes[at], &self.weights[at]);
+            let block = self.panel.block(at);
             for (scores, parameters) in scores.iter_mut().zip(parameters.chunks(stride)) {
-                *scores = dots(block, &parameters[1..]);
+                *scores = dots(simd, block, dense(&parameters[1..]));
                 add_scaled(scores, parameters[0], &[1.0; BLOCK]);
             }
-            add_products(&mut loss, &losses_and_errors(&mut scores, classes), weights);
+            for from in (0..BLOCK).step_by(LANES) {
+                loss +=
+                    losses(&mut scores, from, load(simd, &self.classes[at], from), load(simd, &self.weights[at], from));
+            }
             for (errors, slopes) in scores.iter().zip(gradient.chunks_mut(stride)) {
-                add_products(&mut slopes[0], errors, weights);
-                let mut weighted = *errors;
-                for lane in 0..BLOCK {
-                    weighted[lane] *= weights[lane];
-                }
+                let errors = *errors;
+                slopes[0] += products(simd, &errors, &[1.0; BLOCK]);
                 for (slope, column) in slopes[1..].iter_mut().zip(block) {
-                    add_products(slope, &weighted, column);
+                    *slope += products(simd, &errors, column);
                 }
             }
         }
-        (lanes::total(loss), gradient.into_iter().map(lanes::total).collect())
+        (lanes::total(loss.to_array()), gradient.into_iter().map(|slope| lanes::total(slope.to_array())).collect())
     }
 }
 
-/// Returns each row's loss, and turns each class's scores into its probability less 1 for the row's own class.
+/// The weighted losses of the rows from lane `from` on. Their scores become the losses' derivatives by those scores.
 /// The last class has the score 0.
 #[inline(always)]
-fn losses_and_errors(scores: &mut [Lanes], classes: &Lanes) -> Lanes {
-    let (mut top, mut own, mut sums) = ([0.0; BLOCK], [0.0; BLOCK], [0.0; BLOCK]);
+fn losses<S: Simd>(scores: &mut [Lanes], from: usize, classes: f64x8<S>, weights: f64x8<S>) -> f64x8<S> {
+    let simd = classes.token();
+    let (mut top, mut own) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 0.0));
     for (class, scores) in scores.iter().enumerate() {
-        for lane in 0..BLOCK {
-            top[lane] = if scores[lane] > top[lane] { scores[lane] } else { top[lane] };
-            own[lane] += if classes[lane] == class as f64 { scores[lane] } else { 0.0 };
-        }
+        let scores = load(simd, scores, from);
+        (top, own) = (top.max(scores), classes.simd_eq(class as f64).select(scores, own));
     }
+    let mut sums = share(-top);
     for scores in scores.iter_mut() {
-        for lane in 0..BLOCK {
-            scores[lane] = share(scores[lane] - top[lane]);
-            sums[lane] += scores[lane];
-        }
+        let shares = share(load(simd, scores, from) - top);
+        store(shares, scores, from);
+        sums += shares;
     }
-    let mut losses = [0.0; BLOCK];
-    for lane in 0..BLOCK {
-        sums[lane] += share(-top[lane]);
-        losses[lane] = (top[lane] - own[lane]) + lanes::ln(sums[lane]);
+    for (class, shares) in scores.iter_mut().enumerate() {
+        let probabilities = load(simd, shares, from) / sums;
+        store(classes.simd_eq(class as f64).select(probabilities - 1.0, probabilities) * weights, shares, from);
     }
-    for (class, scores) in scores.iter_mut().enumerate() {
-        for lane in 0..BLOCK {
-            scores[lane] = scores[lane] / sums[lane] - if classes[lane] == class as f64 { 1.0 } else { 0.0 };
-        }
-    }
-    losses
+    ((top - own) + lanes::ln(sums)) * weights
 }
 
 /// The floor changes no sum, and keeps later products clear of subnormal numbers, which are slow.
 #[inline(always)]
-fn share(below_top: f64) -> f64 {
-    lanes::exp(if below_top < -500.0 { -500.0 } else { below_top })
+fn share<S: Simd>(below_top: f64x8<S>) -> f64x8<S> {
+    exp(below_top.max(-500.0))
 }
 
 #[inline(always)]
-fn add_products(sums: &mut [f64; LANES], a: &Lanes, b: &Lanes) {
-    let mut running = *sums;
-    for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
-        for lane in 0..LANES {
-            running[lane] += a[lane] * b[lane];
-        }
+fn products<S: Simd>(simd: S, a: &Lanes, b: &Lanes) -> f64x8<S> {
+    let mut sums = load(simd, a, 0) * load(simd, b, 0);
+    for from in (LANES..BLOCK).step_by(LANES) {
+        sums += load(simd, a, from) * load(simd, b, from);
     }
-    *sums = running;
+    sums
 }

@@ -11,9 +11,10 @@ use crate::filters::scale::extremes;
 use crate::filters::{Derived, Filtered, Transform, nominal_to_binary};
 use crate::learner::{Capabilities, Context, LearnError, Learner, Model, Predictions, Result};
 use crate::learners::rules::zero_r::Prior;
-use crate::numeric::lanes::vectorized;
+use crate::numeric::simd::level;
 use crate::numeric::{Random, normalize};
 use crate::options::Entry;
+use fearless_simd::{Simd, dispatch};
 use layout::Layout;
 use network::Network;
 use std::ops::Bound::{Excluded, Included};
@@ -88,10 +89,7 @@ impl Learner for MultilayerPerceptron {
         let untrained = Network::new(&sizes, class.is_some(), &mut random);
         let mut rate = self.rate;
         loop {
-            let trained = vectorized(
-                #[inline(always)]
-                || self.descend(untrained.clone(), &examples, rate, context),
-            )?;
+            let trained = dispatch!(level(), simd => self.descend(simd, untrained.clone(), &examples, rate, context))?;
             match trained {
                 Some(network) => return Ok(transform.before(Arc::new(Trained { network, goal, prior }))),
                 None if self.restarts && rate > 1e-6 => rate /= 2.0,
@@ -109,8 +107,9 @@ impl Learner for MultilayerPerceptron {
 impl MultilayerPerceptron {
     /// `None` if the error ceases to be finite.
     #[inline(always)]
-    fn descend(
+    fn descend<S: Simd>(
         &self,
+        simd: S,
         mut network: Network,
         examples: &Examples,
         rate: f64,
@@ -125,8 +124,9 @@ impl MultilayerPerceptron {
             let (mut training_error, mut error) = (0.0, 0.0);
             for position in held_out..rows {
                 context.check()?;
-                training_error += examples.present(position, &mut network);
+                training_error += examples.present(simd, position, &mut network);
                 network.learn(
+                    simd,
                     examples.inputs.row(position),
                     rate * examples.weights[position] / divisor,
                     self.momentum,
@@ -139,7 +139,7 @@ impl MultilayerPerceptron {
                 continue;
             }
             for position in 0..held_out {
-                error += examples.present(position, &mut network);
+                error += examples.present(simd, position, &mut network);
             }
             if error < least_error {
                 (best, least_error, setbacks) = (Some(network.clone()), error, 0);
@@ -215,8 +215,8 @@ struct Examples<'a> {
 impl Examples<'_> {
     /// Runs a row through the network and tells it its errors. Returns their weighted mean square.
     #[inline(always)]
-    fn present(&self, position: usize, network: &mut Network) -> f64 {
-        network.run(self.inputs.row(position));
+    fn present<S: Simd>(&self, simd: S, position: usize, network: &mut Network) -> f64 {
+        network.run(simd, self.inputs.row(position));
         let target = self.targets[position];
         network.blame(|unit, output| self.goal.error(unit, output, target)) * self.weights[position]
     }
@@ -234,8 +234,8 @@ impl Model for Trained {
         let mut predictions = Predictions::zeros(rows.len(), self.prior.answer().len());
         for (position, answers) in predictions.rows_mut().enumerate() {
             context.check()?;
-            let outputs = network.run(inputs.row(position));
-            answers.iter_mut().zip(outputs).for_each(|(answer, &output)| *answer = self.goal.answer(output));
+            let outputs = dispatch!(level(), simd => network.run(simd, inputs.row(position)).to_vec());
+            answers.iter_mut().zip(outputs).for_each(|(answer, output)| *answer = self.goal.answer(output));
             if self.goal.class.is_none() && !normalize(answers) {
                 answers.copy_from_slice(self.prior.answer());
             }

@@ -1,7 +1,10 @@
 //! Fully connected layers. Units are computed in groups, one to a vector lane, so each sum keeps its order.
 
 use crate::numeric::Random;
-use crate::numeric::lanes::{self, LANES};
+use crate::numeric::lanes;
+use crate::numeric::simd::{LANES, exp, load, store};
+use fearless_simd::f64x8;
+use fearless_simd::prelude::*;
 
 /// One number for each unit of a group.
 type Group = [f64; LANES];
@@ -50,9 +53,9 @@ impl Network {
 
     /// The outputs for these inputs.
     #[inline(always)]
-    pub fn run<'a>(&'a mut self, mut inputs: &'a [f64]) -> &'a [f64] {
+    pub fn run<'a, S: Simd>(&'a mut self, simd: S, mut inputs: &'a [f64]) -> &'a [f64] {
         for layer in &mut self.layers {
-            layer.run(inputs);
+            layer.run(simd, inputs);
             inputs = &layer.outputs.as_flattened()[..layer.units];
         }
         inputs
@@ -74,13 +77,13 @@ impl Network {
 
     /// Passes the blame back, and then changes every weight.
     #[inline(always)]
-    pub fn learn<'a>(&'a mut self, mut inputs: &'a [f64], rate: f64, momentum: f64) {
+    pub fn learn<'a, S: Simd>(&'a mut self, simd: S, mut inputs: &'a [f64], rate: f64, momentum: f64) {
         for next in (1..self.layers.len()).rev() {
             let (earlier, later) = self.layers.split_at_mut(next);
-            earlier[next - 1].take_blame_from(&later[0]);
+            earlier[next - 1].take_blame_from(simd, &later[0]);
         }
         for layer in &mut self.layers {
-            layer.learn(inputs, rate, momentum);
+            layer.learn(simd, inputs, rate, momentum);
             inputs = layer.outputs.as_flattened();
         }
     }
@@ -94,62 +97,58 @@ impl Layer {
     }
 
     #[inline(always)]
-    fn run(&mut self, inputs: &[f64]) {
+    fn run<S: Simd>(&mut self, simd: S, inputs: &[f64]) {
         for (weights, outputs) in self.weights.chunks_exact(self.inputs + 1).zip(&mut self.outputs) {
-            let mut sums = weights[0];
-            for (weights, input) in weights[1..].iter().zip(inputs) {
-                for lane in 0..LANES {
-                    sums[lane] += input * weights[lane];
+            let mut sums = load(simd, &weights[0], 0);
+            for (weights, &input) in weights[1..].iter().zip(inputs) {
+                sums += load(simd, weights, 0) * input;
+            }
+            store(if self.is_linear { sums } else { sigmoid(sums) }, outputs, 0);
+        }
+    }
+
+    #[inline(always)]
+    fn take_blame_from<S: Simd>(&mut self, simd: S, next: &Self) {
+        for (group, (deltas, outputs)) in self.deltas.iter_mut().zip(&self.outputs).enumerate() {
+            let mut errors = [0.0; LANES];
+            for (error, unit) in errors.iter_mut().zip(group * LANES..self.units) {
+                let mut sums = f64x8::splat(simd, 0.0);
+                for (at, next_deltas) in next.deltas.iter().enumerate() {
+                    sums +=
+                        load(simd, &next.weights[at * (next.inputs + 1) + unit + 1], 0) * load(simd, next_deltas, 0);
                 }
+                *error = lanes::total(sums.to_array());
             }
-            *outputs = sums;
-        }
-        if !self.is_linear {
-            for sum in self.outputs.as_flattened_mut() {
-                *sum = sigmoid(*sum);
-            }
+            let outputs = load(simd, outputs, 0);
+            store(load(simd, &errors, 0) * (outputs * (-outputs + 1.0)), deltas, 0);
         }
     }
 
     #[inline(always)]
-    fn take_blame_from(&mut self, next: &Self) {
-        let deltas = &mut self.deltas.as_flattened_mut()[..self.units];
-        deltas.fill(0.0);
-        for (weights, next_deltas) in next.weights.chunks_exact(next.inputs + 1).zip(&next.deltas) {
-            for (delta, weights) in deltas.iter_mut().zip(&weights[1..]) {
-                *delta += lanes::dot(weights, next_deltas);
-            }
-        }
-        for (delta, output) in deltas.iter_mut().zip(self.outputs.as_flattened()) {
-            *delta *= output * (1.0 - output);
-        }
-    }
-
-    #[inline(always)]
-    fn learn(&mut self, inputs: &[f64], rate: f64, momentum: f64) {
+    fn learn<S: Simd>(&mut self, simd: S, inputs: &[f64], rate: f64, momentum: f64) {
         let groups =
             self.weights.chunks_exact_mut(self.inputs + 1).zip(self.last_changes.chunks_exact_mut(self.inputs + 1));
         for ((weights, changes), deltas) in groups.zip(&self.deltas) {
-            let steps = deltas.map(|delta| rate * delta);
-            nudge(&mut weights[0], &mut changes[0], steps, 1.0, momentum);
+            let steps = load(simd, deltas, 0) * rate;
+            nudge(&mut weights[0], &mut changes[0], steps, momentum);
             for ((weights, changes), &input) in weights[1..].iter_mut().zip(&mut changes[1..]).zip(inputs) {
-                nudge(weights, changes, steps, input, momentum);
+                nudge(weights, changes, steps * input, momentum);
             }
         }
     }
 }
 
 #[inline(always)]
-fn nudge(weights: &mut Group, changes: &mut Group, steps: Group, input: f64, momentum: f64) {
-    for lane in 0..LANES {
-        changes[lane] = steps[lane] * input + momentum * changes[lane];
-        weights[lane] += changes[lane];
-    }
+fn nudge<S: Simd>(weights: &mut Group, last_changes: &mut Group, steps: f64x8<S>, momentum: f64) {
+    let changes = steps + load(steps.token(), last_changes, 0) * momentum;
+    store(changes, last_changes, 0);
+    store(load(steps.token(), weights, 0) + changes, weights, 0);
 }
 
 /// As in Weka, it is exactly 0 below -45.
 #[inline(always)]
-fn sigmoid(sum: f64) -> f64 {
-    let value = 1.0 / (1.0 + lanes::exp(-sum));
-    if sum < -45.0 { 0.0 } else { value }
+fn sigmoid<S: Simd>(sums: f64x8<S>) -> f64x8<S> {
+    let (zero, one) = (f64x8::splat(sums.token(), 0.0), f64x8::splat(sums.token(), 1.0));
+    let odds = exp(sums.abs().simd_gt(50.0).select(one * -50.0, -sums.abs()));
+    sums.simd_lt(-45.0).select(zero, sums.simd_lt(0.0).select(odds, one) / (odds + 1.0))
 }

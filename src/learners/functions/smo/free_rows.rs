@@ -2,23 +2,28 @@
 //! kept side by side, with their kernel values among themselves.
 
 use crate::learners::functions::kernel::Kernel;
-use crate::learners::functions::matrix::{Matrix, Panel};
+use crate::learners::functions::matrix::{BLOCK, Lanes, Panel, Sparse, dots};
 use crate::numeric::bits::Bits;
-use crate::numeric::lanes::LANES;
+use crate::numeric::simd::{LANES, load_or};
+use fearless_simd::f64x8;
+use fearless_simd::prelude::*;
 
 /// The kernel values among this many rows take 128 MB. Beyond it they are computed as needed.
 const MAX_CACHED: usize = 4096;
 
 /// A changing set of rows, each in a slot.
-pub struct RowSet {
+pub struct RowSet<'a> {
+    vectors: &'a [Sparse],
     rows: Vec<usize>,
     slots: Vec<Option<u32>>,
     panel: Panel,
+    squares: Vec<Lanes>,
 }
 
-impl RowSet {
-    pub fn new(row_count: usize, width: usize) -> Self {
-        Self { rows: Vec::new(), slots: vec![None; row_count], panel: Panel::new(width) }
+impl<'a> RowSet<'a> {
+    pub fn new(vectors: &'a [Sparse], width: usize) -> Self {
+        let squares = vec![[0.0; BLOCK]; vectors.len().div_ceil(BLOCK)];
+        Self { vectors, rows: Vec::new(), slots: vec![None; vectors.len()], panel: Panel::new(width), squares }
     }
 
     #[inline(always)]
@@ -26,38 +31,41 @@ impl RowSet {
         self.slots[row].map(|slot| slot as usize)
     }
 
-    pub fn insert(&mut self, row: usize, values: &[f64]) {
+    pub fn insert(&mut self, row: usize) {
         self.slots[row] = Some(self.rows.len() as u32);
+        self.squares.as_flattened_mut()[self.rows.len()] = self.vectors[row].squares;
         self.rows.push(row);
-        self.panel.push(values);
+        self.panel.push(&self.vectors[row]);
     }
 
     /// Returns the row's slot, which the last row now has.
     pub fn remove(&mut self, row: usize) -> Option<usize> {
-        let slot = self.slots[row].take()? as usize;
+        let (slot, last) = (self.slot(row)?, *self.rows.last()?);
         self.rows.swap_remove(slot);
-        self.panel.swap_remove(slot);
-        if let Some(&moved) = self.rows.get(slot) {
-            self.slots[moved] = Some(slot as u32);
-        }
+        self.panel.swap_remove(slot, &self.vectors[row], &self.vectors[last]);
+        self.squares.as_flattened_mut()[slot] = self.vectors[last].squares;
+        self.slots[last] = Some(slot as u32);
+        self.slots[row] = None;
         Some(slot)
     }
 
-    /// The kernel of `values` with the row in each slot.
+    /// The kernel of any row with the row in each slot.
     #[inline(always)]
-    pub fn kernels(&self, kernel: Kernel, values: &[f64], kernels: &mut Vec<f64>) {
+    pub fn kernels<S: Simd>(&self, simd: S, kernel: Kernel, row: usize, kernels: &mut Vec<f64>) {
+        let vector = &self.vectors[row];
         kernels.clear();
         for block in 0..self.panel.block_count() {
-            kernels.extend_from_slice(&kernel.with_block(values, self.panel.block(block)));
+            let dots = dots(simd, self.panel.block(block), vector.terms());
+            kernels.extend_from_slice(&kernel.apply(simd, dots, vector.squares, &self.squares[block]));
         }
         kernels.truncate(self.panel.len());
     }
 }
 
-pub struct FreeRows {
+pub struct FreeRows<'a> {
     kernel: Kernel,
     members: Bits,
-    set: RowSet,
+    set: RowSet<'a>,
     /// By slot, as are `arrivals` and both sides of `cache`.
     errors: Vec<f64>,
     arrivals: Vec<u64>,
@@ -66,9 +74,9 @@ pub struct FreeRows {
     scratch: [Vec<f64>; 2],
 }
 
-impl FreeRows {
-    pub fn new(kernel: Kernel, row_count: usize, width: usize) -> Self {
-        let (members, set) = (Bits::new(row_count), RowSet::new(row_count, width));
+impl<'a> FreeRows<'a> {
+    pub fn new(kernel: Kernel, vectors: &'a [Sparse], width: usize) -> Self {
+        let (members, set) = (Bits::new(vectors.len()), RowSet::new(vectors, width));
         let (errors, arrivals, scratch) = Default::default();
         Self { kernel, members, set, errors, arrivals, clock: 0, cache: Some(Vec::new()), scratch }
     }
@@ -89,16 +97,16 @@ impl FreeRows {
     }
 
     #[inline(always)]
-    pub fn insert(&mut self, row: usize, values: &[f64], error: f64) {
+    pub fn insert<S: Simd>(&mut self, simd: S, row: usize, error: f64) {
         self.members.flip(row);
-        self.set.insert(row, values);
+        self.set.insert(row);
         self.errors.push(error);
         self.clock += 1;
         self.arrivals.push(self.clock);
         self.cache.take_if(|cache| cache.len() == MAX_CACHED);
         if let Some(cache) = &mut self.cache {
             let mut kernels = Vec::new();
-            self.set.kernels(self.kernel, values, &mut kernels);
+            self.set.kernels(simd, self.kernel, row, &mut kernels);
             cache.iter_mut().zip(&kernels).for_each(|(others, &kernel)| others.push(kernel));
             cache.push(kernels);
         }
@@ -119,13 +127,13 @@ impl FreeRows {
 
     /// Follows the change in two rows' signed multipliers.
     #[inline(always)]
-    pub fn shift_errors(&mut self, changes: [(usize, f64); 2], matrix: &Matrix) {
+    pub fn shift_errors<S: Simd>(&mut self, simd: S, changes: [(usize, f64); 2]) {
         let mut kernels: [&[f64]; 2] = [&[]; 2];
         for ((kernels, scratch), (row, _)) in kernels.iter_mut().zip(&mut self.scratch).zip(changes) {
             *kernels = if let Some((cache, slot)) = self.cache.as_ref().zip(self.set.slot(row)) {
                 &cache[slot]
             } else {
-                self.set.kernels(self.kernel, matrix.row(row), scratch);
+                self.set.kernels(simd, self.kernel, row, scratch);
                 scratch
             };
         }
@@ -136,30 +144,28 @@ impl FreeRows {
 
     /// The rows of least and greatest error, with those errors.
     #[inline(always)]
-    pub fn extremes(&self) -> Option<((usize, f64), (usize, f64))> {
-        let (chunks, rest) = self.errors.as_chunks::<LANES>();
-        let (mut least, mut greatest) = ([f64::MAX; LANES], [f64::MIN; LANES]);
-        for chunk in chunks {
-            for lane in 0..LANES {
-                least[lane] = if chunk[lane] < least[lane] { chunk[lane] } else { least[lane] };
-                greatest[lane] = if chunk[lane] > greatest[lane] { chunk[lane] } else { greatest[lane] };
-            }
+    pub fn extremes<S: Simd>(&self, simd: S) -> Option<[(usize, f64); 2]> {
+        let padding = f64x8::splat(simd, *self.errors.first()?);
+        let (mut least, mut greatest) = (padding, padding);
+        for from in (0..self.errors.len()).step_by(LANES) {
+            let errors = load_or(padding, &self.errors, from);
+            (least, greatest) = (least.min(errors), greatest.max(errors));
         }
-        let least = least.iter().chain(rest).fold(f64::MAX, |least, &error| if error < least { error } else { least });
-        let greatest =
-            greatest.iter().chain(rest).fold(f64::MIN, |most, &error| if error > most { error } else { most });
-        Some(((self.newest_with(least)?, least), (self.newest_with(greatest)?, greatest)))
+        Some([self.newest_with(simd, least.reduce_min())?, self.newest_with(simd, greatest.reduce_max())?])
     }
 
     /// Of equals, Weka takes the row that became free last.
     #[inline(always)]
-    fn newest_with(&self, error: f64) -> Option<usize> {
-        // The slot rides in the low bits, so that one maximum without branches finds it.
-        let slot_bits = usize::BITS - self.errors.len().leading_zeros();
-        let mut newest = 0;
-        for (slot, (&other, &arrival)) in self.errors.iter().zip(&self.arrivals).enumerate() {
-            newest = newest.max(if other == error { arrival << slot_bits | slot as u64 } else { 0 });
+    fn newest_with<S: Simd>(&self, simd: S, error: f64) -> Option<(usize, f64)> {
+        let mut newest = None;
+        for from in (0..self.errors.len()).step_by(LANES) {
+            let mut matches = load_or(f64x8::splat(simd, f64::NAN), &self.errors, from).simd_eq(error).to_bitmask();
+            while matches != 0 {
+                let slot = from + matches.trailing_zeros() as usize;
+                newest = newest.max(Some((self.arrivals[slot], slot)));
+                matches &= matches - 1;
+            }
         }
-        (newest > 0).then(|| self.set.rows[(newest & ((1 << slot_bits) - 1)) as usize])
+        newest.map(|(_, slot)| (self.set.rows[slot], self.errors[slot]))
     }
 }

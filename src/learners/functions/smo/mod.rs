@@ -8,13 +8,15 @@ mod solver;
 use super::coupling::{Contest, couple, pairs};
 use super::kernel::Kernel;
 use super::linear::{Linear, attribute_names};
-use super::matrix::{BLOCK, Panel};
+use super::matrix::{BLOCK, Panel, Sparse, dots, squares};
 use crate::data::{Column, Rows, Table, View};
 use crate::filters::{Filtered, Transform, nominal_to_binary, positions_by_class, replace_missing, scale};
 use crate::learner::{Capabilities, Context, Learner, Model, Predictions, Result, Scheme};
-use crate::numeric::lanes::{add_scaled, vectorized};
+use crate::numeric::lanes::add_scaled;
+use crate::numeric::simd::level;
 use crate::numeric::{Random, normalize};
 use crate::options::{Between, Entry};
+use fearless_simd::dispatch;
 use solver::Settings;
 use std::sync::Arc;
 
@@ -109,7 +111,7 @@ enum Output {
     /// `support` has the support vectors, each with its signed multiplier.
     Expansion {
         kernel: Kernel,
-        support: Vec<(f64, Vec<f64>)>,
+        support: Vec<(f64, Sparse)>,
         threshold: f64,
     },
 }
@@ -122,15 +124,12 @@ impl Output {
         };
         let panel = Panel::of(rows);
         let sums = context.map(panel.block_count(), |block| {
-            let mut sums = [0.0; BLOCK];
-            vectorized(
-                #[inline(always)]
-                || {
-                    for (multiplier, vector) in support {
-                        add_scaled(&mut sums, *multiplier, &kernel.with_block(vector, panel.block(block)));
-                    }
-                },
-            );
+            let (block, mut sums) = (panel.block(block), [0.0; BLOCK]);
+            let squares = squares(block);
+            dispatch!(level(), simd => for (multiplier, vector) in support {
+                let kernels = kernel.apply(simd, dots(simd, block, vector.terms()), vector.squares, &squares);
+                add_scaled(&mut sums, *multiplier, &kernels);
+            });
             Ok(sums)
         })?;
         Ok(sums.as_flattened()[..rows.len()].iter().map(|sum| sum - threshold).collect())

@@ -7,8 +7,9 @@ use crate::data::View;
 use crate::learner::{Context, LearnError, Result};
 use crate::learners::functions::kernel::Kernel;
 use crate::learners::functions::linear::Linear;
-use crate::learners::functions::matrix::{BLOCK, Lanes, Matrix, Panel, dots};
-use crate::numeric::lanes::{add_scaled, vectorized};
+use crate::learners::functions::matrix::{BLOCK, Panel, Sparse, dense, dots};
+use crate::numeric::simd::level;
+use fearless_simd::{Simd, dispatch};
 
 #[derive(Clone, Copy)]
 pub struct Settings {
@@ -23,10 +24,12 @@ pub fn solve(settings: Settings, data: &View, is_second: &[bool], context: &Cont
     let (Some(up), Some(low)) = (last(true), last(false)) else {
         return Ok(Output::Linear(Linear::constant(if is_second.contains(&true) { 1.0 } else { -1.0 })));
     };
-    let (matrix, width) = (Matrix::of(data.rows()), data.columns().len());
+    let (panel, width) = (Panel::of(data.rows()), data.columns().len());
+    let vectors: Vec<Sparse> = (0..panel.len()).map(|row| panel.row(row)).collect();
     let multiplier = |(row, (&is_second, weight)): (usize, (&bool, &f64))| {
         let sign = if is_second { 1.0 } else { -1.0 };
-        let own_kernel = settings.kernel.of(matrix.row(row), matrix.row(row));
+        let squares = vectors[row].squares;
+        let own_kernel = dispatch!(level(), simd => settings.kernel.of(simd, squares, [squares; 2]));
         Multiplier { alpha: 0.0, limit: settings.cost * weight, sign, error: -sign, own_kernel }
     };
     let multipliers: Vec<Multiplier> = is_second.iter().zip(data.weights()).enumerate().map(multiplier).collect();
@@ -34,17 +37,13 @@ pub fn solve(settings: Settings, data: &View, is_second: &[bool], context: &Cont
         return Err(LearnError::failed("the kernel's values are not finite"));
     }
     let sum = if settings.kernel == Kernel::LINEAR {
-        Sum::Weights { weights: vec![0.0; width], panel: Panel::of(data.rows()), fresh: None }
+        Sum::Weights { weights: vec![0.0; width], panel, fresh_block: None, fresh: vec![0.0; BLOCK] }
     } else {
-        Sum::Support { rows: RowSet::new(data.len(), width), by_age: Vec::new(), kernels: Vec::new() }
+        Sum::Support { rows: RowSet::new(&vectors, width), by_age: Vec::new(), kernels: Vec::new() }
     };
-    let free = FreeRows::new(settings.kernel, data.len(), width);
-    let mut solver = Solver { settings, matrix, multipliers, free, sum, up: (up, -1.0), low: (low, 1.0) };
-    vectorized(
-        #[inline(always)]
-        || solver.run(context),
-    )?;
-    Ok(solver.into_output())
+    let free = FreeRows::new(settings.kernel, &vectors, width);
+    let (up, low, scratch) = ((up, -1.0), (low, 1.0), vec![0.0; width]);
+    dispatch!(level(), simd => Solver { simd, settings, vectors: &vectors, multipliers, free, sum, up, low, scratch }.run(context))
 }
 
 #[derive(Clone, Copy)]
@@ -71,35 +70,39 @@ impl Multiplier {
 }
 
 /// What a row's output is computed from.
-enum Sum {
+enum Sum<'a> {
     /// `fresh` has one block's outputs, until the weights change.
     Weights {
         weights: Vec<f64>,
         panel: Panel,
-        fresh: Option<Box<(usize, Lanes)>>,
+        fresh_block: Option<usize>,
+        fresh: Vec<f64>,
     },
     Support {
-        rows: RowSet,
+        rows: RowSet<'a>,
         by_age: Vec<usize>,
         kernels: Vec<f64>,
     },
 }
 
-struct Solver {
+struct Solver<'a, S> {
+    simd: S,
     settings: Settings,
-    matrix: Matrix,
+    vectors: &'a [Sparse],
     multipliers: Vec<Multiplier>,
-    free: FreeRows,
-    sum: Sum,
+    free: FreeRows<'a>,
+    sum: Sum<'a>,
+    /// One zero for each column.
+    scratch: Vec<f64>,
     /// The rows that hold the paper's b_up and b_low, with those values.
     up: (usize, f64),
     low: (usize, f64),
 }
 
-impl Solver {
+impl<S: Simd> Solver<'_, S> {
     /// Sweeps all rows, then the free ones until they are settled, and so on until a full sweep changes nothing.
     #[inline(always)]
-    fn run(&mut self, context: &Context) -> Result<()> {
+    fn run(mut self, context: &Context) -> Result<Output> {
         let mut sweeps_all = true;
         loop {
             let (mut has_stepped, mut from) = (false, 0);
@@ -117,7 +120,7 @@ impl Solver {
                 }
             }
             if sweeps_all && !has_stepped {
-                return Ok(());
+                return Ok(self.into_output());
             }
             sweeps_all = !has_stepped;
         }
@@ -158,14 +161,14 @@ impl Solver {
     #[inline(always)]
     fn output(&mut self, row: usize) -> f64 {
         match &mut self.sum {
-            Sum::Weights { weights, panel, fresh } => {
-                if fresh.as_ref().is_none_or(|fresh| fresh.0 != row / BLOCK) {
-                    *fresh = Some(Box::new((row / BLOCK, dots(panel.block(row / BLOCK), weights))));
+            Sum::Weights { weights, panel, fresh_block, fresh } => {
+                if fresh_block.replace(row / BLOCK) != Some(row / BLOCK) {
+                    fresh.copy_from_slice(&dots(self.simd, panel.block(row / BLOCK), dense(weights)));
                 }
-                fresh.as_ref().map_or(0.0, |fresh| fresh.1[row % BLOCK])
+                fresh[row % BLOCK]
             }
             Sum::Support { rows, by_age, kernels } => {
-                rows.kernels(self.settings.kernel, self.matrix.row(row), kernels);
+                rows.kernels(self.simd, self.settings.kernel, row, kernels);
                 by_age.iter().rev().fold(0.0, |sum, &vector| {
                     let Multiplier { alpha, sign, .. } = self.multipliers[vector];
                     sum + sign * alpha * rows.slot(vector).map_or(0.0, |slot| kernels[slot])
@@ -178,10 +181,7 @@ impl Solver {
     #[inline(always)]
     fn step(&mut self, first: usize, second: usize) -> bool {
         let (p, q) = (self.current(first), self.current(second));
-        let shared = match self.free.kernel_of(first, second) {
-            Some(kernel) => kernel,
-            None => self.settings.kernel.of(self.matrix.row(first), self.matrix.row(second)),
-        };
+        let shared = self.kernel_of(first, second);
         let Some(q_alpha) = self.best_alpha(p, q, shared).filter(|_| first != second) else { return false };
         let p_alpha = (p.alpha + p.sign * q.sign * (q.alpha - q_alpha)).clamp(0.0, p.limit);
         let (p_change, q_change) = (p.sign * (p_alpha - p.alpha), q.sign * (q_alpha - q.alpha));
@@ -190,15 +190,30 @@ impl Solver {
         self.assign(second, q_alpha, q_change, q.error);
         self.multipliers[first].error = p.error + (p_change * p.own_kernel + q_change * shared);
         self.multipliers[second].error = q.error + (p_change * shared + q_change * q.own_kernel);
-        self.free.shift_errors([(first, p_change), (second, q_change)], &self.matrix);
+        self.free.shift_errors(self.simd, [(first, p_change), (second, q_change)]);
+        for row in [first, second].into_iter().filter(|&row| !self.multipliers[row].is_free()) {
+            self.free.remove(row);
+        }
 
-        (self.up, self.low) = self.free.extremes().unwrap_or(((first, f64::MAX), (first, f64::MIN)));
+        [self.up, self.low] = self.free.extremes(self.simd).unwrap_or([(first, f64::MAX), (first, f64::MIN)]);
         for row in [first, second] {
             if !self.multipliers[row].is_free() {
                 self.offer_as_extreme(row);
             }
         }
         true
+    }
+
+    #[inline(always)]
+    fn kernel_of(&mut self, first: usize, second: usize) -> f64 {
+        if let Some(kernel) = self.free.kernel_of(first, second) {
+            return kernel;
+        }
+        let (a, b) = (&self.vectors[first], &self.vectors[second]);
+        a.add_to(&mut self.scratch, 1.0);
+        let dot = b.terms().fold(0.0, |sum, (column, value)| sum + self.scratch[column] * value);
+        a.add_to(&mut self.scratch, -1.0);
+        self.settings.kernel.of(self.simd, dot, [a.squares, b.squares])
     }
 
     /// The best value of `q`'s multiplier, unless it would hardly move.
@@ -224,20 +239,18 @@ impl Solver {
 
     #[inline(always)]
     fn assign(&mut self, row: usize, alpha: f64, change: f64, error: f64) {
-        let (before, values) = (self.multipliers[row], self.matrix.row(row));
+        let before = self.multipliers[row];
         self.multipliers[row].alpha = alpha;
-        match (before.is_free(), self.multipliers[row].is_free()) {
-            (false, true) => self.free.insert(row, values, error),
-            (true, false) => self.free.remove(row),
-            _ => {}
+        if self.multipliers[row].is_free() && !before.is_free() {
+            self.free.insert(self.simd, row, error);
         }
         match &mut self.sum {
-            Sum::Weights { weights, fresh, .. } => {
-                add_scaled(weights, change, values);
-                *fresh = None;
+            Sum::Weights { weights, fresh_block, .. } => {
+                self.vectors[row].add_to(weights, change);
+                *fresh_block = None;
             }
             Sum::Support { rows, by_age, .. } if before.alpha == 0.0 && alpha > 0.0 => {
-                rows.insert(row, values);
+                rows.insert(row);
                 by_age.push(row);
             }
             Sum::Support { rows, by_age, .. } if before.alpha > 0.0 && alpha == 0.0 => {
@@ -254,7 +267,7 @@ impl Solver {
             Sum::Weights { weights, .. } => Output::Linear(Linear::dense(weights, -threshold)),
             Sum::Support { by_age, .. } => {
                 let vector = |&row: &usize| {
-                    (self.multipliers[row].sign * self.multipliers[row].alpha, self.matrix.row(row).to_vec())
+                    (self.multipliers[row].sign * self.multipliers[row].alpha, self.vectors[row].clone())
                 };
                 Output::Expansion {
                     kernel: self.settings.kernel,

@@ -2,8 +2,11 @@
 
 use super::{behind, suited};
 use crate::data::{Rows, View};
-use crate::filters::{Filter, Filtered};
-use crate::learner::{Capabilities, Context, Learner, Model, Result, Scheme};
+use crate::filters::{Filter, Filtered, Transform};
+use crate::learner::{
+    Capabilities, Context, Iterative, LearnError, Learner, Model, Predictions, Result, Rounds, Scheme,
+};
+use crate::learners::meta::members;
 use crate::options::{Configured, Entry};
 use std::sync::Arc;
 
@@ -35,7 +38,7 @@ impl FilteredClassifier {
         let reseeded = self.filter.with_seed(0).and_then(|filter| filter.with_seed(random.int().into()));
         let mut filtered = reseeded.unwrap_or_else(|| self.filter.shared()).run(&data, context)?;
         filtered.data = suited(&filtered.data, self.base.capabilities().weights, &mut random);
-        Ok((filtered, self.base.with_seed(random.int().into()).unwrap_or_else(|| self.base.shared())))
+        Ok((filtered, members::reseeded(&self.base.shared(), &mut random)))
     }
 }
 
@@ -53,7 +56,39 @@ impl Learner for FilteredClassifier {
         Some(Arc::new(Self { seed, ..self.clone() }))
     }
 
+    fn as_iterative(&self) -> Option<&dyn Iterative> {
+        self.base.as_iterative().map(|_| self as _)
+    }
+
     fn ignores_attributes(&self, data: &Rows) -> bool {
         self.base.ignores_attributes(data)
+    }
+}
+
+impl Iterative for FilteredClassifier {
+    fn start(&self, data: &View, watched: &Rows, context: &Context) -> Result<Box<dyn Rounds>> {
+        let (Filtered { data, transform }, base) = self.prepare(data, context)?;
+        base.capabilities().check(&data).map_err(|problem| LearnError::Failed(format!("the scheme {problem}")))?;
+        let base = base.as_iterative().ok_or_else(|| LearnError::failed("the scheme does not learn in rounds"))?;
+        Ok(Box::new(FilteredRounds { rounds: base.start(&data, &transform.apply(watched), context)?, transform }))
+    }
+}
+
+struct FilteredRounds {
+    rounds: Box<dyn Rounds>,
+    transform: Transform,
+}
+
+impl Rounds for FilteredRounds {
+    fn advance(&mut self, context: &Context) -> Result<bool> {
+        self.rounds.advance(context)
+    }
+
+    fn watched(&mut self, context: &Context) -> Result<Predictions> {
+        self.rounds.watched(context)
+    }
+
+    fn finish(self: Box<Self>) -> Arc<dyn Model> {
+        self.transform.before(self.rounds.finish())
     }
 }

@@ -6,6 +6,7 @@ use super::{suited, with_any_weights};
 use crate::data::{Column, Rows, View};
 use crate::learner::{Capabilities, Context, LearnError, Learner, Model, Predictions, Result, Scheme};
 use crate::learners::functions::coupling::{Contest, couple, pairs};
+use crate::learners::meta::members;
 use crate::learners::rules::zero_r::Prior;
 use crate::numeric::{Random, ln, normalize, softmax, sum, tolerant};
 use crate::options::Entry;
@@ -199,11 +200,10 @@ impl Model for Decoder {
     }
 
     fn describe(&self) -> Option<String> {
-        let section = |member: &Member| {
+        members::describe(self.members.iter().map(|member| {
             let [first, second] =
                 [0, 1].map(|side| classes_on(side, &member.code).map(|class| class + 1).collect::<Vec<_>>());
-            Some(format!("Classes {first:?} against {second:?}\n\n{}", member.model.describe()?))
-        };
-        Some(self.members.iter().map(section).collect::<Option<Vec<_>>>()?.join("\n"))
+            (format!("Classes {first:?} against {second:?}"), &member.model)
+        }))
     }
 }

@@ -5,6 +5,7 @@
 use super::{suited, with_any_weights};
 use crate::data::{Column, Rows, View};
 use crate::learner::{Capabilities, Context, Learner, Model, Predictions, Result, Scheme};
+use crate::learners::meta::members;
 use crate::numeric::{Random, normalize};
 use crate::options::Entry;
 use std::sync::Arc;
@@ -73,7 +74,6 @@ impl Model for Regressions {
     }
 
     fn describe(&self) -> Option<String> {
-        let section = |(model, label): (&Arc<dyn Model>, _)| Some(format!("Class {label}\n\n{}", model.describe()?));
-        Some(self.models.iter().zip(self.class.labels()).map(section).collect::<Option<Vec<_>>>()?.join("\n"))
+        members::describe(self.class.labels().iter().map(|label| format!("Class {label}")).zip(&self.models))
     }
 }

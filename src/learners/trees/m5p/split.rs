@@ -1,8 +1,11 @@
 //! The split that most reduces the fifth root of the variance.
 
-use crate::numeric::lanes::{self, vectorized};
+use crate::numeric::lanes;
 use crate::numeric::pow;
+use crate::numeric::simd::{LANES, exp, level, load_or};
 use crate::numeric::tolerant::EPSILON;
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f64x8};
 use std::ops::RangeInclusive;
 
 #[derive(Clone, Copy)]
@@ -130,16 +133,7 @@ impl<'a> Search<'a> {
         let gain = |gap: usize, [left, right]: [f64; 2]| {
             impurity - gap as f64 / count * left - (count - gap as f64) / count * right
         };
-        let mut roots = self.variances.clone();
-        vectorized(
-            #[inline(always)]
-            || {
-                for value in &mut roots {
-                    let root = lanes::exp(0.2 * lanes::ln(*value));
-                    *value = if *value < f64::MIN_POSITIVE { 0.0 } else { root };
-                }
-            },
-        );
+        let roots = dispatch!(level(), simd => fifth_roots(simd, &self.variances));
         let estimates = self.gaps.iter().zip(roots.as_chunks().0).map(|(&gap, &roots)| gain(gap, roots));
         let to_beat = self.best.map_or(f64::MIN, |(gain, _)| gain);
         let floor = estimates.clone().fold(to_beat + EPSILON, f64::max) - 1e-11 * impurity;
@@ -157,6 +151,18 @@ impl<'a> Search<'a> {
         self.gaps.clear();
         self.variances.clear();
     }
+}
+
+/// Good to about 1e-14.
+#[inline(always)]
+fn fifth_roots<S: Simd>(simd: S, values: &[f64]) -> Vec<f64> {
+    let mut roots = Vec::with_capacity(values.len() + LANES);
+    for from in (0..values.len()).step_by(LANES) {
+        let logs = lanes::ln(load_or(f64x8::splat(simd, 1.0), values, from).max(f64::MIN_POSITIVE)) * 0.2;
+        let below_one = exp(-logs.abs());
+        roots.extend(logs.simd_gt(0.0).select(f64x8::splat(simd, 1.0) / below_one, below_one).to_array());
+    }
+    roots
 }
 
 impl Sorted<'_> {

@@ -3,11 +3,15 @@
 use super::{Error, Result, Status, describe, lock, notify};
 use crate::data::{Dataset, Kind};
 use crate::formats::{self, ReadSettings};
+use crate::learner::Scheme;
 use crate::manifest::{DatasetEntry, OneOrMany};
+use crate::options::Registry;
 use crate::plan::is_heavily_imbalanced;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+const CANDIDATES: [&str; 6] =
+    ["J48", "NaiveBayes", "LinearRegression", "IBk", "RandomForest", "NaiveBayesMultinomialText"];
 const SCHEMA: &str = "tenfold.schema.json";
 
 macro_rules! embedded {
@@ -48,7 +52,7 @@ enum Example {
     Uci,
 }
 
-pub fn run(args: &Args) -> Result {
+pub fn run(args: &Args, registry: &Registry) -> Result {
     let files: Vec<(PathBuf, Vec<u8>)> = if let Some(Example::Uci) = args.example {
         let folder = args.out.clone().unwrap_or_default();
         UCI.iter().map(|(name, bytes)| (folder.join(name), bytes.to_vec())).collect()
@@ -56,7 +60,7 @@ pub fn run(args: &Args) -> Result {
         let path = args.out.clone().unwrap_or_else(|| "experiment.toml".into());
         let schema = Some(path.with_file_name(SCHEMA)).filter(|schema| !schema.exists());
         let schema = schema.map(|schema| (schema, describe::schema().into_bytes()));
-        [(path.clone(), manifest(args, &path)?.into_bytes())].into_iter().chain(schema).collect()
+        [(path.clone(), manifest(args, &path, registry)?.into_bytes())].into_iter().chain(schema).collect()
     };
     if let Some((path, _)) = files.iter().find(|(path, new)| fs::read(path).is_ok_and(|old| old != *new)) {
         return Err(Error::new(format!(
@@ -73,7 +77,7 @@ pub fn run(args: &Args) -> Result {
     Ok(Status::Done)
 }
 
-fn manifest(args: &Args, path: &Path) -> Result<String> {
+fn manifest(args: &Args, path: &Path, registry: &Registry) -> Result<String> {
     let (mut entries, mut names, mut profiles) = (String::new(), Vec::new(), Vec::new());
     for file in &args.files {
         let mut contents = formats::read(std::slice::from_ref(file), &args.settings)?;
@@ -82,13 +86,13 @@ fn manifest(args: &Args, path: &Path) -> Result<String> {
         }
         let (data, name) = (contents.into_dataset(), formats::dataset_name(file));
         let mut entry = entry(&args.settings, &data);
-        entry.path = Some(seen_from(path, file));
+        entry.path = Some(lock::portable(file, &path.with_file_name("")));
         entry.name = names.contains(&name).then(|| format!("{name}-{}", names.len() + 1));
         entries += &format!("[[datasets]]\n{}", toml::to_string(&entry)?);
         entries += "# ignore = [\"id\"]            # columns that a classifier must not see\n";
         entries += "# group = \"patient\"          # rows with one value stay in one fold\n\n";
         names.push(name);
-        profiles.push(Profile::of(&data));
+        profiles.push(Profile::of(&data, registry));
     }
     let any = |test: fn(&Profile) -> bool| profiles.iter().any(test);
     let metrics = match (any(|set| !set.is_regression), any(|set| set.is_imbalanced), any(|set| set.is_regression)) {
@@ -97,13 +101,8 @@ fn manifest(args: &Args, path: &Path) -> Result<String> {
         (false, ..) => r#"["rmse", "mae"]"#,
         (true, _, true) => r#"["accuracy", "rmse"]"#,
     };
-    let schemes: [(bool, &[&str]); 4] = [
-        (any(|set| !set.is_regression && !set.is_text), &["J48", "NaiveBayes"]),
-        (any(|set| set.is_regression), &["LinearRegression"]),
-        (any(|set| !set.is_text), &["IBk", "RandomForest"]),
-        (any(|set| set.is_text), &["NaiveBayesMultinomialText"]),
-    ];
-    let chosen = schemes.iter().filter(|(suits, _)| *suits).flat_map(|(_, schemes)| schemes.iter()).chain(&["ZeroR"]);
+    let chosen = CANDIDATES.iter().filter(|scheme| profiles.iter().any(|set| set.schemes.contains(scheme)));
+    let chosen = chosen.chain(&["ZeroR"]);
     let classifiers: String = chosen.map(|scheme| format!("\n[[classifiers]]\nscheme = \"{scheme}\"\n")).collect();
     let folds = profiles.iter().map(|set| set.rows).fold(10, usize::min).max(2);
     let title = toml::Value::from(names.join(", "));
@@ -129,25 +128,33 @@ struct Profile {
     rows: usize,
     is_regression: bool,
     is_imbalanced: bool,
-    /// Every attribute is free text.
-    is_text: bool,
+    /// The candidates that can learn from the data.
+    schemes: Vec<&'static str>,
 }
 
 impl Profile {
-    fn of(data: &Dataset) -> Self {
-        let is_regression = data.class().is_numeric();
-        let is_text = data.table().columns().iter().all(|column| column.kind() == Kind::Text);
-        let is_imbalanced = is_heavily_imbalanced(data);
-        Self { rows: data.row_count(), is_regression, is_imbalanced, is_text }
+    fn of(data: &Dataset, registry: &Registry) -> Self {
+        let (all, unused) = (data.view_all(), unused_texts(data));
+        let seen = all.project(&(0..all.columns().len()).filter(|at| !unused.contains(at)).collect::<Vec<_>>());
+        let suits =
+            |scheme: Scheme| scheme.capabilities().check(&seen).is_ok() && !scheme.ignores_attributes(seen.rows());
+        let schemes = CANDIDATES.into_iter().filter(|name| registry.parse(name).is_ok_and(suits)).collect();
+        let (is_regression, is_imbalanced) = (data.class().is_numeric(), is_heavily_imbalanced(data));
+        Self { rows: data.row_count(), is_regression, is_imbalanced, schemes }
     }
+}
+
+/// The usual schemes cannot use free text, so it is left out unless there is nothing else.
+fn unused_texts(data: &Dataset) -> Vec<usize> {
+    let columns = data.table().columns();
+    let texts: Vec<_> = (0..columns.len()).filter(|&at| columns[at].kind() == Kind::Text).collect();
+    if texts.len() < columns.len() { texts } else { Vec::new() }
 }
 
 fn entry(settings: &ReadSettings, data: &Dataset) -> DatasetEntry {
     let list = |items: &[String]| (!items.is_empty()).then(|| OneOrMany::Many(items.to_vec()));
-    // The usual schemes cannot use free text.
-    let texts =
-        data.table().columns().iter().filter(|column| column.kind() == Kind::Text && !Profile::of(data).is_text);
-    let ignored: Vec<_> = settings.ignore.iter().cloned().chain(texts.map(|column| column.name().to_owned())).collect();
+    let texts = unused_texts(data).into_iter().map(|at| data.table().columns()[at].name().to_owned());
+    let ignored: Vec<_> = settings.ignore.iter().cloned().chain(texts).collect();
     DatasetEntry {
         class: Some(data.class().name().to_owned()),
         task: settings.task,
@@ -161,9 +168,4 @@ fn entry(settings: &ReadSettings, data: &Dataset) -> DatasetEntry {
         date_format: settings.date_format.clone(),
         ..DatasetEntry::default()
     }
-}
-
-/// The path by which a manifest names a file.
-fn seen_from(manifest: &Path, file: &Path) -> String {
-    lock::portable(file, &manifest.with_file_name(""))
 }

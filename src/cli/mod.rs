@@ -93,7 +93,7 @@ pub fn main_with(registry: &Registry) -> ExitCode {
         Command::Report(args) => report::run(&args, registry),
         Command::Check(args) => check::run(&args, registry),
         Command::Verify(args) => verify::run(&args, registry),
-        Command::Init(args) => init::run(&args),
+        Command::Init(args) => init::run(&args, registry),
         Command::Model(args) => model::run(&args, registry),
         Command::Cache(args) => cache::run(&args, registry),
         Command::Completions(args) => describe::completions(&args),

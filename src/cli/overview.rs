@@ -2,7 +2,7 @@
 
 use crate::plan::{Plan, Set};
 
-const MAX_LABELS: usize = 30;
+const MAX_LABELS: usize = 20;
 
 /// Each data set's task and classes, what reading it found, the pairs that cannot run, and the warnings.
 pub fn lines(plan: &Plan) -> Vec<String> {
@@ -21,9 +21,12 @@ fn summary(set: &Set) -> String {
     if set.is_regression() {
         return format!("{size}; regression");
     }
-    let shown = set.class_counts.iter().take(MAX_LABELS);
-    let mut counts: Vec<_> = shown.map(|(label, count)| format!("{label} {count}")).collect();
-    counts.extend((set.class_counts.len() > MAX_LABELS).then(|| format!("… ({} classes)", set.class_counts.len())));
+    let mut counts: Vec<_> = set.class_counts.iter().map(|(label, count)| format!("{label} {count}")).collect();
+    if counts.len() > MAX_LABELS {
+        let sizes = || set.class_counts.iter().map(|&(_, count)| count);
+        let (fewest, most) = (sizes().min().unwrap_or(0), sizes().max().unwrap_or(0));
+        counts = vec![format!("{} classes of {fewest} to {most} rows", counts.len())];
+    }
     let positive = set.positive.map(|class| format!("; positive class: {}", set.class_counts[class].0));
     format!("{size}; classification: {}{}", counts.join(", "), positive.unwrap_or_default())
 }

@@ -20,6 +20,7 @@ use crate::learner::Learner;
 use crate::manifest::Program;
 use crate::plan::{Contender, Plan};
 use crate::store::Store;
+use external::{Bench, External};
 use queue::Queue;
 use recorder::Recorder;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -69,7 +70,8 @@ impl Execution<'_> {
         if self.agenda.tally().left() == 0 {
             return (self.agenda.tally(), Ok(()));
         }
-        let learners = self.plan.contenders.iter().map(|one| learner(one, self.plan, self.log)).collect();
+        let bench = Bench::default();
+        let learners = self.plan.contenders.iter().map(|one| learner(one, self.plan, self.log, &bench)).collect();
         let pace = Pace::new(self.plan, self.agenda);
         let threads = rayon::current_num_threads();
         let crew = Crew::new(self.plan, learners, Queue::new(self.plan, self.agenda, &pace, threads), threads);
@@ -106,10 +108,10 @@ impl Execution<'_> {
     }
 }
 
-fn learner(contender: &Contender, plan: &Plan, log: &Arc<Log>) -> Arc<dyn Learner> {
+fn learner(contender: &Contender, plan: &Plan, log: &Arc<Log>, bench: &Bench) -> Arc<dyn Learner> {
     match &contender.classifier.program {
         Program::Scheme(scheme) => scheme.shared(),
-        Program::Command(words) => Arc::new(external::External::new(contender.name(), words, &plan.folder, log)),
+        Program::Command(words) => Arc::new(External::new(contender.name(), words, &plan.folder, log, bench)),
     }
 }
 
@@ -117,3 +119,6 @@ fn learner(contender: &Contender, plan: &Plan, log: &Arc<Log>) -> Arc<dyn Learne
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
+
+#[cfg(test)]
+mod tests;

@@ -3,6 +3,7 @@
 //! A thread takes one split and runs all its classifiers, slowest first, on the same [`View`], so that they share
 //! sorts and models through its memos. When no split is left, threads help with each other's.
 
+use super::external::COMMANDS_AT_ONCE;
 use super::{Agenda, Pace, lock};
 use crate::data::{Rows, View};
 use crate::plan::Plan;
@@ -61,25 +62,31 @@ impl<'a> Queue<'a> {
     }
 }
 
-/// Loads a data set, which is released with the last of its stages.
+/// Loads a data set, which is released with the last of its stages. Many commands take several passes over it.
 fn stages<'a>(plan: &'a Plan, agenda: &'a Agenda, pace: &'a Pace, set: usize) -> Stages<'a> {
     let prepared = match plan.sets[set].load() {
         Ok(prepared) => prepared,
         Err(error) => return Box::new(once(Err(error))),
     };
-    let (design, pairs) = (plan.sets[set].design, &agenda.pairs[set]);
-    let due_on = move |number: usize| (0..pairs.len()).filter(move |&at| pairs[at].is_due.get(number) == Some(&true));
-    let folds = design.method.folds();
-    let runs = (0..design.fold_count()).step_by(folds).map(move |first| first..first + folds);
-    Box::new(runs.filter(move |run| run.clone().any(|number| due_on(number).next().is_some())).flat_map(move |run| {
-        let data = prepared.data.clone();
-        design.splits(&data, &prepared.ties, design.id(run.start).run).zip(run).filter_map(move |(split, number)| {
-            let mut classifiers: Vec<usize> = due_on(number).collect();
-            classifiers.first()?;
+    let due = (0..plan.contenders.len()).filter(|&classifier| agenda.pairs[set][classifier].due > 0);
+    let (commands, mut schemes): (Vec<_>, Vec<_>) = due.partition(|&at| plan.contenders[at].is_command());
+    let mut turns = commands.chunks(COMMANDS_AT_ONCE);
+    schemes.extend(turns.next().unwrap_or_default());
+    let passes: Vec<Arc<[usize]>> = once(schemes.into()).chain(turns.map(Arc::from)).collect();
+    let design = plan.sets[set].design;
+    let runs = passes.into_iter().flat_map(move |pass| (0..design.runs).map(move |run| (pass.clone(), run)));
+    Box::new(runs.flat_map(move |(pass, run)| {
+        let numbers = run as usize * design.method.folds()..(run as usize + 1) * design.method.folds();
+        let due_on = move |number| pass.iter().copied().filter(|&at| agenda.pairs[set][at].is_due[number]).collect();
+        let due: Vec<Vec<usize>> = numbers.clone().map(due_on).collect();
+        let (data, is_needed) = (prepared.data.clone(), due.iter().any(|classifiers| !classifiers.is_empty()));
+        let splits = is_needed.then(|| design.splits(&data, &prepared.ties, design.first_run + run));
+        let folds = splits.into_iter().flatten().zip(numbers).zip(due).filter(|(_, due)| !due.is_empty());
+        folds.map(move |((split, number), mut classifiers)| {
             let seconds = pace.fold_seconds(set);
             classifiers.sort_by(|&a, &b| seconds[b].unwrap_or(f64::MAX).total_cmp(&seconds[a].unwrap_or(f64::MAX)));
             let (train, test) = (data.view(split.train), data.rows(split.test));
-            Some(Ok(Stage { set, number, train, test, classifiers, taken: AtomicUsize::new(0) }))
+            Ok(Stage { set, number, train, test, classifiers, taken: AtomicUsize::new(0) })
         })
     }))
 }

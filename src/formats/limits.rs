@@ -48,7 +48,7 @@ pub fn reserve<T>(values: &mut Vec<T>, capacity: usize) -> bool {
     values.try_reserve_exact(capacity.saturating_sub(values.len())).is_ok()
 }
 
-fn free_memory() -> u64 {
+pub fn free_memory() -> u64 {
     let Ok(mut system) = sysinfo::System::new() else { return u64::MAX };
     system.refresh_memory();
     let container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));

@@ -17,6 +17,7 @@ mod settings;
 mod untyped;
 
 pub use error::ReadError;
+pub use limits::free_memory;
 pub use settings::{ReadSettings, Task};
 pub use untyped::{Record, text_records};
 

@@ -83,7 +83,9 @@ impl Manifest {
             MethodName::TimeOrdered => Method::TimeOrdered { folds },
         };
         let is_grouped = entry.group.is_some() || keeps_duplicates_together;
+        let has_own_folds = entry.evaluation.as_ref().is_some_and(|own| own.folds.is_some());
         let conflicts = [
+            (has_own_folds && method.folds() == 1, "evaluation", "`folds` does not apply to this `method`"),
             (
                 name == MethodName::TestSet && entry.test.is_none(),
                 "test",

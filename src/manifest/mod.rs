@@ -14,3 +14,6 @@ pub use document::{ClassifierEntry, DatasetEntry, Manifest, OneOrMany};
 pub use evaluation::Procedure;
 pub use problem::{Invalid, Place, Problem, did_you_mean};
 pub use source::{Source, read_text};
+
+#[cfg(test)]
+mod tests;

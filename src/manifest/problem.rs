@@ -61,7 +61,9 @@ impl Problem {
 }
 
 pub fn did_you_mean<'a>(word: &str, names: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    nearest(word, names).map(|name| format!("did you mean `{name}`?"))
+    let names: Vec<_> = names.into_iter().collect();
+    let completions = names.iter().copied().filter(|name| name.starts_with(word));
+    nearest(word, completions).or_else(|| nearest(word, names)).map(|name| format!("did you mean `{name}`?"))
 }
 
 /// All of a manifest's problems, as text that shows their lines.

@@ -8,6 +8,7 @@ use std::collections::HashMap;
 
 /// With fewer rows, what looks like a flaw may well be chance.
 const ENOUGH_ROWS: usize = 20;
+const ENOUGH_COPIES: f64 = 8.0;
 const ENOUGH_CLASS_ROWS: usize = 5;
 /// The shares of test rows with a copy among the training rows, beyond chance, that earn a notice and a warning.
 const NOTABLE_COPIES: f64 = 0.01;
@@ -101,7 +102,8 @@ pub fn of_data(
         warnings.push(format!("{}{}{more} {finding}", if names.len() > 1 { "each of " } else { "" }, names.join(", ")));
     }
     let share = copied_share(prepared, design, 0);
-    let excess = if share < NOTABLE_COPIES { 0.0 } else { share - copied_share(prepared, design, 7919) };
+    let is_slight = share < NOTABLE_COPIES || share * (data.row_count() as f64) < ENOUGH_COPIES;
+    let excess = if is_slight { 0.0 } else { share - copied_share(prepared, design, 7919) };
     if excess >= NOTABLE_COPIES {
         let advice = match prepared.ties {
             Ties::None => "Set `keep_duplicates_together = true` under [evaluation].",

@@ -6,6 +6,7 @@ use super::{Contender, flaws};
 use crate::data::Dataset;
 use crate::evaluation::default_positive;
 use crate::evaluation::design::{Design, Method, Ties};
+use crate::formats::free_memory;
 use crate::manifest::{Place, Problem, Procedure, Program, did_you_mean};
 use crate::store::{Key, KeyBuilder};
 use std::path::PathBuf;
@@ -101,6 +102,8 @@ impl<'a> Survey<'a> {
         let prepared = Arc::new(recipe.prepare()?);
         tracing::info!("read {} from {}", entry.name, recipe.files[0].display());
         let (data, mut notices) = (&prepared.data, prepared.notices.clone());
+        let cells = data.row_count() * (data.table().columns().len() + 1);
+        check_room(cells).map_err(|message| vec![entry.files_place().problem(message)])?;
         let positive = positive(&recipe, data)?;
         let design =
             fit_design(procedure, &prepared, &mut notices).map_err(|m| vec![entry.files_place().problem(m)])?;
@@ -108,7 +111,6 @@ impl<'a> Survey<'a> {
             let found = flaws::of_data(&prepared, &design, positive, &mut notices);
             self.warnings.extend(found.into_iter().map(|flaw| format!("{}: {flaw}", entry.name)));
         }
-        let cells = data.row_count() * (data.table().columns().len() + 1);
         let largest = self.sets.iter().map(|set| set.cells).fold(cells, usize::max);
         let is_held = self.held_cells == 0 || self.held_cells + cells <= (3 * largest).clamp(FEW_CELLS, MANY_CELLS);
         self.held_cells += if is_held { cells } else { 0 };
@@ -142,6 +144,16 @@ impl<'a> Survey<'a> {
         }
         Ok(())
     }
+}
+
+/// Training needs at least a rank for each cell, beside the data themselves.
+fn check_room(cells: usize) -> Result<(), String> {
+    let bytes = cells * size_of::<u32>();
+    let can_reserve = || std::hint::black_box(Vec::<u8>::new()).try_reserve_exact(bytes).is_ok();
+    if cells <= FEW_CELLS || (bytes as u64 <= free_memory() && can_reserve()) {
+        return Ok(());
+    }
+    Err(format!("the data leave too little memory to train in, which takes {} MB more; `subsample` them", bytes >> 20))
 }
 
 fn positive(recipe: &Recipe, data: &Dataset) -> Result<Option<usize>, Vec<Problem>> {

@@ -61,9 +61,11 @@ pub fn data(train: &View) -> Vec<u8> {
         rows: usize,
         attributes: Vec<Attribute<'a>>,
         class: Attribute<'a>,
+        class_position: usize,
     }
     let (rows, attributes) = (train.class().row_count(), train.columns().iter().map(Attribute::with_values).collect());
-    line(&Data { r#type: "data", version: VERSION, rows, attributes, class: Attribute::declared(train.class()) })
+    let (class, class_position) = (Attribute::declared(train.class()), train.rows().table().class_position());
+    line(&Data { r#type: "data", version: VERSION, rows, attributes, class, class_position })
 }
 
 pub fn fold(train: &View, test: &Rows) -> Vec<u8> {

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
+use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
 /// How long a program may take to finish dying, so that its last words reach the log.
 const GRACE: Duration = Duration::from_millis(300);
@@ -71,8 +72,8 @@ fn read_line(reader: &mut impl BufRead, limit: u64) -> Option<Vec<u8>> {
 }
 
 impl Process {
-    pub fn if_alive(mut self) -> Option<Self> {
-        matches!(self.child.try_wait(), Ok(None)).then_some(self)
+    pub fn is_alive(&mut self) -> bool {
+        matches!(self.child.try_wait(), Ok(None))
     }
 
     /// Sends the request and waits for one line, which should hold this many `numbers`.
@@ -85,7 +86,7 @@ impl Process {
                 Err(RecvTimeoutError::Disconnected) => break,
             }
         }
-        wait_briefly(|| !matches!(self.child.try_wait(), Ok(None)));
+        wait_briefly(|| !self.is_alive());
         let status = self.child.try_wait().ok().flatten().map_or("closed its output".to_owned(), |s| s.to_string());
         Err(LearnError::Failed(format!("the command ended without an answer ({status})")))
     }
@@ -98,8 +99,23 @@ fn wait_briefly(mut is_done: impl FnMut() -> bool) {
     }
 }
 
+/// Kills a process and all that it has started, since a wrapper script's child is what holds the core.
+fn kill_family(eldest: Pid) {
+    let Ok(mut system) = System::new() else { return };
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, ProcessRefreshKind::nothing().without_tasks());
+    let mut family = vec![eldest];
+    while let Some(member) = family.pop() {
+        family
+            .extend(system.processes().iter().filter(|(_, other)| other.parent() == Some(member)).map(|(pid, _)| pid));
+        _ = system.process(member).map(sysinfo::Process::kill);
+    }
+}
+
 impl Drop for Process {
     fn drop(&mut self) {
+        if self.is_alive() {
+            kill_family(Pid::from_u32(self.child.id()));
+        }
         drop(self.child.kill().and_then(|()| self.child.wait()));
         wait_briefly(|| self.logger.is_finished());
     }

@@ -1,0 +1,53 @@
+use super::*;
+
+fn warnings(sandbox: &Sandbox) -> Vec<String> {
+    let output = sandbox.run("check m.toml").exits(0).stdout;
+    output.lines().filter(|line| line.starts_with("warning")).map(str::to_owned).collect()
+}
+
+#[track_caller]
+fn assert_one_warning(sandbox: &Sandbox, text: &str) {
+    let found = warnings(sandbox);
+    assert!(found.len() == 1 && found[0].contains(text), "{found:?}");
+}
+
+fn noise(at: usize) -> String {
+    format!("{}.5", at * at * 7919 % 10007)
+}
+
+#[test]
+fn a_sound_experiment_has_no_warning() {
+    let credit = repository("experiments/data/credit-g.arff");
+    assert_eq!(warnings(Sandbox::new().write("m.toml", STUDY.replace("cancer.arff", &credit))), [""; 0]);
+}
+
+#[test]
+fn flaws_in_the_data_are_found() {
+    let table = |row: &dyn Fn(usize) -> String, keys| with_table("x,y,class", 200, row, keys);
+    assert_one_warning(&table(&|at| format!("{},{at},c{}", noise(at), at % 2), ""), "`y` looks like a row id");
+    let port =
+        |at: usize| if at.is_multiple_of(4) { "444,attack".to_owned() } else { format!("{},fine", at % 9 * 100) };
+    assert_one_warning(&table(&|at| format!("{},{}", noise(at), port(at)), ""), "`y` alone separates");
+    let label = |at: usize| format!("{},v{},c{}", noise(at), at % 4, at % 2);
+    assert_one_warning(&table(&label, ""), "`y` alone separates");
+
+    let twins = |at: usize| format!("{},{},c{}", noise(at / 2), noise(at / 2 + 500), at / 2 % 2);
+    assert_one_warning(&table(&twins, ""), "% of test rows have a duplicate");
+    assert!(warnings(&table(&twins, "evaluation.keep_duplicates_together = true")).is_empty());
+
+    let rare = |at: usize| format!("{},1,c{}", noise(at), u8::from(at < 8));
+    assert_one_warning(&table(&rare, "evaluation.folds = 5"), "always answering `c0` scores 96.00%");
+    assert_one_warning(&table(&rare, "[analysis]\nmetrics = ['mcc']"), "Set `folds = 8`");
+}
+
+#[test]
+fn flaws_in_the_classifiers_are_found_and_kept_in_the_report() {
+    let sandbox = study();
+    let add = |scheme| sandbox.write("m.toml", format!("{STUDY}[[classifiers]]\nscheme = '{scheme}'"));
+    assert_one_warning(add("J48 -C 0.25"), "`J48 -C 0.25` is the same as `J48`");
+    assert_one_warning(add("NaiveBayesMultinomialText"), "ignores every attribute");
+    assert!(warnings(add("ZeroR")).is_empty() && warnings(add("Vote -B J48")).is_empty());
+    assert_one_warning(add("Vote"), "ZeroR in disguise");
+    sandbox.run("run m.toml").exits(0).says("ZeroR in disguise");
+    assert!(sandbox.read("results/m/report.md").contains("ZeroR in disguise"));
+}

@@ -4,6 +4,9 @@ use super::contest::Rules;
 use super::{Adjust, Contest, Findings, Standings, Study, Test};
 use crate::evaluation::Metric;
 
+/// Only this many runs are tried alone: more would add time and tell nothing new.
+const MOST_RUNS: usize = 20;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change {
     Metric(Metric),
@@ -78,7 +81,7 @@ impl Fragility {
         let cells = datasets.iter().flat_map(|&dataset| study.cells_of(dataset));
         let longest = cells.max_by_key(|cell| cell.runs().count());
         let runs: Vec<u32> = longest.iter().flat_map(|cell| cell.runs().map(|run| cell.folds[run.start].run)).collect();
-        for (at, &run) in runs.iter().enumerate().filter(|_| runs.len() > 1) {
+        for (at, &run) in runs.iter().enumerate().filter(|_| runs.len() > 1).take(MOST_RUNS) {
             fragility.add(Change::Run(run), lead, &Findings::new(study, datasets, Rules { run: Some(at), ..rules }));
         }
         for &dataset in lead.standings.datasets.iter().filter(|_| lead.standings.datasets.len() > 1) {

@@ -43,7 +43,7 @@ impl Findings {
     }
 
     pub fn contest(&self, dataset: usize) -> Option<&Contest> {
-        self.contests.iter().find(|contest| contest.dataset == dataset)
+        self.contests.get(self.contests.binary_search_by_key(&dataset, |contest| contest.dataset).ok()?)
     }
 }
 
@@ -111,7 +111,7 @@ impl<'a> Analysis<'a> {
     }
 
     pub fn group_of(&self, dataset: usize) -> &Group {
-        self.groups.iter().find(|group| group.datasets.contains(&dataset)).unwrap_or(&self.groups[0])
+        self.groups.iter().find(|group| group.datasets.binary_search(&dataset).is_ok()).unwrap_or(&self.groups[0])
     }
 }
 

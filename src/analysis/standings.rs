@@ -97,7 +97,7 @@ impl Standings {
         let counts = |contest: &&Contest| study.counts_overall(contest.dataset) && Some(contest.dataset) != left_out;
         let mut contests: Vec<&Contest> = contests.iter().filter(counts).collect();
         let block = Block::new(metric, &contests);
-        contests.retain(|contest| block.datasets.contains(&contest.dataset));
+        contests.retain(|contest| block.datasets.binary_search(&contest.dataset).is_ok());
         let is_by_figure = study.settings.is_pooled(metric) && !metric.has_units();
         let standing = |classifier: usize| Standing {
             classifier,

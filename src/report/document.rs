@@ -86,6 +86,8 @@ pub struct Cell {
     pub text: String,
     /// Makes the column right-aligned, and sorts it.
     pub number: Option<f64>,
+    /// Follows a number, in a place of its own so that marked and unmarked numbers line up.
+    pub mark: Option<&'static str>,
     pub is_strong: bool,
     /// From 0 to 1: how dark the page paints it.
     pub shade: f64,
@@ -99,6 +101,11 @@ impl Cell {
     pub fn count(count: impl std::fmt::Display) -> Self {
         let text = count.to_string();
         Self { number: text.parse().ok(), text: text.replace('-', "−"), ..Self::default() }
+    }
+
+    /// The text with its mark, for a font of fixed width.
+    pub fn marked_text(&self) -> String {
+        self.mark.map_or_else(|| self.text.clone(), |mark| format!("{} {mark:1}", self.text))
     }
 
     #[must_use]

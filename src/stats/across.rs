@@ -1,15 +1,18 @@
 //! Classifiers on several data sets (Demšar 2006).
 
 use super::distributions::{chi_squared_above, f_above, normal_above, range_quantile};
-use super::settled;
+
 use crate::numeric::pow;
+
+/// Values this close, for their size, differ only by the rounding of their sums.
+const TIE: f64 = 1e-10;
 
 /// Rank 1 is the smallest value, and ties share their mean.
 pub fn ranks(values: &[f64]) -> Vec<f64> {
-    let mut sorted: Vec<(f64, usize)> = values.iter().map(|&value| settled(value)).zip(0..).collect();
+    let mut sorted: Vec<(f64, usize)> = values.iter().copied().zip(0..).collect();
     sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (mut ranks, mut before) = (vec![0.0; values.len()], 0);
-    for tied in sorted.chunk_by(|a, b| a.0 == b.0) {
+    for tied in sorted.chunk_by(|a, b| b.0 - a.0 <= TIE * a.0.abs()) {
         tied.iter().for_each(|&(_, at)| ranks[at] = before as f64 + (tied.len() + 1) as f64 / 2.0);
         before += tied.len();
     }

@@ -50,7 +50,7 @@ pub fn difference(a: f64, b: f64) -> f64 {
     if (a - b).abs() <= 1e-13 * a.abs().max(b.abs()) { 0.0 } else { a - b }
 }
 
-/// Eleven significant digits. The last bits depend on the platform's `ln` and `exp`, and on the order of a sum.
+/// Eleven significant digits. The last bits depend on the platform's `ln` and `exp`.
 fn settled(value: f64) -> f64 {
     format!("{value:.10e}").parse().unwrap_or(value)
 }

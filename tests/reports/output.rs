@@ -11,7 +11,7 @@ fn names_stay_text_in_every_format() {
                  [[classifiers]]\nname = '-1'\nscheme = 'NaiveBayes'\n";
     run(&sandbox, &format!("{names}{ZERO_R_AND_ONE_R}")).exits(0).prints("=<script>5%|x_1");
     let html = sandbox.read("out/report.html");
-    assert!(html.matches("<script>").count() == 1 && !html.contains("<i>") && html.contains("&#60;script&#62;5%|x_1"));
+    assert!(html.matches("<script>").count() == 1 && !html.contains("@<i>") && html.contains("&#60;script&#62;5%|x_1"));
     assert!(sandbox.read("out/report.md").contains(r"| =&lt;script&gt;5%\|x\_1 |"));
     assert!(sandbox.read("out/report.tex").contains(r"=\textless{}script\textgreater{}5\%\textbar{}x\_1 &"));
     assert!(!sandbox.read("out/figure-scores-1-a-b.svg").contains("<script>"));

@@ -108,5 +108,5 @@ pub fn label(name: &str) -> String {
 
 /// Room for the widest of these names.
 pub fn label_width<'a>(names: impl IntoIterator<Item = &'a str>) -> f64 {
-    names.into_iter().map(|name| label(name).width()).max().unwrap_or(0) as f64 * 6.8 + 12.0
+    names.into_iter().map(|name| label(name).width()).max().unwrap_or(0) as f64 * 7.4 + 12.0
 }

@@ -34,8 +34,10 @@ fn table(table: &Table) -> String {
         }
         false => if table.is_numeric(column) { "r" } else { "l" }.to_owned(),
     };
-    let cell =
-        |cell: &Cell| if cell.is_strong { format!("\\textbf{{{}}}", escape(&cell.text)) } else { escape(&cell.text) };
+    let cell = |cell: &Cell| {
+        let text = if cell.is_strong { format!("\\textbf{{{}}}", escape(&cell.text)) } else { escape(&cell.text) };
+        text + &cell.mark.map(|mark| format!("\\makebox[1em][r]{{{mark}}}")).unwrap_or_default()
+    };
     let mut text = String::from("{\\footnotesize\n");
     for (number, part) in parts.iter().enumerate() {
         let line =
@@ -102,7 +104,7 @@ fn command(character: char) -> Option<&'static str> {
         '—' => "\\textemdash{}",
         '…' => "\\dots{}",
         '’' => "\\textquoteright{}",
-        '\u{2007}' => "\\hphantom{0}",
+
         _ => return None,
     })
 }

@@ -24,7 +24,7 @@ pub fn markdown(document: &Document) -> String {
 fn table(table: &Table) -> String {
     let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
     let cell = |cell: &Cell| {
-        let text = escape(cell.text.trim());
+        let text = escape(cell.marked_text().trim());
         if cell.is_strong { format!("**{text}**") } else { text }
     };
     let rule = (0..table.header.len()).map(|column| if table.is_numeric(column) { "--:" } else { "---" }.to_owned());

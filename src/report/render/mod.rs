@@ -32,7 +32,7 @@ impl Fitted {
 
     fn new(table: &Table, page: usize) -> Self {
         let natural = |column: usize| {
-            let cells = table.rows.iter().map(|row| row[column].text.width());
+            let cells = table.rows.iter().map(|row| row[column].marked_text().width());
             cells.chain([table.header[column].width()]).max().unwrap_or(0)
         };
         let mut widths: Vec<usize> = (0..table.header.len()).map(natural).collect();

@@ -41,7 +41,7 @@ fn table_lines(table: &Table) -> Vec<String> {
         lines.extend((number > 0).then(String::new));
         lines.extend(row_lines(&|column| table.header[column].clone()));
         lines.extend(row_lines(&|column| "-".repeat(widths[column])));
-        lines.extend(table.rows.iter().flat_map(|row| row_lines(&|column| row[column].text.clone())));
+        lines.extend(table.rows.iter().flat_map(|row| row_lines(&|column| row[column].marked_text())));
     }
     lines.extend(wrap(&table.note, WIDTH));
     lines
@@ -62,7 +62,7 @@ fn wrap(text: &str, width: usize) -> Vec<String> {
             Some((at, ' ')) => at,
             Some((at, _)) => rest[..at].rfind(' ').filter(|&blank| blank > 0).unwrap_or(at),
         };
-        lines.push(rest[..end].replace('\u{2007}', " "));
+        lines.push(rest[..end].to_owned());
         rest = rest[end..].trim_start_matches(' ');
     }
     lines

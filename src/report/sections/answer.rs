@@ -59,12 +59,15 @@ fn rivals(study: &Study, group: &Group) -> Option<String> {
         !verdicts.is_empty() && !verdicts.contains(&Verdict::Win)
     };
     let unbeaten: Vec<usize> = findings.standings.rows.iter().map(|row| row.classifier).filter(is_unbeaten).collect();
+    let is_better = |&other: &usize| contests.iter().any(|contest| contest.verdict(other, best) == Some(Verdict::Win));
+    let betters: Vec<usize> = findings.standings.rows.iter().map(|row| row.classifier).filter(is_better).collect();
     Some(match contests.len() {
         _ if !unbeaten.is_empty() => {
             format!("The test does not show {name} to be better than {}{scope}.", classifier_names(study, unbeaten))
         }
         1 => format!("It is significantly better than each of the others{scope}."),
-        _ => "It is significantly better than each of the others on at least one data set.".to_owned(),
+        _ if betters.is_empty() => "It beats each of the others on some data set, and loses to none.".to_owned(),
+        _ => format!("It does not win everywhere: on some data set it loses to {}.", classifier_names(study, betters)),
     })
 }
 

@@ -92,9 +92,10 @@ fn confusion_tables(study: &Study, dataset: usize, order: &[usize], shown: &[usi
         let row = |(number, ((label, _), weights)): (usize, (&(String, usize), &[f64]))| {
             let total: f64 = weights.iter().sum();
             let cells = weights.iter().map(|&weight| weight_cell(weight).shaded(weight / total));
-            [Cell::from(format!("{} {label}", number + 1))].into_iter().chain(cells).collect()
+            [Cell::from(format!("({}) {label}", number + 1))].into_iter().chain(cells).collect()
         };
-        let header = ["Actual class".to_owned()].into_iter().chain((1..=classes.len()).map(|class| class.to_string()));
+        let header =
+            ["Actual class".to_owned()].into_iter().chain((1..=classes.len()).map(|class| format!("({class})")));
         let caption = format!("{} in the first run; columns are the predicted classes", study.classifiers[at].name);
         let rows = classes.iter().zip(cells[at].first_run.confusion.chunks(classes.len())).enumerate().map(row);
         tables.push(Table::new(caption, header).with_rows(rows));

@@ -79,12 +79,12 @@ fn wins_matrix(study: &Study, contest: &Contest, order: &[usize]) -> Table {
             Some(Verdict::Tie) => "=".into(),
             None => Cell::default(),
         };
-        [Cell::from(format!("{} {}", number + 1, study.classifiers[at].name))]
+        [Cell::from(format!("({}) {}", number + 1, study.classifiers[at].name))]
             .into_iter()
             .chain(order.iter().map(cell))
             .collect()
     };
-    let header = ["Classifier".to_owned()].into_iter().chain((1..=order.len()).map(|number| number.to_string()));
+    let header = ["Classifier".to_owned()].into_iter().chain((1..=order.len()).map(|number| format!("({number})")));
     let note = "The row's classifier is significantly better (v) or worse (*) than the column's, or neither (=).";
     Table::new("Wins matrix", header).with_rows(order.iter().enumerate().map(row)).with_note(note)
 }

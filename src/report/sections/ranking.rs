@@ -87,9 +87,8 @@ fn by_dataset(study: &Study, group: &Group, findings: &Findings) -> Table {
     let row = |standing: &Standing| {
         let at = standing.classifier;
         let cell = |((contest, scale), best): ((&Contest, &Scale), &Option<f64>)| {
-            let mut cell = super::dataset::figure_cell(study, contest, *scale, at);
-            // A blank as wide as a digit keeps the unmarked figures in line.
-            cell.text += &format!("\u{2007}{:\u{2007}<1}", mark(contest.verdict(at, baseline)));
+            let mark = Some(mark(contest.verdict(at, baseline)));
+            let cell = Cell { mark, ..super::dataset::figure_cell(study, contest, *scale, at) };
             cell.strong_if(best.is_some() && contest.figures[at] == *best)
         };
         let count = |verdict| findings.contests.iter().filter(|c| c.verdict(at, baseline) == Some(verdict)).count();

@@ -10,12 +10,17 @@ pub const MISSING: u32 = u32::MAX;
 #[derive(Default)]
 pub struct Labels {
     codes: FxHashMap<Box<[u8]>, u32>,
+    /// The codes of one-byte labels, which fill many files, by that byte.
+    of_byte: Vec<u32>,
 }
 
 impl Labels {
     #[inline]
     pub fn find(&self, label: &[u8]) -> Option<u32> {
-        self.codes.get(label).copied()
+        match *label {
+            [byte] => self.of_byte.get(usize::from(byte)).copied().filter(|&code| code != MISSING),
+            _ => self.codes.get(label).copied(),
+        }
     }
 
     /// The label's code, new if need be.
@@ -24,6 +29,10 @@ impl Labels {
         self.find(label).unwrap_or_else(|| {
             let code = self.codes.len() as u32;
             self.codes.insert(label.into(), code);
+            if let [byte] = *label {
+                self.of_byte.resize(self.of_byte.len().max(usize::from(byte) + 1), MISSING);
+                self.of_byte[usize::from(byte)] = code;
+            }
             code
         })
     }

@@ -3,6 +3,9 @@
 /// The finite number at the start of `bytes`, and its length.
 #[inline(always)]
 pub fn leading(bytes: &[u8]) -> Option<(f64, usize)> {
+    if *bytes.first()? > b'9' {
+        return None;
+    }
     // Short whole numbers fill most large files, and need none of a general parser's set-up.
     let (mut whole, mut length) = (0_i64, 0);
     while let Some(digit @ 0..=9) = bytes.get(length).map(|byte| byte.wrapping_sub(b'0'))
@@ -21,6 +24,15 @@ pub fn leading(bytes: &[u8]) -> Option<(f64, usize)> {
 #[inline]
 pub fn plain(cell: &[u8]) -> Option<f64> {
     leading(cell).filter(|&(_, length)| length == cell.len()).map(|(number, _)| number)
+}
+
+/// As [`plain`], with a comma for the point.
+#[inline]
+pub fn plain_with_comma(cell: &[u8]) -> Option<f64> {
+    let mut copy = [0; 32];
+    let copy = copy.get_mut(..cell.len()).filter(|_| !cell.contains(&b'.'))?;
+    copy.iter_mut().zip(cell).for_each(|(to, &from)| *to = if from == b',' { b'.' } else { from });
+    plain(copy)
 }
 
 /// A number as people write them: with `decimal` as its mark, digits in groups of three and a typeset minus.
@@ -61,6 +73,10 @@ pub struct MissingCells<'a> {
 impl<'a> MissingCells<'a> {
     pub fn new(words: &'a [String]) -> Self {
         Self { words, numbers: words.iter().filter_map(|word| plain(word.as_bytes())).collect() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty()
     }
 
     pub fn has_word(&self, cell: &[u8]) -> bool {

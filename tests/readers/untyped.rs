@@ -60,6 +60,8 @@ fn labels_may_look_like_numbers() {
 fn the_decimal_mark_is_proven_or_asked_for() {
     assert_eq!(range(&read(column(&["1,234.5", "−2", "7,000"]), "")), [-2.0, 7000.0]);
     assert_eq!(range(&read("x;y;class\n1.234;0,5;a\n12.500;2;b\n", "")), [1234.0, 12_500.0]);
+    assert_eq!(range(&read("x;y;class\n1,234;0.5;a\n2;2;b\n", "")), [2.0, 1234.0]);
+    assert_eq!(range(&read("x;class\n1,234;a\n2;b\n", "")), [1.234, 2.0]);
     let doubtful = column(&["1,234", "5"]);
     run(&doubtful, "").exits(2).says("a.csv:2: `1,234`").says("decimal");
     assert_eq!(range(&read(&doubtful, "--decimal .")), [5.0, 1234.0]);
@@ -90,6 +92,14 @@ fn the_class_decides_the_task() {
     assert_eq!(task(&["1", "0.5"], ""), (json!("regression"), json!(0)));
     run(column(&["1", "2"]), "--task regression").exits(2).says("a.csv:2: `a`");
     run(column(&["1", "2"]), "--class clas").exits(2).says("did you mean `class`?");
+}
+
+#[test]
+fn a_class_of_many_measurements_keeps_its_values() {
+    let rows: String = (0..1500).map(|row| format!("{row},5;a\n")).collect();
+    let class = read(format!("x;y\n{rows}?;b\n"), "--class x")["columns"][0].clone();
+    assert_eq!((&class["mean"], &class["missing"]), (&json!(750.0), &json!(1)));
+    run(format!("x;y\n{rows}oops;b\n"), "--class x").exits(2).says("a.csv:1502: `oops`");
 }
 
 #[test]

@@ -101,11 +101,16 @@ impl Body<'_> {
 
     fn dense_cells(&mut self, scanner: &mut Scanner) -> Scanned<()> {
         for at in 0..self.attributes.len() {
-            if let Attribute::Numeric(values) = &mut self.attributes[at]
-                && values.len() == self.rows
-                && let Some(number) = scanner.number_and_comma()
-            {
-                values.push(number);
+            let is_added = match &mut self.attributes[at] {
+                Attribute::Numeric(values) if values.len() == self.rows => {
+                    scanner.number_and_comma().map(|number| values.push(number))
+                }
+                Attribute::Nominal(labels, codes) if codes.len() == self.rows && self.missing.is_empty() => {
+                    scanner.label_and_comma(labels).map(|code| codes.push(code))
+                }
+                _ => None,
+            };
+            if is_added.is_some() {
                 continue;
             }
             if scanner.is_done() || scanner.peek() == Some(b'{') {

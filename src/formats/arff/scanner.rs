@@ -1,6 +1,7 @@
 //! The words of one ARFF line.
 
 use super::Scanned;
+use crate::formats::labels::Labels;
 use crate::formats::numbers;
 use std::borrow::Cow;
 
@@ -52,14 +53,27 @@ impl<'a> Scanner<'a> {
         Some(number)
     }
 
+    /// A declared label with no quotes, likewise.
+    #[inline(always)]
+    pub fn label_and_comma(&mut self, labels: &Labels) -> Option<u32> {
+        let (label, rest) = self.rest.split_at(self.word_length());
+        let rest = rest.strip_prefix(b",").filter(|_| label.first().is_some_and(u8::is_ascii_alphanumeric))?;
+        labels.find(label).inspect(|_| self.rest = rest)
+    }
+
+    #[inline]
+    fn word_length(&self) -> usize {
+        let is_end = |byte: &u8| matches!(byte, 0..=b' ' | b',' | b'%' | b'{' | b'}');
+        self.rest.iter().position(is_end).unwrap_or(self.rest.len())
+    }
+
     /// The next word, which is empty before a comma or a brace.
     #[inline]
     pub fn token(&mut self) -> Scanned<Token<'a>> {
         if let Some(quote @ (b'\'' | b'"')) = self.peek() {
             return self.quoted(quote);
         }
-        let length = self.rest.iter().position(|byte| matches!(byte, 0..=b' ' | b',' | b'%' | b'{' | b'}'));
-        let (text, rest) = self.rest.split_at(length.unwrap_or(self.rest.len()));
+        let (text, rest) = self.rest.split_at(self.word_length());
         self.rest = rest;
         Ok(Token { text: text.into(), is_quoted: false })
     }

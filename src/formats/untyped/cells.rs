@@ -1,11 +1,14 @@
 //! One column's cells, before its type is known.
 
 use super::Record;
-use crate::formats::Notices;
 use crate::formats::labels::{Labels, MISSING};
 use crate::formats::limits::reserve;
 use crate::formats::numbers::{self, MissingCells};
 use crate::formats::settings::Role;
+use crate::formats::{Notices, Task};
+
+/// A class with this many different values is looked at, to see if they are measurements.
+const MANY_LABELS: usize = 1000;
 
 #[derive(Clone, Copy)]
 pub struct Place {
@@ -20,6 +23,13 @@ pub struct Words {
     pub codes: Vec<u32>,
     /// Where each label first stands.
     pub places: Vec<Place>,
+}
+
+impl Words {
+    /// Each row's value, given each label's.
+    pub fn by_row(&self, values: &[f64]) -> Vec<f64> {
+        self.codes.iter().map(|&code| values.get(code as usize).copied().unwrap_or(f64::NAN)).collect()
+    }
 }
 
 pub enum Store {
@@ -37,6 +47,8 @@ pub struct Cells {
     pub store: Store,
     /// A cell is missing that would be a label among words, such as `inf`.
     has_lost_word: bool,
+    /// A class that is kept as text only until it proves to be a measurement.
+    may_become_numbers: bool,
 }
 
 impl Cells {
@@ -46,7 +58,8 @@ impl Cells {
             Role::Attribute if !as_words => Store::Numbers(Vec::new()),
             _ => Store::Words(Words::default()),
         };
-        Self { name, role, store, has_lost_word: false }
+        let may_become_numbers = !as_words && matches!(role, Role::Class(None | Some(Task::Regression)));
+        Self { name, role, store, has_lost_word: false, may_become_numbers }
     }
 
     pub fn reserve(&mut self, rows: usize) -> bool {
@@ -61,7 +74,28 @@ impl Cells {
     pub fn add(&mut self, record: &Record, at: usize, place: Place, missing: &MissingCells, notices: &mut Notices) {
         match (&mut self.store, record.number(at)) {
             (Store::Numbers(values), Some(number)) => values.push(number),
-            _ => self.add_word(&record.cell(at), place, missing, notices),
+            (Store::Words(words), _) if let Some(code) = words.labels.find(record.written(at)) => {
+                words.codes.push(code)
+            }
+            _ => {
+                self.add_word(&record.cell(at), place, missing, notices);
+                self.settle_class(record.has_decimal_comma);
+            }
+        }
+    }
+
+    /// Keeping a million measurements as labels would be slow.
+    fn settle_class(&mut self, has_decimal_comma: bool) {
+        let Store::Words(words) = &self.store else { return };
+        if words.places.len() < MANY_LABELS || !std::mem::take(&mut self.may_become_numbers) {
+            return;
+        }
+        let read = if has_decimal_comma { numbers::plain_with_comma } else { numbers::plain };
+        if let Some(values) =
+            words.labels.texts().iter().map(|text| read(text.as_bytes())).collect::<Option<Vec<f64>>>()
+            && (self.role != Role::Class(None) || values.iter().any(|value| value.fract() != 0.0))
+        {
+            self.store = Store::Numbers(words.by_row(&values));
         }
     }
 

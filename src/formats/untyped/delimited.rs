@@ -4,26 +4,32 @@
 use super::{Record, Source};
 use crate::formats::limits::{self, MAX_COLUMNS, MAX_LINE_BYTES};
 use crate::formats::lines::Lines;
-use crate::formats::{ReadError, Result};
+use crate::formats::{ReadError, Result, numbers};
 use std::collections::BTreeMap;
 
-/// In a tie the earlier wins: commas also occur inside the numbers of a file that uses one of the others.
+/// In a tie the earlier wins.
 const SEPARATORS: [u8; 4] = *b"\t;|,";
 
 pub struct Delimited<'a> {
     lines: Lines<'a>,
     separator: u8,
+    has_decimal_comma: bool,
     cell: Vec<u8>,
 }
 
 impl<'a> Delimited<'a> {
-    pub fn new(mut lines: Lines<'a>) -> Result<Self> {
+    pub fn new(mut lines: Lines<'a>, decimal: Option<char>) -> Result<Self> {
         let head = lines.head()?;
-        let separator = match *head {
-            [b's', b'e', b'p', b'=', separator, b'\r' | b'\n', ..] => lines.advance().map(|_| separator)?,
-            _ => separator_of(head),
+        let (separator, is_declared) = match *head {
+            [b's', b'e', b'p', b'=', separator, b'\r' | b'\n', ..] => (separator, true),
+            _ => (separator_of(head), false),
         };
-        Ok(Self { lines, separator, cell: Vec::new() })
+        let has_decimal_comma =
+            decimal.map_or_else(|| separator == b';' && shows_decimal_comma(head), |mark| mark == ',');
+        if is_declared {
+            lines.advance()?;
+        }
+        Ok(Self { lines, separator, has_decimal_comma, cell: Vec::new() })
     }
 
     fn split_quoted(&mut self, record: &mut Record) -> Result<()> {
@@ -88,6 +94,7 @@ impl Source for Delimited<'_> {
             return Ok(false);
         }
         record.restart(self.lines.number());
+        record.has_decimal_comma = self.has_decimal_comma;
         if self.separator == b' ' || memchr::memchr(b'"', self.lines.line()).is_some() {
             self.split_quoted(record)?;
         } else {
@@ -96,9 +103,19 @@ impl Source for Delimited<'_> {
         if record.width() > MAX_COLUMNS { Err(self.lines.error(limits::too_many_columns())) } else { Ok(true) }
     }
 
-    fn favours_decimal_comma(&self) -> bool {
-        self.separator == b';'
+    fn has_decimal_comma(&self) -> bool {
+        self.has_decimal_comma
     }
+}
+
+/// Whether semicolons separate numbers with commas, and no number needs its point to be a decimal mark.
+fn shows_decimal_comma(head: &[u8]) -> bool {
+    let head = String::from_utf8_lossy(head);
+    // The last cell may be cut off.
+    let cells = || head.rsplit([';', '\r', '\n']).skip(1).map(|cell| cell.trim_matches([' ', '"']));
+    let reads_with = |cell: &str, mark: char| numbers::written(cell, mark).is_some();
+    cells().any(|cell| cell.contains(',') && reads_with(cell, ','))
+        && !cells().any(|cell| reads_with(cell, '.') && !reads_with(cell, ','))
 }
 
 /// The separator that gives the most lines the same number of cells. Blanks separate only where no other could.
@@ -111,13 +128,17 @@ fn separator_of(head: &[u8]) -> u8 {
         for cells in lines.iter().map(|line| cells(line)).filter(|&cells| cells > 1) {
             *lines_by_cells.entry(cells).or_insert(0) += 1;
         }
-        lines_by_cells.into_values().max().unwrap_or(0)
+        lines_by_cells.into_iter().map(|(cells, lines)| (lines, cells)).max().unwrap_or((0, 0))
     };
-    let score = |separator: u8| agreement(&|line| memchr::memchr_iter(separator, line).count() + 1);
+    let score = |separator: u8| {
+        let (lines, cells) = agreement(&|line| memchr::memchr_iter(separator, line).count() + 1);
+        // Commas also stand inside the numbers of a file that uses another separator.
+        (lines, if separator == b',' { cells / 2 } else { cells })
+    };
     let best = SEPARATORS.into_iter().rev().max_by_key(|&separator| score(separator)).unwrap_or(b',');
     let words = |line: &[u8]| line.split(|&byte| byte == b' ').filter(|word| !word.is_empty()).count();
-    match score(best) {
-        0 if agreement(&words) * 10 >= lines.len() * 9 => b' ',
+    match score(best).0 {
+        0 if agreement(&words).0 * 10 >= lines.len() * 9 => b' ',
         0 => b',',
         _ => best,
     }

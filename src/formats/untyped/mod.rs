@@ -29,15 +29,15 @@ trait Source {
         false
     }
 
-    /// Whether a comma in a number is a decimal mark, where the number could be read either way.
-    fn favours_decimal_comma(&self) -> bool {
+    /// Whether a comma is known to be the decimal mark.
+    fn has_decimal_comma(&self) -> bool {
         false
     }
 }
 
 /// The rows of a small CSV text, less the empty ones. `path` names it in errors.
 pub fn text_records(path: &Path, text: &[u8]) -> Result<Vec<Record>> {
-    let mut source = delimited::Delimited::new(Lines::new(path, text))?;
+    let mut source = delimited::Delimited::new(Lines::new(path, text), None)?;
     let (mut records, mut record) = (Vec::new(), Record::default());
     while source.next(&mut record)? {
         records.extend((!record.is_blank()).then(|| record.clone()));
@@ -51,14 +51,14 @@ pub(super) fn read(files: &[(&Path, Format)], settings: &ReadSettings, notices: 
     }
     let mut grid = Grid::read(files, settings, Vec::new())?;
     // Numbers are stored without their text. The rare column that turns out to need it is read once more.
-    let as_words = typing::needing_text(&grid.columns, settings);
+    let as_words = typing::needing_text(&grid.columns, grid.decimal);
     if as_words.contains(&true) {
         drop(grid);
         grid = Grid::read(files, settings, as_words)?;
     }
     let paths: Vec<&Path> = files.iter().map(|file| file.0).collect();
-    let Grid { columns, rows_per_file, favours_decimal_comma, notices: mut own, .. } = grid;
-    let (columns, class_problem) = typing::columns(columns, &paths, settings, favours_decimal_comma, &mut own)?;
+    let Grid { columns, rows_per_file, decimal, notices: mut own, .. } = grid;
+    let (columns, class_problem) = typing::columns(columns, &paths, settings, decimal, &mut own)?;
     own.into_lines().into_iter().for_each(|line| notices.say(line));
     Ok(Contents { relation: None, columns, weights: None, rows_per_file, class_problem })
 }
@@ -72,7 +72,8 @@ struct Grid<'a> {
     rows: usize,
     rows_per_file: Vec<usize>,
     room: Room,
-    favours_decimal_comma: bool,
+    /// The decimal mark, if it is known.
+    decimal: Option<char>,
     notices: Notices,
 }
 
@@ -86,16 +87,16 @@ impl<'a> Grid<'a> {
             rows: 0,
             rows_per_file: Vec::new(),
             room: Room::new(settings),
-            favours_decimal_comma: false,
+            decimal: settings.decimal,
             notices: Notices::default(),
         };
         for &(path, format) in files {
             let mut source: Box<dyn Source> = match format {
                 Format::Parquet => Box::new(parquet::Parquet::open(path)?),
                 Format::Spreadsheet => Box::new(spreadsheet::Sheet::open(path, settings, &mut grid.notices)?),
-                _ => Box::new(delimited::Delimited::new(Lines::open(path)?)?),
+                _ => Box::new(delimited::Delimited::new(Lines::open(path)?, settings.decimal)?),
             };
-            grid.favours_decimal_comma |= source.favours_decimal_comma();
+            grid.decimal = grid.decimal.or(source.has_decimal_comma().then_some(','));
             grid.add_file(path, source.as_mut())?;
         }
         Ok(grid)
@@ -106,8 +107,7 @@ impl<'a> Grid<'a> {
         if self.columns.is_empty() {
             let roles = self.settings.roles(path, &layout.names)?;
             let column = |(at, (name, role)): (usize, (&String, Role))| {
-                let as_words = self.as_words.get(at) == Some(&true) || self.settings.decimal == Some(',');
-                Cells::new(name.clone(), role, as_words)
+                Cells::new(name.clone(), role, self.as_words.get(at) == Some(&true))
             };
             self.columns = layout.names.iter().zip(roles).enumerate().map(column).collect();
         }

@@ -18,6 +18,7 @@ pub struct Record {
     pub line: u64,
     bytes: Vec<u8>,
     cells: Vec<Cell>,
+    pub(super) has_decimal_comma: bool,
 }
 
 impl Record {
@@ -32,13 +33,16 @@ impl Record {
 
     #[inline]
     pub(super) fn cell(&self, at: usize) -> Cow<'_, [u8]> {
-        match self.cells.get(at) {
-            Some(cell) if cell.start == cell.end && !cell.number.is_nan() => {
-                cell.number.to_string().into_bytes().into()
-            }
-            Some(cell) => self.bytes[cell.start as usize..cell.end as usize].into(),
-            None => Cow::default(),
+        match (self.written(at), self.number(at)) {
+            ([], Some(number)) => number.to_string().into_bytes().into(),
+            (text, _) => text.into(),
         }
+    }
+
+    /// Empty for a number that its file does not hold as text.
+    #[inline]
+    pub(super) fn written(&self, at: usize) -> &[u8] {
+        self.cells.get(at).map_or(&[], |cell| &self.bytes[cell.start as usize..cell.end as usize])
     }
 
     #[inline]
@@ -81,12 +85,19 @@ impl Record {
         while start <= line.len() && self.cells.len() <= most_cells {
             let rest = &line[start..];
             let ends_cell = |&(_, length): &(f64, usize)| rest.get(length).is_none_or(|&byte| byte == separator);
-            if let Some((number, length)) = numbers::leading(rest).filter(ends_cell) {
+            if !self.has_decimal_comma
+                && let Some((number, length)) = numbers::leading(rest).filter(ends_cell)
+            {
                 self.cells.push(Cell { start: start as u32, end: (start + length) as u32, number });
                 start += length + 1;
             } else {
                 let length = rest.iter().position(|&byte| byte == separator).unwrap_or(rest.len());
-                self.push_range(start, start + length);
+                // A word with nothing to trim needs no second look.
+                if rest[..length].first().is_some_and(u8::is_ascii_alphabetic) && rest[length - 1].is_ascii_graphic() {
+                    self.cells.push(Cell { start: start as u32, end: (start + length) as u32, number: f64::NAN });
+                } else {
+                    self.push_range(start, start + length);
+                }
                 start += length + 1;
             }
         }
@@ -102,7 +113,8 @@ impl Record {
         while let [rest @ .., 0..=b' '] | [rest @ .., 0xc2, 0xa0] = text {
             text = rest;
         }
-        let number = numbers::plain(text).unwrap_or(f64::NAN);
+        let number = if self.has_decimal_comma { numbers::plain_with_comma(text) } else { numbers::plain(text) };
+        let number = number.unwrap_or(f64::NAN);
         self.cells.push(Cell { start: start as u32, end: (start + text.len()) as u32, number });
     }
 }

@@ -2,7 +2,7 @@
 
 use super::drawing::{Anchor, COLOURS, Drawing, INK, LINE, label, label_width};
 
-const AXIS_WIDTH: f64 = 380.0;
+const AXIS_WIDTH: f64 = 320.0;
 const BAR_SPACING: f64 = 7.0;
 
 /// `ranks` are names with their mean ranks, best first. Bars join those within the critical difference, if any.

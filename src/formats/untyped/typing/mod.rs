@@ -1,8 +1,10 @@
 //! Deciding what each column holds, and refusing to guess where a wrong guess would go unseen.
 
+mod dates;
+mod slips;
+
 use super::cells::{Cells, Store, Words};
 use crate::data::Column;
-use crate::formats::dates::DateFormat;
 use crate::formats::error::shown;
 use crate::formats::labels::MISSING;
 use crate::formats::numbers::{self, MissingCells};
@@ -10,13 +12,12 @@ use crate::formats::settings::Role;
 use crate::formats::{Notices, ReadError, ReadSettings, Result, Task};
 use rustc_hash::FxHashMap;
 use std::path::Path;
-use unicode_normalization::UnicodeNormalization;
 
 /// Up to this many different whole numbers may be labels.
 const FEW_LABELS: usize = 10;
 
 /// Which columns must be read again with their text.
-pub fn needing_text(columns: &[Cells], settings: &ReadSettings) -> Vec<bool> {
+pub fn needing_text(columns: &[Cells], decimal: Option<char>) -> Vec<bool> {
     let is_comma_number = |text: &String| text.contains(',') && numbers::written(text, ',').is_some();
     let has_commas = |column: &Cells| match &column.store {
         Store::Words(words) => words.labels.texts().iter().any(is_comma_number),
@@ -24,7 +25,7 @@ pub fn needing_text(columns: &[Cells], settings: &ReadSettings) -> Vec<bool> {
         _ => false,
     };
     // Beside decimal commas, 1.234 may be a thousand and more.
-    let doubts_points = settings.decimal.is_none() && columns.iter().any(has_commas);
+    let doubts_points = decimal.is_none() && columns.iter().any(has_commas);
     let needs_text = |column: &Cells| match &column.store {
         Store::Numbers(values) => doubts_points && values.iter().any(|value| value.fract().abs() > 0.0),
         store => matches!(store, Store::Mixed),
@@ -37,10 +38,10 @@ pub fn columns(
     columns: Vec<Cells>,
     paths: &[&Path],
     settings: &ReadSettings,
-    favours_decimal_comma: bool,
+    decimal: Option<char>,
     notices: &mut Notices,
 ) -> Result<(Vec<Column>, Option<String>)> {
-    let decimal = settings.decimal.or_else(|| decimal_mark(&columns, favours_decimal_comma));
+    let decimal = decimal.or_else(|| decimal_mark(&columns));
     let (mut typed, mut class_problem) = (Vec::new(), None);
     for Cells { name, role, store, .. } in columns {
         match store {
@@ -63,7 +64,7 @@ pub fn columns(
 }
 
 /// The file's decimal mark, if its numbers show it.
-fn decimal_mark(columns: &[Cells], favours_comma: bool) -> Option<char> {
+fn decimal_mark(columns: &[Cells]) -> Option<char> {
     let (mut points, mut commas, mut has_comma) = (false, false, false);
     for column in columns.iter().filter(|column| !matches!(column.role, Role::Nominal | Role::Text)) {
         let Store::Words(words) = &column.store else { continue };
@@ -81,7 +82,7 @@ fn decimal_mark(columns: &[Cells], favours_comma: bool) -> Option<char> {
     match (points, commas) {
         (true, true) => None,
         (false, true) => Some(','),
-        (false, false) if has_comma => favours_comma.then_some(','),
+        (false, false) if has_comma => None,
         _ => Some('.'),
     }
 }
@@ -122,7 +123,7 @@ impl Worded<'_> {
         {
             let written =
                 self.words.codes.iter().map(|&code| self.texts.get(code as usize).cloned().unwrap_or_default());
-            return Ok(Column::date(&self.name, self.by_row(&dates), written.collect()));
+            return Ok(Column::date(&self.name, self.words.by_row(&dates), written.collect()));
         }
         self.check_spellings(notices)?;
         Ok(Column::nominal(self.name, self.texts, self.words.codes))
@@ -138,10 +139,6 @@ impl Worded<'_> {
         let mut counts = vec![0; self.texts.len()];
         self.words.codes.iter().filter(|&&code| code != MISSING).for_each(|&code| counts[code as usize] += 1);
         counts
-    }
-
-    fn by_row(&self, values: &[f64]) -> Vec<f64> {
-        self.words.codes.iter().map(|&code| values.get(code as usize).copied().unwrap_or(f64::NAN)).collect()
     }
 
     /// Each label's number: NaN for an infinity, none for a word.
@@ -193,123 +190,6 @@ impl Worded<'_> {
                 labels.len()
             ));
         }
-        Column::numeric(&self.name, self.by_row(values))
-    }
-
-    /// Labels such as 2, 4 and `more` are fine. A word among measurements is a mistake.
-    fn reject_stray_word(&self, values: &[Option<f64>]) -> Result<()> {
-        let counts = self.counts();
-        let numbers: Vec<f64> = values.iter().flatten().copied().filter(|value| !value.is_nan()).collect();
-        let words: Vec<usize> = (0..values.len()).filter(|&label| values[label].is_none()).collect();
-        let (word_cells, cells) = (words.iter().map(|&word| counts[word]).sum::<usize>(), counts.iter().sum::<usize>());
-        let is_measured = numbers.len() > FEW_LABELS || numbers.iter().any(|number| number.fract() != 0.0);
-        let is_stray = if is_measured {
-            word_cells * 2 < cells || words.len() <= 2
-        } else {
-            !numbers.is_empty() && (word_cells * 10 <= cells || (word_cells == 1 && cells > 2))
-        };
-        match words.first() {
-            Some(&word) if is_stray => {
-                Err(self.error(word, "is no number, unlike the other cells").with_hint(format!(
-                    "mend the cell; or set `missing = [{:?}]` if it means no value, or `nominal = [{:?}]` for labels",
-                    self.texts[word].chars().take(60).collect::<String>(),
-                    self.name
-                )))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// `$4.50` and `12 kg` would each become a label of its own.
-    fn reject_units(&self) -> Result<()> {
-        let amount = |text: &String| {
-            let is_unit = |c: char| c.is_alphabetic() || "%°$€£¥/)- ".contains(c);
-            let digits = text.trim_start_matches(['$', '€', '£', '¥', '(', '-', ' ']).trim_end_matches(is_unit);
-            let amount = numbers::written(digits, '.').or_else(|| numbers::written(digits, ','));
-            amount.filter(|_| text.len() <= digits.len() + 8)
-        };
-        let Some(amounts) = self.texts.iter().map(amount).collect::<Option<Vec<f64>>>() else { return Ok(()) };
-        let is_measured = amounts.len() > FEW_LABELS || amounts.iter().any(|amount| amount.fract() != 0.0);
-        match self.texts.iter().position(|text| numbers::plain(text.as_bytes()).is_none()) {
-            Some(label) if is_measured && amounts.len() > 3 => Err(self
-                .error(label, "is a number with a unit or another mark")
-                .with_hint(format!("leave plain numbers, or set `nominal = [{:?}]` if they are labels", self.name))),
-            _ => Ok(()),
-        }
-    }
-
-    fn reject_total_row(&self) -> Result<()> {
-        let Some((&last, others)) = self.words.codes.split_last() else { return Ok(()) };
-        let is_total =
-            |text: &String| ["total", "totals", "sum", "grand total"].contains(&text.to_lowercase().as_str());
-        if self.role == Role::Attribute
-            && self.texts.get(last as usize).is_some_and(is_total)
-            && !others.contains(&last)
-        {
-            let hint = format!("remove the row, or set `nominal = [{:?}]` if it is data", self.name);
-            return Err(self.error(last as usize, "begins a row of totals").with_hint(hint));
-        }
-        Ok(())
-    }
-
-    /// Each label's date, if all are dates and day and month cannot be mistaken.
-    fn dates(&self, notices: &mut Notices) -> Result<Option<Vec<f64>>> {
-        if let Some(pattern) = &self.settings.date_format {
-            let format = DateFormat::new(pattern).map_err(|problem| ReadError::new(self.paths[0], problem))?;
-            if self.texts.first().is_some_and(|text| format.read(text).is_some()) {
-                let stray = |label| self.error(label, &format!("is no date like `{pattern}`"));
-                let read = |label: usize| format.read(&self.texts[label]).ok_or_else(|| stray(label));
-                return (0..self.texts.len()).map(read).collect::<Result<_>>().map(Some);
-            }
-        }
-        let Some(first) = self.texts.first() else { return Ok(None) };
-        let reading = |mut format: DateFormat| -> std::result::Result<Vec<f64>, usize> {
-            let read = |(label, text): (usize, &String)| {
-                // The time of day may be written with or without seconds, or left out at midnight.
-                if let Some(date) = format.read(text) {
-                    return Ok(date);
-                }
-                format =
-                    DateFormat::candidates(text).into_iter().find(|other| other.has_same_day(&format)).ok_or(label)?;
-                format.read(text).ok_or(label)
-            };
-            self.texts.iter().enumerate().map(read).collect()
-        };
-        let readings: Vec<_> = DateFormat::candidates(first).into_iter().map(reading).collect();
-        let mut complete: Vec<&Vec<f64>> = readings.iter().flatten().collect();
-        complete.dedup();
-        let doubt = match (&complete[..], readings.iter().filter_map(|reading| reading.as_ref().err()).max()) {
-            ([dates], _) => return Ok(Some((*dates).clone())),
-            ([], None) => return Ok(None),
-            ([], Some(&label)) => self.error(label, "is no date like the first"),
-            _ => self.error(0, "could have the day or the month first"),
-        };
-        let line = doubt.line.unwrap_or_default();
-        notices.say(format!("line {line}: {}, so the column is read as labels; see `date_format`", doubt.message));
-        Ok(None)
-    }
-
-    /// `yes` beside `Yes` is nearly always a slip. In the class it would spoil every figure.
-    fn check_spellings(&self, notices: &mut Notices) -> Result<()> {
-        let mut known = FxHashMap::default();
-        let folded = |text: &str| {
-            let plain = text.trim_end_matches('.').nfkc().collect::<String>().to_lowercase();
-            plain.split_whitespace().collect::<Vec<_>>().join(" ")
-        };
-        let twin = |label: usize| Some((known.insert(folded(&self.texts[label]), label)?, label));
-        let Some((first, second)) = (0..self.texts.len()).find_map(twin) else { return Ok(()) };
-        let error = self.error(
-            second,
-            &format!(
-                "differs from {} only in case, spacing, a full stop or the form of a letter",
-                shown(&self.texts[first])
-            ),
-        );
-        if matches!(self.role, Role::Class(_)) && !self.settings.relabelled {
-            let hint = format!("merge them with `relabel`, or set `nominal = [{:?}]` to keep both", self.name);
-            return Err(error.with_hint(hint));
-        }
-        notices.say(format!("line {}: {}; they are read as two labels", error.line.unwrap_or_default(), error.message));
-        Ok(())
+        Column::numeric(&self.name, self.words.by_row(values))
     }
 }

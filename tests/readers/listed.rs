@@ -47,7 +47,7 @@ fn each_option_string_means_what_its_plain_form_does() {
             );
         }
     }
-    canonical("Scheme:  FilteredClassiﬁer -W J48 – –U").exits(0).prints("J48 -- -U");
+    canonical("Scheme:  FilteredClassiﬁer -W J48 – –U").exits(0).prints("J48 -- -M 2 -U");
     canonical("Vote -B “Vote -B “IBk -K 3””").exits(0).prints("IBk -K 3");
 }
 

@@ -68,6 +68,7 @@ TEST_DATA = {
     "weighted": Shape(200, numeric=3, nominal=3, classes=4, missing=0.05, weighted=True),
     "regression": Shape(150, numeric=4, nominal=2, classes=0, missing=0.02),
     "text": Shape(150, numeric=1, text=True),
+    "complete-regression": Shape(120, numeric=3, nominal=2, classes=0),
 }
 
 if __name__ == "__main__":

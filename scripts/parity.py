@@ -12,6 +12,7 @@ import io
 import json
 import math
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -123,7 +124,8 @@ def compare(files: list[Path], schemes: list[str], options: argparse.Namespace) 
 def record(listing: Path, files: list[Path]) -> None:
     """Writes Weka's answers in brief: predictions in order of fold and row, and the sum of squared probabilities."""
     lines = ["data\tscheme\tsquares\tpredicted"]
-    for data in files:
+    skipped = re.findall(r"^# not on (\S+):", listing.read_text(), re.MULTILINE)
+    for data in (file for file in files if file.name not in skipped):
         for scheme, answers in ask_weka(data, read_schemes(listing), RECORDED_FOLDS).items():
             rows = [answers[key] for key in sorted(answers)]
             if rows and max(answers)[0] == RECORDED_FOLDS:

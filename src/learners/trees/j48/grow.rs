@@ -8,8 +8,16 @@ use crate::learners::trees::parts::{self, Branches, Case, Tally, Test};
 use crate::numeric::tolerant;
 use std::sync::Arc;
 
-/// A node's test and the place of its first child; `None` for a leaf. The root is first.
-pub type Shape = Vec<Option<(Test, usize)>>;
+/// The nodes of a tree. The root is first.
+pub type Shape = Vec<Sketch>;
+
+#[derive(Clone, Copy, Default)]
+pub struct Sketch {
+    /// The test and the place of the first child; `None` for a leaf.
+    pub split: Option<(Test, usize)>,
+    /// The attribute of the test that the node had when it was last weighed, even if it has been pruned since.
+    pub weighed_by: Option<usize>,
+}
 
 pub fn grow(options: &J48, training: &Rows, growing: &View, context: &Context) -> Result<Shape> {
     let mut grower = Grower {
@@ -17,7 +25,7 @@ pub fn grow(options: &J48, training: &Rows, growing: &View, context: &Context) -
         context,
         columns: training.columns(),
         search: Search::new(options.splitting, training),
-        shape: vec![None],
+        shape: vec![Sketch::default()],
         classes: vec![0.0; growing.class_count()],
         scratch: Vec::new(),
     };
@@ -76,12 +84,12 @@ impl Grower<'_> {
         };
         self.context.check()?;
         let first = self.shape.len();
-        self.shape.resize(first + test.branch_count(), None);
-        self.shape[node] = Some((test, first));
+        self.shape.resize(first + test.branch_count(), Sketch::default());
+        self.shape[node] = Sketch { split: Some((test, first)), weighed_by: Some(test.attribute) };
         let children =
             self.each_child(&test, first, cases, |grower, child, cases| grower.grow(child, cases, &candidates))?;
         let subtree = if self.options.collapse && children.grown_errors >= tally.errors - 0.001 {
-            self.shape[node] = None;
+            self.shape[node].split = None;
             self.leaf(tally)
         } else {
             self.prune(node, cases, tally, &children)?
@@ -119,13 +127,13 @@ impl Grower<'_> {
         if !matches!(self.options.pruning, Pruning::Estimated(_)) {
             return Ok(leaf);
         }
-        let raised = match self.shape[children.heaviest] {
+        let raised = match self.shape[children.heaviest].split {
             _ if !self.options.raise => f64::INFINITY,
             None => leaf.estimate,
             Some(_) => self.resend(children.heaviest, cases, false)?.estimate,
         };
         if Estimator::prefers(leaf.estimate, children.estimate) && Estimator::prefers(leaf.estimate, raised) {
-            self.shape[node] = None;
+            self.shape[node].split = None;
             Ok(leaf)
         } else if Estimator::prefers(raised, children.estimate) {
             self.context.check()?;
@@ -138,7 +146,8 @@ impl Grower<'_> {
 
     /// Sends other cases through a subtree's tests, and prunes it again if asked.
     fn resend(&mut self, node: usize, cases: &mut [Case], prune: bool) -> Result<Subtree> {
-        let Some((test, first)) = self.shape[node] else {
+        let Some((test, first)) = self.shape[node].split else {
+ if prune { self.shape[node].weighed_by = None; }
             let tally = Tally::count(cases, &mut self.classes);
             return Ok(self.leaf(tally));
         };

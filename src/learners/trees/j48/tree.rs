@@ -1,6 +1,6 @@
 //! A finished J48 tree.
 
-use super::grow::Shape;
+use super::grow::{Shape, Sketch};
 use crate::data::{Rows, View};
 use crate::learner::{Context, Decision, Model, Predictions, Result, descend};
 use crate::learners::trees::c45;
@@ -37,8 +37,8 @@ struct Arrival {
 }
 
 impl Tree {
-    /// Sends the training rows through the final tests. They go in training order, as in Weka, because the last
-    /// bits of the weights settle ties between classes.
+    /// Sends the training rows through the final tests. Every sum runs in Weka's order, because the last
+    /// bits settle ties between classes, and a stack counts the distinct probabilities.
     pub fn weigh(shape: &Shape, data: &View, laplace: bool) -> Self {
         let (nodes, class_weights) = (vec![Node::default()], vec![0.0; data.class_count()]);
         let mut tree = Self { nodes, class_weights, laplace, training: data.detached(), homes: vec![None; data.len()] };
@@ -46,7 +46,13 @@ impl Tree {
         let all =
             data.weights().iter().zip(0..).map(|(&weight, position)| Arrival { position, is_whole: true, weight });
         let mut waiting = vec![(0, 0, 0, all.collect::<Vec<_>>())];
-        while let Some((node, parent, source, arrivals)) = waiting.pop() {
+        while let Some((node, parent, source, mut arrivals)) = waiting.pop() {
+            let Sketch { split, weighed_by } = shape[source];
+            let branches = split.map(|(test, first)| (test, first, deal(&test, &values, ids, &arrivals)));
+            // A node that has or had a test sums the rows that lack its value last.
+            if let Some(column) = weighed_by.map(|at| &data.columns()[at]).filter(|column| column.has_missing()) {
+                arrivals.sort_by_key(|arrival| column.is_missing(ids[arrival.position as usize]));
+            }
             let class_weights = &mut tree.class_weights[node * data.class_count()..];
             let mut weight = 0.0;
             for arrival in &arrivals {
@@ -54,14 +60,14 @@ impl Tree {
                 weight += arrival.weight;
             }
             tree.nodes[node].weight = weight;
-            let Some((test, first_source)) = shape[source] else {
+            let Some((test, first_source, branches)) = branches else {
                 let home = Some(if tolerant::eq(weight, 0.0) { parent } else { node } as u32);
                 arrivals.iter().filter(|arrival| arrival.is_whole).for_each(|a| tree.homes[a.position as usize] = home);
                 continue;
             };
             let first = tree.nodes.len();
             tree.nodes[node].split = Some((test, first));
-            for (branch, (share, arrivals)) in deal(&test, &values, ids, &arrivals).into_iter().enumerate() {
+            for (branch, (share, arrivals)) in branches.into_iter().enumerate() {
                 tree.nodes.push(Node { share, ..Node::default() });
                 waiting.push((first + branch, node, first_source + branch, arrivals));
             }
@@ -150,10 +156,19 @@ fn deal(test: &Test, values: &Values, ids: &[u32], arrivals: &[Arrival]) -> Vec<
         sizes[branch] = (sizes[branch].0 + arrival.weight, sizes[branch].1 + 1);
         known += if branch < count { arrival.weight } else { 0.0 };
     }
-    let share = |weight: f64| if tolerant::eq(known, 0.0) { 1.0 / count as f64 } else { weight / known };
+    let share = |weight: f64, total: f64| if tolerant::eq(known, 0.0) { 1.0 / count as f64 } else { weight / total };
+    let mut total = known;
+    if sizes[count].1 > 0 {
+        // Weka takes the shares afresh once the missing rows are shared out, which can move their last bits.
+        let first_shares: Vec<f64> = sizes[..count].iter().map(|&(weight, _)| share(weight, known)).collect();
+        for arrival in arrivals.iter().filter(|arrival| branch_of(arrival) == count) {
+            sizes.iter_mut().zip(&first_shares).for_each(|(size, share)| size.0 += share * arrival.weight);
+            total += arrival.weight;
+        }
+    }
     let room = |weight: f64, rows: usize| rows + if weight > 0.0 { sizes[count].1 } else { 0 };
     let mut branches: Vec<_> =
-        sizes[..count].iter().map(|&(weight, rows)| (share(weight), Vec::with_capacity(room(weight, rows)))).collect();
+        sizes[..count].iter().map(|&(weight, rows)| (share(weight, total), Vec::with_capacity(room(weight, rows)))).collect();
     for arrival in arrivals {
         if let Some((_, own)) = branches.get_mut(branch_of(arrival)) {
             own.push(*arrival);

@@ -25,3 +25,6 @@ impl Registry {
         groups.into_iter().fold(Self::default(), |registry, register| register(registry))
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,7 +1,7 @@
 //! The choice of vector instructions, made at run time, and vector forms of the elementary functions.
 //!
 //! A kernel is an `#[inline(always)]` function generic over `S: Simd`, called through
-//! `fearless_simd::dispatch!(level(), simd => kernel(simd, ...))`.
+//! `with_simd!(simd => kernel(simd, ...))`.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, f64x8, u64x8};
@@ -18,6 +18,31 @@ pub fn level() -> Level {
     });
     *LEVEL
 }
+
+/// Evaluates an expression compiled for the [`level`] in force. On x86-64 it is compiled for three levels, not for
+/// all that the library knows, which keeps the build short.
+macro_rules! with_simd {
+    ($simd:pat => $body:expr) => {
+        match $crate::numeric::simd::level() {
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::Avx512(token) => $crate::numeric::simd::with_simd!(@ token, $simd => $body),
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::Avx2(token) => $crate::numeric::simd::with_simd!(@ token, $simd => $body),
+            #[cfg(target_arch = "x86_64")]
+            level => $crate::numeric::simd::with_simd!(@ level.as_sse2().expect("x86-64 has SSE2"), $simd => $body),
+            #[cfg(not(target_arch = "x86_64"))]
+            level => fearless_simd::dispatch!(level, $simd => $body),
+        }
+    };
+    (@ $token:expr, $simd:pat => $body:expr) => {{
+        let token = $token;
+        fearless_simd::Simd::vectorize(token, #[inline(always)] || {
+            let $simd = token;
+            $body
+        })
+    }};
+}
+pub(crate) use with_simd;
 
 /// Lanes in the vectors of these kernels. Narrower CPUs take them in parts, with the same bits.
 pub const LANES: usize = 8;
@@ -49,7 +74,7 @@ pub fn store<S: Simd>(vector: f64x8<S>, values: &mut [f64], at: usize) {
 pub fn x_ln_x<S: Simd>(x: f64x8<S>, floor: f64) -> f64x8<S> {
     let bits = x.to_bits();
     // The exponent field becomes a number when placed in the low bits of 2^52.
-    let exponent = f64x8::from_bits((bits >> 52) | (0x433 << 52)) - (4_503_599_627_370_496.0 + 1022.5);
+    let exponent = f64x8::from_bits((bits >> 52) | (0x433 << 52)) - (4_503_599_627_370_496.0 + 1023.0) + 0.5;
     let mantissa = f64x8::from_bits((bits & (u64::MAX >> 12)) | (0x3FF << 52));
     // ln m = ln √2 + 2 atanh s.
     let s = (mantissa - SQRT_2) / (mantissa + SQRT_2);
@@ -123,15 +148,14 @@ const POWER_RESTS: [f64; 16] = [
 mod tests {
     use super::*;
     use crate::numeric::{self, Random};
-    use fearless_simd::dispatch;
 
     #[test]
     fn vector_functions_agree_with_the_correctly_rounded_ones() {
         let (mut random, mut last_bit_differs) = (Random::new(1), 0);
         for _ in 0..10_000 {
             let x = [(); LANES].map(|()| -720.0 * random.double().powi(4));
-            let powers = dispatch!(level(), simd => exp(load(simd, &x, 0)).to_array());
-            let products = dispatch!(level(), simd => x_ln_x(-load(simd, &x, 0), 1e-300).to_array());
+            let powers = with_simd!(simd => exp(load(simd, &x, 0)).to_array());
+            let products = with_simd!(simd => x_ln_x(-load(simd, &x, 0), 1e-300).to_array());
             for ((x, power), product) in x.into_iter().zip(powers).zip(products) {
                 assert!(power.to_bits().abs_diff(numeric::exp(x).to_bits()) <= 1, "exp {x}");
                 assert!((product + x * numeric::ln(-x)).abs() <= -2e-11 * x, "x ln x at {x}");

@@ -6,7 +6,7 @@ use super::search::Visitor;
 use crate::data::{Groups, Rows};
 use crate::learner::{Context, Predictions, Result};
 use crate::numeric::simd;
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::Simd;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
@@ -120,7 +120,7 @@ impl Space {
         }
         Some(shortlist.get_or_init(|| {
             let mut nearest = Nearest { k: SHORTLIST.0, found: Vec::new() };
-            dispatch!(simd::level(), simd => self.index.search(simd, point, &mut nearest));
+            simd::with_simd!(simd => self.index.search(simd, point, &mut nearest));
             if nearest.found.len() > SHORTLIST.1 {
                 return Shortlist { points: Vec::new(), horizon: -1.0 };
             }
@@ -230,7 +230,7 @@ struct Query<'a> {
 impl Query<'_> {
     fn run(&mut self) {
         let shortlist = (2 * self.nearest.k <= SHORTLIST.0).then(|| self.finder.space.shortlist(self.point)).flatten();
-        dispatch!(simd::level(), simd => self.run_with(simd, shortlist));
+        simd::with_simd!(simd => self.run_with(simd, shortlist));
     }
 
     #[inline(always)]

@@ -4,8 +4,8 @@
 use crate::data::View;
 use crate::learner::{Predictions, Response};
 use crate::numeric::simd::{self, LANES};
+use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f64x8};
 
 /// Each row's additive score for each class.
 pub struct Scores {
@@ -23,7 +23,7 @@ impl Scores {
 
     /// Adds one round's predictions, centred over the classes. Returns false if one of them is not a number.
     pub fn add(&mut self, predictions: &[Predictions], shrinkage: f64) -> bool {
-        dispatch!(simd::level(), simd => self.add_with(simd, predictions, shrinkage))
+        simd::with_simd!(simd => self.add_with(simd, predictions, shrinkage))
     }
 
     #[inline(always)]
@@ -52,7 +52,7 @@ impl Scores {
 
     pub fn probabilities(&self) -> Predictions {
         let mut predictions = Predictions::zeros(self.rows, self.classes);
-        dispatch!(simd::level(), simd => {
+        simd::with_simd!(simd => {
             let mut powers = vec![f64x8::splat(simd, 0.0); self.classes];
             for (scores, rows) in self.values.chunks_exact(self.classes).zip(predictions.values_mut().chunks_mut(LANES * self.classes)) {
                 let sum = exponentiate(simd, scores, &mut powers);
@@ -113,7 +113,7 @@ impl Responses {
 
     /// `shared` gives all rows the same probabilities, in place of those from their scores.
     pub fn update(&mut self, scores: &Scores, shared: Option<&[f64]>) -> Vec<Response<'_>> {
-        dispatch!(simd::level(), simd => self.update_with(simd, scores, shared));
+        simd::with_simd!(simd => self.update_with(simd, scores, shared));
         let (padded, rows) = (self.row_weights.len(), self.rows);
         let planes = self.targets.chunks_exact(padded).zip(self.weights.chunks_exact(padded));
         planes.map(|(targets, weights)| Response { targets: &targets[..rows], weights: &weights[..rows] }).collect()

@@ -7,8 +7,8 @@ use crate::data::{Column, Rows};
 use crate::learners::trees::parts::{self, Case, Counter, Form, Tally, Test};
 use crate::numeric::simd::{self, LANES};
 use crate::numeric::{entropy, tolerant};
+use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f64x8};
 use std::f64::consts::LN_2;
 use std::sync::Arc;
 
@@ -114,8 +114,7 @@ impl<'a> Search<'a> {
         if tolerant::lt(tally.weight, 2.0 * self.splitting.least_weight) || tolerant::eq(tally.errors, 0.0) {
             return None;
         }
-        let remaining =
-            dispatch!(simd::level(), simd => self.gather_offers(simd, cases, classes, tally.weight, candidates));
+        let remaining = simd::with_simd!(simd => self.gather_offers(simd, cases, classes, tally.weight, candidates));
         let counted = self.offers.iter().filter(|offer| !self.is_many_valued[offer.test.attribute]);
         let (total, count) = counted.fold((0.0, 0.0), |(total, count), offer| (total + offer.gain, count + 1.0));
         self.offers.retain(|offer| offer.gain >= total / count - 0.001);

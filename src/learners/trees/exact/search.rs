@@ -5,7 +5,7 @@ use super::score::{self, Known, Split, Target};
 use crate::data::{Column, View};
 use crate::learners::trees::parts::{self, Case, Counter, Planes};
 use crate::numeric::{entropy, simd, tolerant};
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::Simd;
 use std::f64::consts::LN_2;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -72,7 +72,7 @@ impl<'a> Search<'a> {
         let first_turn = path.try_attributes(attributes);
         let mut classes = Vec::new();
         if let Target::Classes(_) = self.target {
-            let node = dispatch!(simd::level(), simd => self.screen(simd, cases, attributes));
+            let node = simd::with_simd!(simd => self.screen(simd, cases, attributes));
             self.contenders.retain(|contender| contender.merit >= node.bar);
             self.contenders.sort_by_key(|contender| contender.turn);
             classes = node.runs;

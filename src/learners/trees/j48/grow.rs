@@ -147,7 +147,9 @@ impl Grower<'_> {
     /// Sends other cases through a subtree's tests, and prunes it again if asked.
     fn resend(&mut self, node: usize, cases: &mut [Case], prune: bool) -> Result<Subtree> {
         let Some((test, first)) = self.shape[node].split else {
- if prune { self.shape[node].weighed_by = None; }
+            if prune {
+                self.shape[node].weighed_by = None;
+            }
             let tally = Tally::count(cases, &mut self.classes);
             return Ok(self.leaf(tally));
         };

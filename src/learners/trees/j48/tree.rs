@@ -167,8 +167,10 @@ fn deal(test: &Test, values: &Values, ids: &[u32], arrivals: &[Arrival]) -> Vec<
         }
     }
     let room = |weight: f64, rows: usize| rows + if weight > 0.0 { sizes[count].1 } else { 0 };
-    let mut branches: Vec<_> =
-        sizes[..count].iter().map(|&(weight, rows)| (share(weight, total), Vec::with_capacity(room(weight, rows)))).collect();
+    let mut branches: Vec<_> = sizes[..count]
+        .iter()
+        .map(|&(weight, rows)| (share(weight, total), Vec::with_capacity(room(weight, rows))))
+        .collect();
     for arrival in arrivals {
         if let Some((_, own)) = branches.get_mut(branch_of(arrival)) {
             own.push(*arrival);

@@ -6,7 +6,7 @@ use crate::data::{Rows, Table, View};
 use crate::learner::{Context, Response, Result};
 use crate::numeric::simd::{self, LANES};
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f64x2, f64x8};
+use fearless_simd::{f64x2, f64x8};
 use std::sync::Arc;
 
 /// Each split's merit, higher being better, for up to [`LANES`] targets side by side.
@@ -83,7 +83,7 @@ pub fn numbers(
     orders: &Orders,
     context: &Context,
 ) -> Result<(Scores, [(f64, f64); LANES])> {
-    dispatch!(simd::level(), simd => {
+    simd::with_simd!(simd => {
         let (mut ranges, mut floors, mut margins) = ([(0.0, 0.0); LANES], [1.0; LANES], [0.0; LANES]);
         for (lane, response) in responses.iter().enumerate() {
             let (low, high, weight) = extent(simd, response);
@@ -196,7 +196,7 @@ fn score_together<S: Simd>(
 
 /// Merits by entropy. The classes are summed in pairs, and the lanes hold eight splits.
 pub fn classes(data: &View, orders: &Orders, context: &Context) -> Result<Scores> {
-    dispatch!(simd::level(), simd => score_classes(simd, data, orders, context))
+    simd::with_simd!(simd => score_classes(simd, data, orders, context))
 }
 
 #[inline(always)]

@@ -2,6 +2,7 @@
 
     command = ["python3", "sklearn_adapter.py", "sklearn.ensemble.RandomForestClassifier", "n_estimators=100"]
 
+For your own estimator or pipeline, name a file and the class or function in it: "my_model.py:build".
 Nominal attributes are one-hot encoded. If the estimator takes no missing values, they become the training rows' mean.
 """
 
@@ -9,6 +10,7 @@ import ast
 import importlib
 import json
 import os
+import runpy
 import sys
 from typing import Any
 
@@ -30,13 +32,14 @@ def literal(text: str) -> Any:
 
 
 def build(name: str, *settings: str) -> Any:
+    path, _, function = name.rpartition(":")
     module, _, kind = name.rpartition(".")
+    make = runpy.run_path(path)[function] if path else getattr(importlib.import_module(module), kind)
     parameters = {key: literal(value) for key, value in (setting.split("=", 1) for setting in settings)}
-    estimator = getattr(importlib.import_module(module), kind)(**parameters)
+    estimator = make(**parameters)
     # A cached fold must be the one that a second run would give.
-    if estimator.get_params().get("random_state", 0) is None:
-        estimator.set_params(random_state=1)
-    return estimator
+    seeds = {key: 1 for key, value in estimator.get_params().items() if key.endswith("random_state") and value is None}
+    return estimator.set_params(**seeds)
 
 
 def encode(attribute: Message) -> Matrix:

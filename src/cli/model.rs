@@ -6,15 +6,11 @@ use crate::evaluation::design::{FoldId, Ties};
 use crate::learner::Context;
 use crate::manifest::{Program, Source};
 use crate::options::Registry;
-use crate::plan::Scope;
-use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Args {
-    manifest: PathBuf,
-    /// The data set, if the manifest has several
-    #[arg(long, value_name = "NAME")]
-    dataset: Option<String>,
+    #[command(flatten)]
+    subject: pick::Subject,
     /// The classifier, if the manifest has several
     #[arg(long, value_name = "NAME")]
     classifier: Option<String>,
@@ -31,9 +27,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, registry: &Registry) -> Result {
-    let (scope, store) = (args.dataset.as_deref().map_or(Scope::Folds, Scope::Dataset), args.caching.store()?);
-    let plan = args.resources.plan(&Source::read(&args.manifest)?, registry, &store, scope)?;
-    let set = &plan.sets[pick::dataset(&plan, args.dataset.as_deref())?];
+    let (scope, store) = (args.subject.scope(), args.caching.store()?);
+    let plan = args.resources.plan(&Source::read(&args.subject.manifest)?, registry, &store, scope)?;
+    let set = &plan.sets[args.subject.dataset(&plan)?];
     let contender = &plan.contenders[pick::classifier(&plan, "--classifier", args.classifier.as_deref())?];
     let name = contender.name();
     let Program::Scheme(scheme) = &contender.classifier.program else {

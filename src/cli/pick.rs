@@ -2,10 +2,27 @@
 
 use super::{Error, Result};
 use crate::manifest::did_you_mean;
-use crate::plan::Plan;
+use crate::plan::{Plan, Scope};
+use std::path::PathBuf;
 
-pub fn dataset(plan: &Plan, name: Option<&str>) -> Result<usize> {
-    position("data set", "--dataset", name, &plan.sets.iter().map(|set| set.name.as_str()).collect::<Vec<_>>())
+/// One data set of a manifest.
+#[derive(clap::Args)]
+pub struct Subject {
+    pub manifest: PathBuf,
+    /// The data set, if the manifest has several
+    #[arg(long, value_name = "NAME")]
+    dataset: Option<String>,
+}
+
+impl Subject {
+    pub fn scope(&self) -> Scope<'_> {
+        self.dataset.as_deref().map_or(Scope::Folds, Scope::Dataset)
+    }
+
+    pub fn dataset(&self, plan: &Plan) -> Result<usize> {
+        let names: Vec<_> = plan.sets.iter().map(|set| set.name.as_str()).collect();
+        position("data set", "--dataset", self.dataset.as_deref(), &names)
+    }
 }
 
 pub fn classifier(plan: &Plan, flag: &str, name: Option<&str>) -> Result<usize> {

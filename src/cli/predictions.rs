@@ -7,18 +7,15 @@ use crate::execute::Log;
 use crate::learner::Predictions;
 use crate::manifest::Source;
 use crate::options::Registry;
-use crate::plan::{Prepared, Scope};
+use crate::plan::Prepared;
 use crate::report::spreadsheet_text;
 use crate::store::{Finished, Outcome, Pair};
-use std::path::PathBuf;
 use std::sync::Arc;
 
 #[derive(clap::Args)]
 pub struct Args {
-    manifest: PathBuf,
-    /// The data set, if the manifest has several
-    #[arg(long, value_name = "NAME")]
-    dataset: Option<String>,
+    #[command(flatten)]
+    subject: pick::Subject,
     /// Only this classifier
     #[arg(long, value_name = "NAME")]
     classifier: Option<String>,
@@ -31,12 +28,12 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, registry: &Registry) -> Result {
-    let scope = args.dataset.as_deref().map_or(Scope::Folds, Scope::Dataset);
+    let scope = args.subject.scope();
     let session =
-        Session::open(&Source::read(&args.manifest)?, registry, args.caching.store()?, &args.resources, scope)?;
+        Session::open(&Source::read(&args.subject.manifest)?, registry, args.caching.store()?, &args.resources, scope)?;
     let plan = &session.plan;
     args.trust.check(plan)?;
-    let position = pick::dataset(plan, args.dataset.as_deref())?;
+    let position = args.subject.dataset(plan)?;
     let only = args.classifier.as_deref().map(|name| pick::classifier(plan, "--classifier", Some(name))).transpose()?;
     let is_wanted = |classifier: usize| only.is_none_or(|only| only == classifier);
     overview::obstacles(plan).for_each(notify);

@@ -48,12 +48,12 @@ impl Drop for Progress {
 
 /// How long this much work takes on all the threads.
 pub fn wall_time(thread_seconds: f64) -> String {
-    duration(thread_seconds / rayon::current_num_threads() as f64)
+    duration((thread_seconds / rayon::current_num_threads() as f64).ceil())
 }
 
 pub fn duration(seconds: f64) -> String {
     match seconds {
-        ..10.0 => format!("{seconds:.2} s"),
+        ..10.0 if seconds.fract() > 0.0 => format!("{seconds:.2} s"),
         ..120.0 => format!("{seconds:.0} s"),
         ..7200.0 => format!("{:.0} min", seconds / 60.0),
         _ => format!("{:.1} h", seconds / 3600.0),

@@ -67,13 +67,15 @@ impl Session {
         drop(progress);
         log.used_path().inspect(|path| notify(format!("the log is in {}", path.display())));
         let (status, cause) = match result {
-            Err(error) => (Status::Incomplete, format!("error: {error}\nstopped")),
-            Ok(()) if interrupt.load(Ordering::Relaxed) => (Status::Interrupted, "interrupted".to_owned()),
+            Err(error) => (Status::Incomplete, format!("error: {error}")),
+            Ok(()) if interrupt.load(Ordering::Relaxed) => {
+                (Status::Interrupted, format!("interrupted with {} folds to go", tally.left()))
+            }
             Ok(()) => return Ok(Computed { tally, halt: None }),
         };
         let way_on =
             if store.is_scratch() { "without a cache nothing is kept" } else { "run the same command to continue" };
-        notify(format!("{cause} with {} folds to go; {way_on}", tally.left()));
+        notify(format!("{cause}; {way_on}"));
         Ok(Computed { tally, halt: Some(status) })
     }
 

@@ -115,7 +115,7 @@ fn score(
     Ok((scorer.finish(), receipt))
 }
 
-fn describe(set: &Set, prepared: &Prepared) -> DatasetInfo {
+pub fn describe(set: &Set, prepared: &Prepared) -> DatasetInfo {
     let grouping = if matches!(prepared.ties, Ties::Groups(_)) { ", keeping groups of rows together" } else { "" };
     let description = set.design.describe() + grouping;
     let protocol = Protocol { description, single_test_set: set.design.method == Method::TestSet };

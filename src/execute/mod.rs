@@ -11,7 +11,7 @@ mod shard;
 mod worker;
 
 pub use agenda::{Agenda, Selection};
-pub use gather::{Gathered, Receipt, gather};
+pub use gather::{Gathered, Receipt, describe, gather};
 pub use log::Log;
 pub use pace::Pace;
 pub use shard::Shard;

@@ -98,6 +98,8 @@ impl Source {
         let line = self.text[start..].lines().next().unwrap_or_default();
         let hint = if line.contains(['“', '”', '‘', '’']) {
             Some("use straight quotes, not curly ones")
+        } else if line.starts_with("```") {
+            Some("remove the Markdown fence")
         } else if line.contains('\u{a0}') {
             Some("this line has a no-break space; type a plain one")
         } else if line.contains('\\') || line.matches('"').count() > 2 {
@@ -118,7 +120,7 @@ pub fn read_text(path: &Path) -> Result<String, String> {
     if read.map_err(|error| error.to_string())? as u64 > MAX_BYTES {
         return Err(format!("it is over the limit of {} MB; is it a data file?", MAX_BYTES >> 20));
     }
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// The value at `place`, or as near to it as the file goes.
@@ -157,8 +159,13 @@ fn key_problem(message: &str, span: Range<usize>) -> Problem {
     let plain = || {
         let words = [("u32", "a whole number, 0 or more"), ("i32", "a whole number"), ("f64", "a number")];
         let message = words.iter().fold(message.to_owned(), |text, (rust, plain)| text.replace(rust, plain));
-        let is_single_table = message.contains("map, expected a sequence");
-        let hint = is_single_table.then(|| "a list of tables takes double brackets, as in [[datasets]]".to_owned());
+        let hints = [
+            ("map, expected a sequence", "a list of tables takes double brackets, as in [[datasets]]"),
+            ("`, expected a string", "put it in quotes"),
+            ("\", expected a whole number", "write a number, without quotes"),
+            ("\", expected a number", "write a number, without quotes"),
+        ];
+        let hint = hints.iter().find(|(sign, _)| message.contains(sign)).map(|&(_, hint)| hint.to_owned());
         (message.replace("a sequence", "a list").replace("type: map", "type: table"), hint)
     };
     let reworded = unknown("unknown field `", "key").or_else(|| unknown("unknown variant `", "choice"));

@@ -26,7 +26,7 @@ pub fn class_counts(data: &Dataset) -> Vec<usize> {
 
 pub fn of_classifiers(contenders: &[Contender], sets: &[Set]) -> Vec<String> {
     let mut warnings = Vec::new();
-    let mut first_with_key = HashMap::new();
+    let (mut first_with_key, mut baseline, mut has_lookalikes) = (HashMap::new(), None, false);
     for (position, contender) in contenders.iter().enumerate() {
         let (name, first) = (contender.name(), *first_with_key.entry(contender.key).or_insert(position));
         if first != position {
@@ -35,8 +35,10 @@ pub fn of_classifiers(contenders: &[Contender], sets: &[Set]) -> Vec<String> {
         }
         let runs_on: Vec<_> = sets.iter().filter(|set| set.obstacles[position].is_none()).collect();
         let blind: Vec<_> = runs_on.iter().filter(|set| set.is_blind[position]).map(|set| &set.name[..]).collect();
-        // Whoever names ZeroR itself wants a baseline.
-        if blind.is_empty() || contender.canonical.split(' ').next().is_some_and(|class| class.ends_with(".ZeroR")) {
+        if blind.is_empty() {
+            continue;
+        } else if contender.canonical.ends_with(".ZeroR") && !contender.canonical.contains(' ') {
+            baseline = Some(name);
             continue;
         }
         let place = if blind.len() == runs_on.len() { String::new() } else { format!(" of {}", blind.join(", ")) };
@@ -45,7 +47,13 @@ pub fn of_classifiers(contenders: &[Contender], sets: &[Set]) -> Vec<String> {
             false => "like ZeroR, it always gives the same answer. Use a scheme that suits these attributes.",
         };
         warnings.push(format!("`{name}` ignores every attribute{place}: {cause}"));
+        has_lookalikes = true;
     }
+    // Whoever names ZeroR itself wants a baseline, so it is mentioned only to complete the list.
+    let baseline = baseline.filter(|_| has_lookalikes);
+    warnings.extend(
+        baseline.map(|name| format!("`{name}` ignores every attribute too. Keep it as the one such baseline.")),
+    );
     warnings
 }
 

@@ -56,7 +56,7 @@ impl Set {
         }
         let prepared = self.data.recipe.prepare().ok().filter(|again| Key::of_dataset(&again.data) == self.content);
         let same = prepared.filter(|again| shelf_key(self.content, &self.design, &again.ties) == self.key);
-        same.map(Arc::new).ok_or_else(|| format!("the data of `{}` changed during the run; run it again", self.name))
+        same.map(Arc::new).ok_or_else(|| format!("the data of `{}` changed during the run", self.name))
     }
 
     pub fn is_regression(&self) -> bool {

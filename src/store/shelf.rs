@@ -104,7 +104,7 @@ impl Shelf {
         let merged = self.create(|output| {
             let mut copy = |header: Header, raw: &Raw, _| {
                 let folds = header.entries.iter().map(|entry| (header.classifier, entry.id(), entry.is_ok()));
-                let adds = folds.fold(false, |adds, fold| seen.insert(fold) || adds);
+                let adds = folds.filter(|&fold| seen.insert(fold)).count() > 0;
                 if adds && is_wanted(header.classifier()) { output.write_all(&raw.bytes) } else { Ok(()) }
             };
             files.iter().try_for_each(|path| match self.read(path, &mut copy) {

@@ -51,3 +51,15 @@ fn flaws_in_the_classifiers_are_found_and_kept_in_the_report() {
     sandbox.run("run m.toml").exits(0).says("ZeroR in disguise");
     assert!(sandbox.read("results/m/report.md").contains("ZeroR in disguise"));
 }
+
+/// With 85 of 286 rows positive and none found, 201 / 286 = 70.28% is the most possible.
+#[test]
+fn an_impossible_claim_is_found_without_training() {
+    let sandbox = study();
+    let claims = "dataset,classifier,metric,value\ncancer,J48,accuracy,75.17%\ncancer,J48,recall,0.0%\n\
+                  cancer,NaiveBayes,accuracy,70.28%\ncancer,NaiveBayes,recall,0.0%\n";
+    let start = "claims = 'claims.csv'\nanalysis.aggregate = 'pooled'";
+    sandbox.write("claims.csv", claims).write("m.toml", format!("{start}{}", STUDY.replace("runs = 2", "runs = 1")));
+    let output = sandbox.run("check m.toml").exits(0).prints("impossible claim: J48 on cancer");
+    assert_eq!(output.stdout.matches("impossible").count(), 1);
+}

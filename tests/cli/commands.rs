@@ -85,3 +85,11 @@ fn a_command_that_hangs_is_ended_with_its_children() {
     drop(holder);
     assert_eq!(std::io::read_to_string(reader).unwrap(), "");
 }
+
+#[test]
+fn every_command_of_a_large_grid_gets_every_fold() {
+    let sandbox = with_script("");
+    edit(&sandbox, "study.toml", "'; touch ran']", "'{n}']\ngrid = { n = [1, 2, 3, 4, 5, 6] }");
+    sandbox.run(RUN).exits(0).says("28 computed").prints("mine 6");
+    assert_eq!(sandbox.read("results/study.log").matches(": started").count(), 6);
+}

@@ -75,6 +75,7 @@ fn settings_that_cannot_work_are_refused() {
         ("url = 'x'", "exactly one of"),
         ("[analysis]\nmetrics = ['correlation']", "not a metric for classification"),
         ("[[datasets]]\npath = 'data.csv'", "two data sets are called `data`"),
+        ("positive = 1", "put it in quotes"),
         ("name = “curly”", "straight quotes"),
     ];
     for (keys, message) in cases {
@@ -112,7 +113,11 @@ fn a_manifest_saved_on_windows_is_the_same_manifest() {
     fs::create_dir(sandbox.path("data")).unwrap();
     fs::rename(sandbox.path("cancer.arff"), sandbox.path("data/cancer.arff")).unwrap();
     let text = format!("\u{feff}{}", STUDY.replace("\"cancer.arff\"", r"'data\cancer.arff'").replace('\n', "\r\n"));
-    for bytes in [text.clone().into_bytes(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+    for bytes in [
+        text.clone().into_bytes(),
+        text.replace('\n', "").into_bytes(),
+        text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+    ] {
         sandbox.write("m.toml", bytes).run("check m.toml").exits(0).prints("40 folds");
     }
 }

@@ -111,3 +111,7 @@ pub fn mark(verdict: Option<Verdict>) -> &'static str {
         _ => "",
     }
 }
+
+pub fn marks_note(study: &Study) -> String {
+    format!("v, *: significantly better, worse than {}.", study.classifiers[study.settings.baseline].name)
+}

@@ -128,7 +128,7 @@ impl Estimate {
     fn judge(&self, claim: &Claim) -> (ClaimVerdict, String) {
         let [low, high] = [self.low, self.high].map(|end| claim.like_printed(end, 0));
         let range = if low == high {
-            format!("other seeds give {low} too")
+            format!("ours is {low}, with no spread")
         } else {
             format!("other seeds give {low} to {high}")
         };

@@ -9,6 +9,7 @@ use parquet::record::Field;
 use parquet::record::reader::RowIter;
 use parquet::schema::types::TypePtr;
 use std::fs::File;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 pub struct Parquet<'a> {
@@ -22,7 +23,7 @@ pub struct Parquet<'a> {
 impl<'a> Parquet<'a> {
     pub fn open(path: &'a Path) -> Result<Self> {
         let file = File::open(path).map_err(|error| ReadError::unreadable(path, error))?;
-        let reader = SerializedFileReader::new(file).map_err(|error| ReadError::unreadable(path, error))?;
+        let reader = guarded(path, || SerializedFileReader::new(file))?;
         let columns = reader.metadata().file_metadata().schema().get_fields().to_vec();
         if columns.len() > limits::MAX_COLUMNS {
             return Err(ReadError::new(path, limits::too_many_columns()));
@@ -42,8 +43,7 @@ impl Source for Parquet<'_> {
             self.columns.iter().for_each(|column| record.push_text(column.name().as_bytes()));
             return Ok(true);
         }
-        let Some(row) = self.rows.next() else { return Ok(false) };
-        let row = row.map_err(|error| ReadError::unreadable(self.path, error))?;
+        let Some(row) = guarded(self.path, || self.rows.next().transpose())? else { return Ok(false) };
         row.get_column_iter().zip(&self.columns).for_each(|((_, field), column)| push(record, field, column));
         Ok(true)
     }
@@ -51,6 +51,12 @@ impl Source for Parquet<'_> {
     fn has_names(&self) -> bool {
         true
     }
+}
+
+/// The library panics on some damaged files.
+fn guarded<T>(path: &Path, read: impl FnOnce() -> parquet::errors::Result<T>) -> Result<T> {
+    let outcome = catch_unwind(AssertUnwindSafe(read)).map_err(|_| ReadError::unreadable(path, "it is damaged"))?;
+    outcome.map_err(|error| ReadError::unreadable(path, error))
 }
 
 fn push(record: &mut Record, field: &Field, column: &TypePtr) {

@@ -29,8 +29,9 @@ impl Axis {
         }
         let factor = [1.0, 2.0, 5.0].into_iter().find(|factor| factor * power >= rough).unwrap_or(10.0);
         let step = factor * power;
-        let last = (high / step - 1e-9).ceil() as i64;
-        let first = ((low / step + 1e-9).floor() as i64).min(last - 1);
+        // A value a hair past a tick is drawn on it, and does not add a step.
+        let last = (high / step - 0.01).ceil() as i64;
+        let first = ((low / step + 0.01).floor() as i64).min(last - 1);
         Self { first, last, step, decimals: decimals - usize::from(factor == 10.0 && decimals > 0), stretch }
     }
 

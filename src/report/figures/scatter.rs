@@ -18,7 +18,7 @@ pub fn scatter(dots: &[(&str, Point)], titles: [&str; 2]) -> Drawing {
         let text = if names.len() > 1 { format!("{} +{}", label(name), names.len() - 1) } else { label(name) };
         let width = label_width([text.as_str()]) - 12.0;
         let is_free = |&(left, right, _): &(f64, f64, Anchor)| {
-            let is_apart = |other: &(f64, f64, f64)| other.1 < left || other.0 > right || (other.2 - y).abs() > 10.0;
+            let is_apart = |other: &(f64, f64, f64)| other.1 < left || other.0 > right || (other.2 - y).abs() > 12.0;
             left > 66.0 && right < Plot::WIDTH && taken.iter().all(is_apart)
         };
         let sides = [(x - 7.0 - width, x - 7.0, Anchor::End), (x + 7.0, x + 7.0 + width, Anchor::Start)];

@@ -3,7 +3,7 @@
 use super::{dataset_figures, families, pairwise, scale_of};
 use crate::analysis::{Analysis, Contest, DatasetInfo, Study};
 use crate::report::document::{Block, Cell, Depth, Document, Table};
-use crate::report::wording::{Scale, counted, heading, mark};
+use crate::report::wording::{Scale, counted, heading, mark, marks_note};
 use crate::stats;
 
 /// With more data sets than this, the page folds each one away.
@@ -37,7 +37,13 @@ pub fn add(document: &mut Document, analysis: &Analysis) {
     }
 }
 
-pub fn figure_cell(study: &Study, contest: &Contest, scale: Scale, classifier: usize) -> Cell {
+/// A figure with its mark against the baseline.
+pub fn marked_cell(study: &Study, contest: &Contest, scale: Scale, classifier: usize) -> Cell {
+    let mark = Some(mark(contest.verdict(classifier, study.settings.baseline)));
+    Cell { mark, ..figure_cell(study, contest, scale, classifier) }
+}
+
+fn figure_cell(study: &Study, contest: &Contest, scale: Scale, classifier: usize) -> Cell {
     let cell = &study.cells_of(contest.dataset)[classifier];
     match contest.figures[classifier] {
         None if cell.not_applicable.is_some() => "n/a".into(),
@@ -70,9 +76,12 @@ fn table(analysis: &Analysis, dataset: usize) -> Table {
     let family = |at: usize| families.iter().position(|&family| family == study.classifiers[at].family);
     order.sort_by_key(|&at| family(at));
     let best = lead.figures[lead.order(false)[0]];
+    // Pooled figures of several metrics make a wide table, in which the fold statistics matter least.
+    let is_brief = is_pooled(lead) && contests.len() > 1;
     let row = |at: usize| {
         let (cell, tally) = (&cells[at], lead.tallies[at]);
         let count = |count: i64| if tally.comparisons > 0 { Cell::count(count) } else { Cell::default() };
+        let detail = |cell: Cell| if is_brief { Cell::default() } else { cell };
         let series = cell
             .series(lead.metric)
             .filter(|s| !lead.is_pooled_only && lead.figures[at].is_some() && s.values.len() > 1);
@@ -80,10 +89,12 @@ fn table(analysis: &Analysis, dataset: usize) -> Table {
             (&study.classifiers[at].name).into(),
             family(at).map_or("", |family| families[family]).into(),
             count(tally.net()),
-            count(tally.wins),
-            count(tally.losses),
+            detail(count(tally.wins)),
+            detail(count(tally.losses)),
             figure_cell(study, lead, lead_scale, at).strong_if(best.is_some() && lead.figures[at] == best),
-            series.map_or(Cell::default(), |series| lead_scale.cell(Some(stats::variance(&series.values).sqrt()))),
+            detail(
+                series.map_or(Cell::default(), |series| lead_scale.cell(Some(stats::variance(&series.values).sqrt()))),
+            ),
             if at == settings.baseline && lead.has_verdicts() {
                 "base"
             } else {
@@ -103,9 +114,9 @@ fn table(analysis: &Analysis, dataset: usize) -> Table {
         ["Classifier", "Family", "Net", "Wins", "Losses", &heading(lead.metric), "SD", ""].map(String::from).to_vec();
     header.extend(contests[1..].iter().map(|(contest, _)| heading(contest.metric)).chain([String::new()]));
     let pooled: Vec<&str> = contests.iter().filter(|(c, _)| is_pooled(c)).map(|(c, _)| c.metric.label()).collect();
-    let baseline = &study.classifiers[settings.baseline].name;
+
     let notes = [
-        lead.has_verdicts().then(|| format!("v, *: significantly better, worse than {baseline}.")),
+        lead.has_verdicts().then(|| marks_note(study)),
         (!pooled.is_empty()).then(|| format!("Pooled over folds: {}.", pooled.join(", "))),
         cells
             .iter()

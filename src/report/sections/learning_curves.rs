@@ -1,10 +1,10 @@
 //! Scores against the size of the training set.
 
-use super::{dataset::figure_cell, figure_of, scale_of};
+use super::{dataset::marked_cell, figure_of, scale_of};
 use crate::analysis::{Analysis, Contest, distinct};
 use crate::report::document::{Block, Cell, Depth, Document, Table};
 use crate::report::figures::{Line, lines};
-use crate::report::wording::heading;
+use crate::report::wording::{heading, marks_note};
 
 /// A plot shows this many of the best classifiers.
 const MOST_LINES: usize = 12;
@@ -25,12 +25,15 @@ pub fn add(document: &mut Document, analysis: &Analysis) {
         let Some(&(_, last)) = steps.last() else { continue };
         let (scale, order, title) = (scale_of(study, last), last.order(false), heading(last.metric));
         let row = |&at: &usize| {
-            let figures = steps.iter().map(|(_, contest)| figure_cell(study, contest, scale, at));
+            let figures = steps.iter().map(|(_, contest)| marked_cell(study, contest, scale, at));
             [Cell::from(&study.classifiers[at].name)].into_iter().chain(figures).collect()
         };
         let header = ["Classifier".to_owned()].into_iter().chain(steps.iter().map(|step| step.0.to_string()));
         let caption = format!("{title} on {name} by number of training rows");
-        document.table(Depth::Terminal, Table::new(&caption, header).with_rows(order.iter().map(row)));
+        document.table(
+            Depth::Terminal,
+            Table::new(&caption, header).with_rows(order.iter().map(row)).with_note(marks_note(study)),
+        );
         let line = |&at: &usize| {
             let point =
                 |&(size, contest): &(usize, &Contest)| Some((size as f64, contest.figures[at]? * scale.factor()));

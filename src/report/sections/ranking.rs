@@ -1,27 +1,35 @@
 //! The ranking over all data sets, and the tables of classifiers by data sets.
 
+use super::dataset::marked_cell;
 use super::{families, figure, scale_of};
 use crate::analysis::{Analysis, Contest, Findings, Group, Standing, Study, Verdict};
 use crate::evaluation::Metric;
 use crate::report::document::{Block, Cell, Depth, Document, Table};
 use crate::report::figures::heat_map;
-use crate::report::wording::{DASH, Scale, counted, fixed_cell, heading, listed, mark};
+use crate::report::wording::{DASH, Scale, counted, fixed_cell, heading, listed, marks_note};
 
 pub fn add(document: &mut Document, analysis: &Analysis) {
     let study = analysis.study;
     for group in &analysis.groups {
         let kind = if group.is_regression { " for regression" } else { " for classification" };
         // With one data set, the terminal has just shown all of this.
-        let depth = if group.datasets.len() > 1 { Depth::Terminal } else { Depth::Text };
+        let is_single = group.datasets.iter().filter(|&&dataset| study.counts_overall(dataset)).count() == 1;
+        let depth = if is_single { Depth::Text } else { Depth::Terminal };
         let by_family = families::table(study, group.lead());
         let section_depth = if by_family.is_some() { Depth::Terminal } else { depth };
         document.section(section_depth, format!("Ranking{}", if analysis.groups.len() > 1 { kind } else { "" }));
-        if group.datasets.len() > 1 {
-            document.table(Depth::TerminalOnly, by_dataset(study, group, group.lead()));
-        }
-        document.table(depth, overall(study, group.lead()));
-        for findings in group.findings[..group.metrics.len()].iter().filter(|_| group.datasets.len() > 1) {
-            document.table(Depth::Text, by_dataset(study, group, findings));
+        if is_single {
+            document.table(depth, overall(study, group.lead()));
+        } else {
+            let lead = by_dataset(study, group, group.lead());
+            document.table(Depth::TerminalOnly, lead.clone());
+            document.table(depth, overall(study, group.lead()));
+            document.table(Depth::Text, lead);
+            for findings in &group.findings[1..group.metrics.len()] {
+                document.add(Depth::Page, Block::Fold(format!("The same for {}", findings.metric.label())));
+                document.table(Depth::Text, by_dataset(study, group, findings));
+                document.add(Depth::Page, Block::Unfold);
+            }
         }
         by_family.into_iter().for_each(|table| document.table(Depth::Terminal, table));
         if let Some((accuracy, mcc)) = group.findings(Metric::Accuracy).zip(group.findings(Metric::Mcc)) {
@@ -45,26 +53,27 @@ pub(super) fn place(row: &Standing) -> Cell {
 
 fn overall(study: &Study, findings: &Findings) -> Table {
     let (standings, metric, scale) = (&findings.standings, findings.metric, mean_scale(study, findings));
+    // What decides the places stands next to them.
+    let mean_column = if standings.is_by_figure { 2 } else { 6 };
     let row = |row: &Standing| {
         let is_tested = row.place.is_some() && row.tally.comparisons > 0;
         let count = |count: i64| if is_tested { Cell::count(count) } else { Cell::default() };
-        vec![
+        let has_mean = !metric.has_units() || standings.datasets.len() == 1;
+        let mut cells = vec![
             Cell::from(&study.classifiers[row.classifier].name).strong_if(row.place == Some(1)),
             place(row),
             count(row.tally.net()),
             count(row.tally.wins),
             count(row.tally.losses),
             fixed_cell(row.mean_rank, 2),
-            if metric.has_units() && standings.datasets.len() > 1 {
-                Cell::default()
-            } else {
-                scale.cell(row.mean_figure)
-            },
             if row.place.is_some() { "" } else { "results are missing" }.into(),
-        ]
+        ];
+        cells.insert(mean_column, if has_mean { scale.cell(row.mean_figure) } else { Cell::default() });
+        cells
     };
     let mean = format!("Mean {}{}", metric.label(), if metric.is_percent() { " %" } else { "" });
-    let header = ["Classifier", "Place", "Net", "Wins", "Losses", "Mean rank", &mean, "Note"];
+    let mut header = vec!["Classifier", "Place", "Net", "Wins", "Losses", "Mean rank", "Note"];
+    header.insert(mean_column, &mean);
     let rule = match standings.is_by_figure {
         true => format!("Places follow the pooled {}, averaged over data sets.", metric.label()),
         false => "Places follow net wins (significant wins less losses), then mean rank.".to_owned(),
@@ -82,28 +91,24 @@ fn overall(study: &Study, findings: &Findings) -> Table {
 
 fn by_dataset(study: &Study, group: &Group, findings: &Findings) -> Table {
     let (baseline, metric) = (study.settings.baseline, findings.metric);
-    let scales: Vec<Scale> = findings.contests.iter().map(|contest| scale_of(study, contest)).collect();
-    let best: Vec<Option<f64>> = findings.contests.iter().map(|c| c.figures[c.order(false)[0]]).collect();
+    let contests: Vec<&Contest> = findings.contests.iter().filter(|c| study.counts_overall(c.dataset)).collect();
+    let scales: Vec<Scale> = contests.iter().map(|contest| scale_of(study, contest)).collect();
+    let best: Vec<Option<f64>> = contests.iter().map(|c| c.figures[c.order(false)[0]]).collect();
     let row = |standing: &Standing| {
         let at = standing.classifier;
-        let cell = |((contest, scale), best): ((&Contest, &Scale), &Option<f64>)| {
-            let mark = Some(mark(contest.verdict(at, baseline)));
-            let cell = Cell { mark, ..super::dataset::figure_cell(study, contest, *scale, at) };
-            cell.strong_if(best.is_some() && contest.figures[at] == *best)
+        let cell = |((contest, scale), best): ((&&Contest, &Scale), &Option<f64>)| {
+            marked_cell(study, contest, *scale, at).strong_if(best.is_some() && contest.figures[at] == *best)
         };
-        let count = |verdict| findings.contests.iter().filter(|c| c.verdict(at, baseline) == Some(verdict)).count();
+        let count = |verdict| contests.iter().filter(|c| c.verdict(at, baseline) == Some(verdict)).count();
         let [wins, ties, losses] = [Verdict::Win, Verdict::Tie, Verdict::Loss].map(count);
         let record = if at == baseline { "baseline".to_owned() } else { format!("{wins}/{ties}/{losses}") };
-        let cells = findings.contests.iter().zip(&scales).zip(&best).map(cell);
+        let cells = contests.iter().zip(&scales).zip(&best).map(cell);
         [Cell::from(&study.classifiers[at].name)].into_iter().chain(cells).chain([record.into()]).collect()
     };
-    let names = findings.contests.iter().map(|contest| study.datasets[contest.dataset].name.as_str());
+    let names = contests.iter().map(|contest| study.datasets[contest.dataset].name.as_str());
     let aggregate = if study.settings.is_pooled(metric) { "pooled" } else { "mean over folds" };
     let caption = format!("{} on each data set ({aggregate})", heading(metric));
-    let note = format!(
-        "v and * mark a significantly better and worse result than {}'s; the last column counts better, tied and worse.",
-        study.classifiers[baseline].name
-    );
+    let note = marks_note(study) + " The last column counts better, tied and worse.";
     let table = Table::new(caption, ["Classifier"].into_iter().chain(names).chain(["v/ /*"]));
     table.with_rows(group.lead().standings.rows.iter().map(row)).with_note(note)
 }
@@ -143,8 +148,8 @@ fn add_heat_map(document: &mut Document, study: &Study, findings: &Findings) {
         contests.iter().filter(|contest| contest.verdict(order[row], order[column]) == Some(Verdict::Win)).count()
     };
     let caption = format!(
-        "On how many of {} the row's classifier has a significantly better {} than the column's.",
-        counted(contests.len(), "data set"),
+        "The number of data sets, out of {}, where the row's classifier has a significantly better {} than the column's.",
+        contests.len(),
         findings.metric.label()
     );
     let figure = figure(&["wins", findings.metric.name()], caption, heat_map(&names, contests.len(), wins));

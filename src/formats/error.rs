@@ -35,7 +35,12 @@ impl ReadError {
         Self { hint, ..self }
     }
 
-    pub(super) fn unreadable(path: &Path, cause: impl fmt::Display) -> Self {
+    /// Without the path, since notices go into reports, which must not depend on where the data lie.
+    pub(super) fn into_notice(self) -> String {
+        self.line.map(|line| format!("line {line}: ")).unwrap_or_default() + &self.message
+    }
+
+    pub fn unreadable(path: &Path, cause: impl fmt::Display) -> Self {
         Self::new(path, format!("the file cannot be read: {cause}"))
     }
 }
@@ -59,4 +64,8 @@ pub fn shown(cell: impl AsRef<[u8]>) -> String {
     let mut characters = text.chars().map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c });
     let start: String = characters.by_ref().take(60).collect();
     format!("`{start}{}`", if characters.next().is_some() { "…" } else { "" })
+}
+
+pub fn wrong_width(found: usize, expected: usize) -> String {
+    format!("the row has {found} {} instead of {expected}", if found == 1 { "cell" } else { "cells" })
 }

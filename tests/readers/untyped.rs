@@ -50,6 +50,7 @@ fn a_stray_word_among_numbers_is_an_error_until_settled() {
 fn labels_may_look_like_numbers() {
     let labels = |cells: &[&str]| read(column(cells), "")["columns"][0]["labels"].clone();
     assert_eq!(labels(&["02", "4", "more", "more"]), json!(["02", "4", "more"]));
+    run(column(&["1", "2", "1", "-", "-"]), "").exits(0).says("line 5: `-` in the column `x` is no number");
     assert_eq!(labels(&["inf", "sup", "None"]), json!(["inf", "sup", "None"]));
     assert_eq!(read(column(&["NA", "EU"]), "--nominal x")["missing"], 0);
     run(column(&["NA", "EU"]), "").exits(0).says("read 1 cell as missing (1 `NA`)");

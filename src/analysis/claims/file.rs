@@ -8,8 +8,7 @@ use std::path::Path;
 const COLUMNS: [&str; 4] = ["dataset", "classifier", "metric", "value"];
 
 pub fn read_claims(path: &Path, datasets: &[&str], classifiers: &[&str]) -> Result<Vec<Claim>, ReadError> {
-    let text =
-        std::fs::read(path).map_err(|error| ReadError::new(path, format!("the file cannot be read: {error}")))?;
+    let text = std::fs::read(path).map_err(|error| ReadError::unreadable(path, error))?;
     parse_claims(text, path, datasets, classifiers)
 }
 

@@ -4,7 +4,7 @@ mod attribute;
 mod header;
 mod scanner;
 
-use super::error::shown;
+use super::error::{shown, wrong_width};
 use super::limits::Room;
 use super::lines::Lines;
 use super::numbers::{self, MissingCells};
@@ -88,11 +88,7 @@ impl Body<'_> {
             // A wrong number of cells shifts them, so it is the cause of whatever else went wrong.
             self.dense_cells(scanner).and_then(|()| self.weight(scanner)).or_else(|problem| {
                 let (found, expected) = (whole.count_cells()?, self.attributes.len());
-                Err(if found == expected {
-                    problem
-                } else {
-                    format!("the row has {found} cells instead of {expected}")
-                })
+                Err(if found == expected { problem } else { wrong_width(found, expected) })
             })?;
         }
         self.rows += 1;

@@ -143,3 +143,27 @@ fn separator_of(head: &[u8]) -> u8 {
         _ => best,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::formats::text_records;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use std::path::Path;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn what_a_csv_library_writes_reads_back(
+            rows in prop::collection::vec(prop::array::uniform3("[a1é]([a1.,;\t\"' \n-]{0,5}[a1\"])?"), 1..9),
+            separator in prop::sample::select(&b",;\t"[..]),
+        ) {
+            let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
+            writer.write_record(["x", "y", "z"]).unwrap();
+            rows.iter().for_each(|row| writer.write_record(row).unwrap());
+            let records = text_records(Path::new("test.csv"), &writer.into_inner().unwrap()).unwrap();
+            prop_assert_eq!(records[1..].iter().map(|record| [0, 1, 2].map(|at| record.text(at))).collect::<Vec<_>>(), rows);
+        }
+    }
+}

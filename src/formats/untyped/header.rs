@@ -1,7 +1,7 @@
 //! Finding the header among titles, and the columns among spare separators.
 
 use super::{Record, Source};
-use crate::formats::error::shown;
+use crate::formats::error::{shown, wrong_width};
 use crate::formats::{Notices, ReadError, ReadSettings, Result, labels, numbers};
 use rustc_hash::FxHashSet;
 use std::path::Path;
@@ -74,7 +74,7 @@ impl Layout {
     #[inline]
     pub fn check(&self, record: &Record) -> std::result::Result<(), String> {
         if record.width() < self.width || (self.width..record.width()).any(|at| record.is_filled(at)) {
-            return Err(format!("the row has {} cells instead of {}", record.width(), self.width));
+            return Err(wrong_width(record.width(), self.width));
         }
         match self.spare.iter().find(|&&at| record.is_filled(at)) {
             Some(&at) => Err(format!("{} stands in column {}, which has no name", shown(record.cell(at)), at + 1)),

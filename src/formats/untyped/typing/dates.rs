@@ -37,8 +37,7 @@ impl Worded<'_> {
             ([], Some(&label)) => self.error(label, "is no date like the first"),
             _ => self.error(0, "could have the day or the month first"),
         };
-        let line = doubt.line.unwrap_or_default();
-        notices.say(format!("line {line}: {}, so the column is read as labels; see `date_format`", doubt.message));
+        notices.say(doubt.into_notice() + ", so the column is read as labels; see `date_format`");
         Ok(None)
     }
 }

@@ -115,7 +115,7 @@ impl Worded<'_> {
             return Err(self.error(word, "is no number, but the task is regression"));
         }
         if self.role != Role::Class(Some(Task::Classification)) {
-            self.reject_stray_word(&values)?;
+            self.reject_stray_word(&values, notices)?;
             self.reject_units()?;
         }
         if self.role == Role::Attribute

@@ -9,7 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 
 impl Worded<'_> {
     /// Labels such as 2, 4 and `more` are fine. A word among measurements is a mistake.
-    pub(super) fn reject_stray_word(&self, values: &[Option<f64>]) -> Result<()> {
+    pub(super) fn reject_stray_word(&self, values: &[Option<f64>], notices: &mut Notices) -> Result<()> {
         let counts = self.counts();
         let numbers: Vec<f64> = values.iter().flatten().copied().filter(|value| !value.is_nan()).collect();
         let words: Vec<usize> = (0..values.len()).filter(|&label| values[label].is_none()).collect();
@@ -18,7 +18,7 @@ impl Worded<'_> {
         let is_stray = if is_measured {
             word_cells * 2 < cells || words.len() <= 2
         } else {
-            !numbers.is_empty() && (word_cells * 10 <= cells || (word_cells == 1 && cells > 2))
+            !numbers.is_empty() && (word_cells * 100 <= cells || (word_cells == 1 && cells > 2))
         };
         match words.first() {
             Some(&word) if is_stray => {
@@ -27,6 +27,10 @@ impl Worded<'_> {
                     self.texts[word].chars().take(60).collect::<String>(),
                     self.name
                 )))
+            }
+            Some(&word) if self.role == Role::Attribute && word_cells * 2 < cells => {
+                notices.say(self.error(word, "is no number, so the column is read as labels").into_notice());
+                Ok(())
             }
             _ => Ok(()),
         }
@@ -84,7 +88,7 @@ impl Worded<'_> {
             let hint = format!("merge them with `relabel`, or set `nominal = [{:?}]` to keep both", self.name);
             return Err(error.with_hint(hint));
         }
-        notices.say(format!("line {}: {}; they are read as two labels", error.line.unwrap_or_default(), error.message));
+        notices.say(error.into_notice() + "; they are read as two labels");
         Ok(())
     }
 }

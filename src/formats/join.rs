@@ -38,7 +38,6 @@ pub fn join(mut parts: Vec<(&Path, Contents)>) -> Result<Contents> {
     let weights_of = |part: &Contents| part.weights.clone().unwrap_or_else(|| vec![1.0; part.rows_per_file[0]]);
     let is_weighted = parts.iter().any(|(_, part)| part.weights.is_some());
     Ok(Contents {
-        relation: first.relation.clone(),
         columns: pieces.iter().map(|pieces| concatenate(pieces)).collect(),
         weights: is_weighted.then(|| parts.iter().flat_map(|(_, part)| weights_of(part)).collect()),
         rows_per_file: parts.iter().map(|(_, part)| part.rows_per_file[0]).collect(),

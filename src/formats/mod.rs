@@ -31,8 +31,6 @@ type Result<T> = std::result::Result<T, ReadError>;
 /// What one or more files hold.
 #[derive(Debug)]
 pub struct DataFile {
-    /// The name that an ARFF file gives itself.
-    pub relation: Option<String>,
     /// The columns in file order, the class among them.
     pub columns: Vec<Arc<Column>>,
     pub class: usize,
@@ -56,7 +54,6 @@ impl DataFile {
 
 /// Typed columns, less the ignored ones.
 struct Contents {
-    relation: Option<String>,
     columns: Vec<Column>,
     weights: Option<Vec<f64>>,
     rows_per_file: Vec<usize>,
@@ -89,12 +86,12 @@ pub fn read(paths: &[PathBuf], settings: &ReadSettings) -> Result<DataFile> {
         });
         join::join(parts.collect::<Result<_>>()?)?
     };
-    let Contents { relation, columns, weights, rows_per_file, class_problem } = contents;
+    let Contents { columns, weights, rows_per_file, class_problem } = contents;
     let named = settings.class.as_ref().and_then(|name| columns.iter().position(|c| c.name() == name.trim()));
     let class = named.unwrap_or(columns.len() - 1);
     let class_problem = class_problem.or_else(|| problem_with(&columns[class]));
     let columns = columns.into_iter().map(Arc::new).collect();
-    Ok(DataFile { relation, columns, class, weights, rows_per_file, notices: notices.into_lines(), class_problem })
+    Ok(DataFile { columns, class, weights, rows_per_file, notices: notices.into_lines(), class_problem })
 }
 
 fn problem_with(class: &Column) -> Option<String> {

@@ -11,7 +11,6 @@ use crate::formats::{Result, limits};
 
 #[derive(Default)]
 pub struct Header {
-    pub relation: Option<String>,
     pub names: Vec<String>,
     pub attributes: Vec<Attribute>,
 }
@@ -46,7 +45,8 @@ impl Header {
         }
         let line = scanner.rest();
         match scanner.token()?.text.to_ascii_lowercase().as_slice() {
-            b"@relation" => self.relation = Some(word(scanner)?),
+            // A data set is named by its file or by the manifest.
+            b"@relation" => {}
             b"@attribute" if self.names.len() == limits::MAX_COLUMNS => return Err(limits::too_many_columns()),
             b"@attribute" => {
                 let name = word(scanner)?;

@@ -38,7 +38,7 @@ pub fn read_texts(mut lines: Lines) -> Result<Contents> {
 }
 
 fn read_rows(header: Header, mut lines: Lines, settings: &ReadSettings, notices: &mut Notices) -> Result<Contents> {
-    let (Header { relation, mut names, attributes }, path) = (header, lines.path());
+    let (Header { mut names, attributes }, path) = (header, lines.path());
     labels::make_distinct(&mut names, notices);
     let roles = settings.roles(path, &names)?;
     let missing = MissingCells::new(&settings.missing);
@@ -61,7 +61,7 @@ fn read_rows(header: Header, mut lines: Lines, settings: &ReadSettings, notices:
         weights.resize(rows, 1.0);
         weights
     });
-    Ok(Contents { relation, columns, weights, rows_per_file: vec![rows], class_problem: None })
+    Ok(Contents { columns, weights, rows_per_file: vec![rows], class_problem: None })
 }
 
 /// The outcome for one line, which the caller places in the file.

@@ -60,7 +60,7 @@ pub(super) fn read(files: &[(&Path, Format)], settings: &ReadSettings, notices: 
     let Grid { columns, rows_per_file, decimal, notices: mut own, .. } = grid;
     let (columns, class_problem) = typing::columns(columns, &paths, settings, decimal, &mut own)?;
     own.into_lines().into_iter().for_each(|line| notices.say(line));
-    Ok(Contents { relation: None, columns, weights: None, rows_per_file, class_problem })
+    Ok(Contents { columns, weights: None, rows_per_file, class_problem })
 }
 
 /// The cells of all files, column by column.

@@ -16,7 +16,7 @@ mod study;
 
 pub use across::Across;
 pub use cell::{Cell, FoldRecord, Series, Status};
-pub use claims::{CheckedClaim, Claim, ClaimVerdict, impossible_claims, parse_claims, read_claims};
+pub use claims::{CheckedClaim, Claim, ClaimVerdict, impossible_claims, parse_claims};
 pub use contest::{Comparison, Contest, Verdict};
 pub use fragility::{Change, Fragility, Variation};
 pub use scorer::PairScorer;

@@ -36,7 +36,7 @@ impl<'a> PairScorer<'a> {
         if last_run.is_some_and(|run| run != fold.run) {
             self.close_run();
         }
-        let target = Target { data: self.data, positive: self.positive, metrics: &self.metrics };
+        let target = Target { data: self.data, metrics: &self.metrics };
         if last_run != Some(fold.run) {
             self.run = Some(Totals::empty(target));
         }

@@ -50,7 +50,7 @@ impl TestFold {
 #[derive(Clone, Copy)]
 pub struct Target<'a> {
     pub data: &'a Dataset,
-    pub positive: Option<usize>,
+
     pub metrics: &'a [Metric],
 }
 

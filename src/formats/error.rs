@@ -40,7 +40,7 @@ impl ReadError {
         self.line.map(|line| format!("line {line}: ")).unwrap_or_default() + &self.message
     }
 
-    pub fn unreadable(path: &Path, cause: impl fmt::Display) -> Self {
+    pub(super) fn unreadable(path: &Path, cause: impl fmt::Display) -> Self {
         Self::new(path, format!("the file cannot be read: {cause}"))
     }
 }

@@ -5,7 +5,7 @@ mod distributions;
 mod paired;
 
 pub use across::{Friedman, Wilcoxon, critical_difference, ranks};
-pub use distributions::{t_quantile, t_two_sided};
+pub use distributions::t_quantile;
 pub use paired::{PairedT, mcnemar};
 
 use crate::numeric::sum;

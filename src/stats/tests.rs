@@ -1,3 +1,4 @@
+use super::distributions::t_two_sided;
 use super::*;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

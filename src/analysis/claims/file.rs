@@ -7,11 +7,6 @@ use std::path::Path;
 
 const COLUMNS: [&str; 4] = ["dataset", "classifier", "metric", "value"];
 
-pub fn read_claims(path: &Path, datasets: &[&str], classifiers: &[&str]) -> Result<Vec<Claim>, ReadError> {
-    let text = std::fs::read(path).map_err(|error| ReadError::unreadable(path, error))?;
-    parse_claims(text, path, datasets, classifiers)
-}
-
 /// `path` names the text in errors. A row with no value claims nothing.
 pub fn parse_claims(
     text: impl AsRef<[u8]>,

@@ -4,7 +4,7 @@ mod feasible;
 mod file;
 
 pub use feasible::impossible_claims;
-pub use file::{parse_claims, read_claims};
+pub use file::parse_claims;
 
 use super::{Adjust, Analysis, Cell, Contest, Study};
 use crate::evaluation::Metric;

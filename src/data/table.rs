@@ -1,7 +1,7 @@
 //! Attributes without the class, and lists of their rows.
 
 use super::{Column, Memo};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// The attribute columns of a data set, without its class.
 pub struct Table {
@@ -53,12 +53,13 @@ pub struct Rows {
 struct SharedRows {
     table: Arc<Table>,
     ids: Vec<u32>,
+    values: OnceLock<Vec<OnceLock<Vec<f64>>>>,
     memo: Memo,
 }
 
 impl Rows {
     pub fn new(table: Arc<Table>, ids: Vec<u32>) -> Self {
-        Self { shared: Arc::new(SharedRows { table, ids, memo: Memo::default() }) }
+        Self { shared: Arc::new(SharedRows { table, ids, values: OnceLock::new(), memo: Memo::default() }) }
     }
 
     /// Every row of a table, in order.
@@ -88,14 +89,18 @@ impl Rows {
         self.shared.ids.is_empty()
     }
 
+    /// An attribute's [`Column::value`] at each position, kept for those who ask again.
+    pub fn values(&self, attribute: usize) -> &[f64] {
+        let all = self.shared.values.get_or_init(|| vec![OnceLock::new(); self.columns().len()]);
+        all[attribute].get_or_init(|| {
+            let column = &*self.columns()[attribute];
+            self.ids().iter().map(|&row| column.value(row)).collect()
+        })
+    }
+
     /// What depends on these rows but on no class or weight, such as sorted orders. Boosting rounds share it.
     pub fn memo(&self) -> &Memo {
         &self.shared.memo
-    }
-
-    /// Whether both are clones of one list.
-    pub fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.shared, &other.shared)
     }
 
     /// The rows at these positions.

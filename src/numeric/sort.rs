@@ -1,86 +1,125 @@
 //! Weka's unstable sort: a median-of-three quicksort. The order in which it leaves equal keys decides the
 //! rounding of later sums, so some schemes have to make the very same exchanges.
 
-/// Sorts by ascending key. Keys must not be NaN: see [`missing_last`].
-pub fn unstable_by<T: Copy, K: PartialOrd + Copy>(items: &mut [T], key: impl Fn(T) -> K + Copy) {
-    let mut rest = items;
-    while rest.len() > 3 {
-        let split = partition(rest, key);
-        let (left, right) = rest.split_at_mut(split);
-        let right = &mut right[1..];
-        // The two sides are independent; recursing into the shorter one bounds the stack.
-        let (shorter, longer) = if left.len() < right.len() { (left, right) } else { (right, left) };
-        unstable_by(shorter, key);
-        rest = longer;
-    }
-    match rest.len() {
-        2 => order(rest, 0, 1, key),
-        3 => order_three(rest, 1, key),
-        _ => {}
-    }
+use super::simd::with_simd;
+use fearless_simd::prelude::*;
+use fearless_simd::u64x8;
+use std::hint::select_unpredictable;
+
+/// How many items are compared with the pivot at once. The items have this much padding at each end.
+const BLOCK: usize = 32;
+
+/// Sorts items by ascending code.
+pub fn unstable_by_code(items: &mut [u32], code: impl Fn(u32) -> u32) {
+    let mut keyed = Vec::with_capacity(items.len() + 2 * BLOCK);
+    keyed.extend([0; BLOCK]);
+    keyed.extend(items.iter().map(|&item| u64::from(code(item)) << 32 | u64::from(item)));
+    keyed.extend([0; BLOCK]);
+    sort_padded(&mut keyed);
+    items.iter_mut().zip(&keyed[BLOCK..]).for_each(|(item, &keyed)| *item = keyed as u32);
 }
 
-/// Sorts items by a code that is looked up once for each.
-pub fn unstable_by_code(items: &mut [u32], code: impl Fn(u32) -> u32) {
-    let mut keyed: Vec<u64> = items.iter().map(|&item| u64::from(code(item)) << 32 | u64::from(item)).collect();
-    unstable_by(&mut keyed, |keyed| (keyed >> 32) as u32);
-    items.iter_mut().zip(keyed).for_each(|(item, keyed)| *item = keyed as u32);
+/// Sorts items by ascending key, with missing keys last. Where there are codes, [`unstable_by_code`] is quicker.
+pub fn unstable_by<T: Copy, K: Into<f64>>(items: &mut [T], key: impl Fn(T) -> K) {
+    let order = unstable_order(&items.iter().map(|&item| key(item).into()).collect::<Vec<f64>>());
+    let sorted: Vec<T> = order.into_iter().map(|at| items[at]).collect();
+    items.copy_from_slice(&sorted);
 }
 
 /// The positions of `keys` in ascending order, with missing keys last.
 pub fn unstable_order(keys: &[f64]) -> Vec<usize> {
-    let mut positions: Vec<usize> = (0..keys.len()).collect();
-    unstable_by(&mut positions, |at| missing_last(keys[at]));
-    positions
+    let key = |at: u32| missing_last(keys[at as usize]) + 0.0;
+    let mut positions: Vec<u32> = (0..keys.len() as u32).collect();
+    let mut ascending: Vec<f64> = positions.iter().map(|&at| key(at)).collect();
+    ascending.sort_unstable_by(f64::total_cmp);
+    unstable_by_code(&mut positions, |at| ascending.partition_point(|&lower| lower < key(at)) as u32);
+    positions.into_iter().map(|at| at as usize).collect()
 }
 
-#[inline]
 pub fn missing_last(key: f64) -> f64 {
     if key.is_nan() { f64::MAX } else { key }
 }
 
-#[inline]
-fn order<T: Copy, K: PartialOrd>(items: &mut [T], left: usize, right: usize, key: impl Fn(T) -> K) {
+/// Each item has its key in the upper half.
+fn sort_padded(items: &mut [u64]) {
+    // Stretches still to sort, each with bounds of its keys.
+    let mut waiting = vec![(BLOCK, items.len() - 2 * BLOCK, 0, u64::MAX >> 32)];
+    with_simd!(simd => while let Some((first, mut count, low, mut high)) = waiting.pop() {
+        while count > 1 {
+            let (centre, last) = (first + (count - 1) / 2, first + count - 1);
+            // With two items the centre is the first, and these three steps come to the one that is due.
+            order(items, first, centre);
+            order(items, first, last);
+            order(items, centre, last);
+            if count <= 3 {
+                break;
+            }
+            let pivot = items[centre] >> 32;
+            items.swap(centre, last - 1);
+            let place = if low == high {
+                // Among equal keys both cursors stop at every item.
+                items[first + 1..last - 1].reverse();
+                first + (count - 1) / 2
+            } else {
+                partition(simd, items, first, last - 1, pivot)
+            };
+            items.swap(place, last - 1);
+            if last - place > 1 {
+                waiting.push((place + 1, last - place, pivot, high));
+            }
+            (count, high) = (place - first, pivot);
+        }
+    });
+}
+
+#[inline(always)]
+fn order(items: &mut [u64], left: usize, right: usize) {
     let (a, b) = (items[left], items[right]);
-    (items[left], items[right]) = std::hint::select_unpredictable(key(a) > key(b), (b, a), (a, b));
+    (items[left], items[right]) = select_unpredictable(a >> 32 > b >> 32, (b, a), (a, b));
 }
 
-#[inline]
-fn order_three<T: Copy, K: PartialOrd>(items: &mut [T], middle: usize, key: impl Fn(T) -> K + Copy) {
-    let last = items.len() - 1;
-    order(items, 0, middle, key);
-    order(items, 0, last, key);
-    order(items, middle, last, key);
-}
-
-/// Returns where the pivot ends up.
-#[inline]
-fn partition<T: Copy, K: PartialOrd + Copy>(items: &mut [T], key: impl Fn(T) -> K + Copy) -> usize {
-    let (middle, parked) = ((items.len() - 1) / 2, items.len() - 2);
-    order_three(items, middle, key);
-    let pivot = key(items[middle]);
-    items.swap(middle, parked);
-    let (mut left, mut right) = (0, parked);
+/// Two cursors move towards each other from `first` and `parked`, and exchange the items that they stop at. Their
+/// stops are read from bit masks, which leaves few branches to mispredict. Returns the pivot's place.
+#[inline(always)]
+fn partition<S: Simd>(simd: S, items: &mut [u64], first: usize, parked: usize, pivot: u64) -> usize {
+    let (not_below, not_above) = (pivot << 32, pivot << 32 | u64::from(u32::MAX));
+    let (mut left, mut right, mut last_exchanged) = (first + 1, parked - BLOCK, parked);
+    let (mut ups, mut downs) =
+        (stops::<S, true>(simd, items, left, not_below), stops::<S, false>(simd, items, right, not_above));
     loop {
-        left += 1;
-        while key(items[left]) < pivot {
-            left += 1;
+        while ups == 0 {
+            left += BLOCK;
+            ups = stops::<S, true>(simd, items, left, not_below);
         }
-        right -= 1;
-        while key(items[right]) > pivot {
-            right -= 1;
+        while downs == 0 {
+            right -= BLOCK;
+            downs = stops::<S, false>(simd, items, right, not_above);
         }
-        if left >= right {
-            items.swap(left, parked);
-            return left;
+        let (up, down) = (left + ups.trailing_zeros() as usize, right + downs.ilog2() as usize);
+        if up >= down {
+            // A mask may be older than the last exchange, whose item would have stopped the cursor.
+            return up.min(last_exchanged);
         }
-        items.swap(left, right);
+        items.swap(up, down);
+        (ups, downs, last_exchanged) = (ups & (ups - 1), downs ^ 1 << downs.ilog2(), down);
     }
+}
+
+/// Marks the items of a block that are at least `limit`, or at most.
+#[inline(always)]
+fn stops<S: Simd, const AT_LEAST: bool>(simd: S, items: &[u64], first: usize, limit: u64) -> u32 {
+    let mut marks = 0;
+    for (part, items) in items[first..first + BLOCK].as_chunks::<8>().0.iter().enumerate() {
+        let items = u64x8::load_array_ref(simd, items);
+        marks |= (if AT_LEAST { items.simd_ge(limit) } else { items.simd_le(limit) }.to_bitmask() as u32) << (8 * part);
+    }
+    marks
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::numeric::Random;
 
     #[test]
     fn ties_fall_as_in_weka() {
@@ -88,5 +127,36 @@ mod tests {
         assert_eq!(unstable_order(&keys), [3, 6, 7, 4, 9, 1, 8, 5, 2, 0]);
         assert_eq!(unstable_order(&[1.0; 8]), [0, 5, 4, 3, 2, 1, 6, 7]);
         assert_eq!(unstable_order(&[f64::NAN, 2.0, 1.0]), [2, 1, 0]);
+    }
+
+    /// The sort one comparison at a time.
+    fn step_by_step(items: &mut [u64]) {
+        let Some(last) = items.len().checked_sub(1) else { return };
+        [(0, last / 2), (0, last), (last / 2, last)].into_iter().for_each(|(left, right)| order(items, left, right));
+        if last > 2 {
+            let (pivot, mut left, mut right) = (items[last / 2] >> 32, 0, last - 1);
+            items.swap(last / 2, last - 1);
+            while left < right {
+                left = (left + 1..).find(|&at| items[at] >> 32 >= pivot).unwrap();
+                right = (0..right).rfind(|&at| items[at] >> 32 <= pivot).unwrap();
+                items.swap(left, if left < right { right } else { last - 1 });
+            }
+            step_by_step(&mut items[..left]);
+            step_by_step(&mut items[left + 1..]);
+        }
+    }
+
+    #[test]
+    fn blocks_make_the_same_exchanges_as_single_steps() {
+        let mut random = Random::new(1);
+        for _ in 0..2000 {
+            let (count, levels) = (random.below(300), 1 << random.below(10));
+            let mut expected: Vec<u64> =
+                (0..count as u64).map(|item| (random.below(levels) as u64) << 32 | item).collect();
+            let mut items: Vec<u32> = (0..count as u32).collect();
+            unstable_by_code(&mut items, |item| (expected[item as usize] >> 32) as u32);
+            step_by_step(&mut expected);
+            assert!(items.into_iter().eq(expected.into_iter().map(|item| item as u32)));
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! REPTree: a tree by information gain or variance, with reduced-error pruning (Quinlan 1987, *Simplifying decision
 //! trees*) and then refitted to the pruning rows.
 
-use super::exact::{self, Grower, Limits, Ordering, Split, Tree};
+use super::exact::{Grower, Limits, Ordering, Split, Tree};
 use super::parts::{self, Case};
 use crate::data::View;
 use crate::learner::{Capabilities, Context, Learner, Model, Result};
@@ -98,7 +98,7 @@ impl Pruner<'_> {
         else {
             return Ok(own_cost);
         };
-        let (dealt, mut cost) = (exact::deal_in_order(&split.test, &split.shares, self.data.columns(), held_out), 0.0);
+        let (dealt, mut cost) = (parts::deal_in_order(&split.test, &split.shares, self.data.columns(), held_out), 0.0);
         grower.split(node, &split, cases, |grower, branch, child, cases| {
             cost += self.grow(grower, (child, node), cases, &dealt[branch])?;
             self.refit(&mut grower.tree, child, &dealt[branch]);
@@ -118,8 +118,7 @@ impl Pruner<'_> {
     }
 
     fn cost(&self, tree: &Tree, node: usize, held_out: &[Case]) -> f64 {
-        let mut answer = vec![0.0; self.data.prediction_width()];
-        tree.own_answer(node, &mut answer);
+        let answer = tree.own_answer(node);
         let (numbers, majority) = (self.data.class().numbers(), first_max(&answer) as u32);
         let loss = |case: &Case| match numbers.get(case.row as usize) {
             Some(target) => (answer[0] - target) * (answer[0] - target),
@@ -129,7 +128,7 @@ impl Pruner<'_> {
     }
 
     /// Takes the held-out cases into a node's answer.
-    fn refit(&self, tree: &mut Tree, node: usize, held_out: &[Case]) {
+    fn refit(&self, tree: &mut Tree<'_>, node: usize, held_out: &[Case]) {
         let weight = held_out.iter().fold(0.0, |sum, case| sum + case.weight);
         if !self.options.prune || (tree.is_empty(node) && weight <= 0.0) {
             return;

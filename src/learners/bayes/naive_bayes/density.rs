@@ -1,8 +1,11 @@
 //! One numeric attribute's density in each class. Weka rounds values to a grid and integrates over a grid step.
 
 use crate::data::{Column, View};
-use crate::numeric::{normal, text};
+use crate::numeric::{normal, sort, text};
 use rustc_hash::FxHashMap;
+
+/// Weka disregards a deviation that is not above this.
+const LEAST_DEVIATION: f64 = 1e-10;
 
 pub struct Densities {
     step: f64,
@@ -26,6 +29,23 @@ fn on_grid(value: f64, step: f64) -> f64 {
     (value / step).round_ties_even() * step
 }
 
+fn add_point([weight, sum, squares]: [f64; 3], (value, by): (f64, f64)) -> [f64; 3] {
+    [weight + by, sum + value * by, squares + value * value * by]
+}
+
+/// The training positions in the order in which Weka sums them: sorted by each numeric attribute in turn.
+struct SortedInTurn(Vec<u32>);
+
+impl SortedInTurn {
+    fn new(data: &View) -> Self {
+        let mut positions = data.positions();
+        for column in data.columns().iter().filter(|column| column.is_numeric()) {
+            sort::unstable_by_code(&mut positions, |at| column.codes().of_row[data.ids()[at as usize] as usize]);
+        }
+        Self(positions)
+    }
+}
+
 impl Densities {
     pub fn fit(column: &Column, data: &View, classes: &[usize], kernels: bool) -> Self {
         let (codes, width) = (column.codes(), data.class_count());
@@ -43,7 +63,13 @@ impl Densities {
         let values: Vec<_> = values.into_iter().map(|(value, weights)| (on_grid(value, step), weights)).collect();
         let density = |class: usize| {
             let points = values.iter().map(|&(value, weights)| (value, weights[class])).filter(|point| point.1 > 0.0);
-            let density = if kernels { Density::kernels(points) } else { Density::normal(points) };
+            let mut density = if kernels { Density::kernels(points.clone()) } else { Density::normal(points.clone()) };
+            if !kernels && density.depends_on_order(points, step) {
+                let order = data.rows().memo().get(|| SortedInTurn::new(data));
+                let own = order.0.iter().map(|&at| at as usize).filter(|&at| classes[at] == class);
+                let points = own.map(|at| (on_grid(column.value(data.ids()[at]), step), data.weights()[at]));
+                density = Density::normal_in_order(points.filter(|&(value, weight)| !value.is_nan() && weight > 0.0));
+            }
             Density { deviation: density.deviation.max(step / 6.0), ..density }
         };
         Self { step, classes: (0..width).map(density).collect() }
@@ -85,11 +111,31 @@ impl Remembered<'_> {
 
 impl Density {
     fn normal(points: impl Iterator<Item = (f64, f64)>) -> Self {
-        let (weight, sum, squares) =
-            points.fold((0.0, 0.0, 0.0), |(w, s, q), (x, by)| (w + by, s + x * by, q + x * x * by));
+        Self::of_sums(points.fold([0.0; 3], add_point))
+    }
+
+    fn of_sums([weight, sum, squares]: [f64; 3]) -> Self {
         let mean = if weight > 0.0 { sum / weight } else { 0.0 };
         let deviation = ((squares - mean * sum).abs() / weight).sqrt();
-        Self { deviation: if deviation > 1e-10 { deviation } else { 0.0 }, shape: Shape::Normal { mean } }
+        Self { deviation: if deviation > LEAST_DEVIATION { deviation } else { 0.0 }, shape: Shape::Normal { mean } }
+    }
+
+    /// Whether the deviation is so small that [`Density::normal_in_order`] may give another above the grid's floor.
+    fn depends_on_order(&self, points: impl Iterator<Item = (f64, f64)>, step: f64) -> bool {
+        let Shape::Normal { mean } = self.shape else { return false };
+        let noise = 1e-6 * mean.abs();
+        self.deviation <= noise
+            && points.map(|point| (point.0 - mean).abs() + noise).any(|reach| reach > LEAST_DEVIATION.max(step / 6.0))
+    }
+
+    /// Weka updates the deviation row by row, and keeps the last one that was not negligible.
+    fn normal_in_order(points: impl Iterator<Item = (f64, f64)>) -> Self {
+        let (mut sums, mut deviation) = ([0.0; 3], 0.0);
+        for point in points {
+            sums = add_point(sums, point);
+            deviation = Some(Self::of_sums(sums).deviation).filter(|&new| new > 0.0).unwrap_or(deviation);
+        }
+        Self { deviation, ..Self::of_sums(sums) }
     }
 
     fn kernels(points: impl Iterator<Item = (f64, f64)>) -> Self {

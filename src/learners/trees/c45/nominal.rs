@@ -167,7 +167,7 @@ impl BinGroups {
 
 /// The best test on an attribute that has been counted through a histogram. `present` are its codes at the node.
 pub fn offer_counted(
-    histogram: &mut Histogram,
+    mut histogram: Histogram,
     present: &[u32],
     node: &Node,
     attribute: usize,
@@ -175,7 +175,7 @@ pub fn offer_counted(
 ) -> Option<Offer> {
     let pairs = node.runs.len().div_ceil(2);
     let mut table = Vec::with_capacity(present.len() * 2 * pairs);
-    present.iter().for_each(|&code| (0..pairs).for_each(|pair| table.extend(histogram.take(code, pair, pairs))));
+    present.iter().for_each(|&code| (0..pairs).for_each(|pair| table.extend(histogram.take(code, pair))));
     let labels = present.strip_suffix(&[levels]).unwrap_or(present);
     let (table, missing) = table.split_at(labels.len() * 2 * pairs);
     let totals: Vec<f64> = (0..2 * pairs).map(|class| table.iter().skip(class).step_by(2 * pairs).sum()).collect();

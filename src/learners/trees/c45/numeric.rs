@@ -41,12 +41,12 @@ impl Cuts {
     pub fn offer<S: Simd>(
         &mut self,
         simd: S,
-        histogram: &mut Histogram,
+        mut histogram: Histogram,
         attribute: &Attribute,
         node: &Node,
     ) -> Option<Offer> {
         let (codes, mut known_rows) = (attribute.codes, node.rows);
-        let values = histogram.drop_missing(attribute.present, codes.levels, node.runs.len());
+        let values = histogram.drop_missing(attribute.present, codes.levels);
         if values.len() < attribute.present.len() {
             let cases = node.runs.iter().flat_map(|run| *run);
             known_rows = cases.filter(|case| codes.of_row[case.row as usize] < codes.levels).count();

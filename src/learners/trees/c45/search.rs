@@ -183,7 +183,7 @@ impl<'a> Search<'a> {
     #[inline(always)]
     fn offer_counted<S: Simd>(&mut self, simd: S, slot: usize, index: usize, node: &Node) -> bool {
         let (column, codes) = (&self.columns[index], self.columns[index].codes());
-        let (histogram, present) = self.counter.take(simd, slot, codes.levels);
+        let (histogram, present) = self.counter.take(simd, slot);
         let offer = if column.is_numeric() {
             let attribute = Attribute { index, codes, has_close_values: self.index.has_close_values[index], present };
             self.cuts.offer(simd, histogram, &attribute, node)

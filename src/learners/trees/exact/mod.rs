@@ -3,12 +3,13 @@
 //! Weka lets the last bit choose between equal splits. While weights are whole, sums are exact in any order and
 //! nothing is sorted. Where they are not, Weka's order of the rows is worked out on demand, by [`Path`].
 
+mod model;
 mod path;
 mod score;
 mod search;
 mod tree;
 
-pub use path::{Ordering, deal_in_order};
+pub use path::Ordering;
 pub use score::Split;
 pub use tree::Tree;
 
@@ -30,7 +31,7 @@ pub struct Limits {
 
 /// A tree in the making, and the path from its root to the node at hand.
 pub struct Grower<'a> {
-    pub tree: Tree,
+    pub tree: Tree<'a>,
     data: &'a View,
     context: &'a Context,
     limits: Limits,

@@ -5,7 +5,7 @@
 
 use super::Split;
 use crate::data::{Column, View};
-use crate::learners::trees::parts::{Case, Form, Test};
+use crate::learners::trees::parts::{Case, Test, deal_in_order};
 use crate::numeric::sort;
 use std::sync::Arc;
 
@@ -164,23 +164,4 @@ fn sort_by(cases: &mut Vec<Case>, column: &Column) {
     let (codes, mut places) = (&column.codes().of_row[..], (0..cases.len() as u32).collect::<Vec<_>>());
     sort::unstable_by_code(&mut places, |place| codes[cases[place as usize].row as usize]);
     *cases = places.into_iter().map(|place| cases[place as usize]).collect();
-}
-
-/// Each branch's cases in their present order, with its share of each case that lacks the value.
-pub fn deal_in_order(test: &Test, shares: &[f64], columns: &[Arc<Column>], cases: &[Case]) -> Vec<Vec<Case>> {
-    let codes = columns[test.attribute].codes();
-    let room = |share: f64| (1.1 * share * cases.len() as f64) as usize;
-    let mut branches: Vec<Vec<Case>> =
-        shares.iter().map(|&share| Vec::with_capacity(room(share).min(cases.len()))).collect();
-    for case in cases {
-        match (codes.of_row[case.row as usize], test.form) {
-            (code, _) if code == codes.levels => {
-                let sharing = branches.iter_mut().zip(shares).filter(|(_, share)| **share > 0.0);
-                sharing.for_each(|(own, share)| own.push(Case { weight: share * case.weight, ..*case }));
-            }
-            (code, Form::AtMost { rank, .. }) => branches[usize::from(code > rank)].push(*case),
-            (code, _) => branches[code as usize].push(*case),
-        }
-    }
-    branches
 }

@@ -164,8 +164,8 @@ impl<'a> Search<'a> {
         node: &mut Node,
     ) -> Option<(f64, Scoring)> {
         let (levels, classes) = (self.columns[attribute].codes().levels, node.runs.len());
-        let (histogram, present) = self.counter.take(simd, slot, levels);
-        let values = histogram.drop_missing(present, levels, classes);
+        let (mut histogram, present) = self.counter.take(simd, slot);
+        let values = histogram.drop_missing(present, levels);
         self.planes.accumulate(histogram, values, classes);
         if values.len() < 2 {
             return None;

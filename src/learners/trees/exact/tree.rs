@@ -1,15 +1,15 @@
-//! A finished REPTree or RandomTree.
+//! A REPTree or RandomTree while it grows.
 
 use super::Split;
-use crate::data::{Column, Rows, View};
-use crate::learner::{Context, Model, Predictions, Result, descend};
-use crate::learners::trees::outline::{self, Outline};
+use super::model::{self, Finished};
+use crate::data::View;
+use crate::learner::Model;
 use crate::learners::trees::parts::Form;
-use crate::numeric::{self, first_max, text};
-use std::ops::Range;
+use crate::numeric;
 use std::sync::Arc;
 
-pub struct Tree {
+pub struct Tree<'a> {
+    data: &'a View,
     /// The root is first, and a node's children lie together.
     nodes: Vec<Node>,
     /// Each node's class weights, or its mean and weight.
@@ -17,54 +17,57 @@ pub struct Tree {
     width: usize,
     /// A count that is added to each class in an answer.
     pub smoothing: f64,
-    columns: Vec<Arc<Column>>,
-    class: Arc<Column>,
 }
 
 #[derive(Clone, Copy)]
 struct Node {
-    threshold: f64,
+    role: Role,
+    parent: u32,
     /// This node's part of its parent's rows with a missing value.
     share: f64,
-    attribute: u32,
-    /// The first child, [`LEAF`] or [`EMPTY`].
-    first: u32,
 }
 
-const LEAF: u32 = 0;
-/// A leaf that no training row reached. Its parent answers for it.
-const EMPTY: u32 = u32::MAX;
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Leaf,
+    /// A leaf that no training row reached. Its parent answers for it.
+    Empty,
+    /// The threshold is NaN for a nominal test.
+    Test {
+        attribute: u32,
+        threshold: f64,
+        first: u32,
+    },
+}
 
-impl Tree {
-    pub(super) fn new(data: &View, sums: Vec<f64>) -> Self {
-        let nodes = vec![Node { threshold: 0.0, share: 1.0, attribute: 0, first: LEAF }];
+impl<'a> Tree<'a> {
+    pub(super) fn new(data: &'a View, sums: Vec<f64>) -> Self {
         Self {
-            nodes,
+            data,
+            nodes: vec![Node { role: Role::Leaf, parent: 0, share: 1.0 }],
             width: sums.len(),
             sums,
             smoothing: 0.0,
-            columns: data.columns().to_vec(),
-            class: data.class().clone(),
         }
     }
 
     /// Returns the first child. Children inherit their sums from the split, and do not count them again.
     pub(super) fn add_children(&mut self, node: usize, split: &Split) -> usize {
-        let (first, attribute) = (self.nodes.len(), split.test.attribute as u32);
+        let first = self.nodes.len();
         let threshold = if let Form::AtMost { number, .. } = split.test.form { number } else { f64::NAN };
-        self.nodes[node] = Node { threshold, attribute, first: first as u32, ..self.nodes[node] };
-        self.nodes.extend(split.shares.iter().map(|&share| Node { threshold: 0.0, share, attribute: 0, first: LEAF }));
+        self.nodes[node].role = Role::Test { attribute: split.test.attribute as u32, threshold, first: first as u32 };
+        self.nodes.extend(split.shares.iter().map(|&share| Node { role: Role::Leaf, parent: node as u32, share }));
         self.sums.extend_from_slice(&split.table);
         first
     }
 
     /// Makes the node a leaf, empty or not.
     pub fn set_empty(&mut self, node: usize, is_empty: bool) {
-        self.nodes[node].first = if is_empty { EMPTY } else { LEAF };
+        self.nodes[node].role = if is_empty { Role::Empty } else { Role::Leaf };
     }
 
     pub fn is_empty(&self, node: usize) -> bool {
-        self.nodes[node].first == EMPTY
+        self.nodes[node].role == Role::Empty
     }
 
     pub fn sums(&self, node: usize) -> &[f64] {
@@ -75,91 +78,43 @@ impl Tree {
         &mut self.sums[node * self.width..][..self.width]
     }
 
-    /// Frees the room that growing left spare, which counts in a forest.
-    pub fn finish(mut self) -> Arc<dyn Model> {
-        self.nodes.shrink_to_fit();
-        self.sums.shrink_to_fit();
-        Arc::new(self)
-    }
-
-    fn children(&self, node: usize) -> Range<usize> {
-        let Node { first, attribute, threshold, .. } = self.nodes[node];
-        match first {
-            LEAF | EMPTY => 0..0,
-            _ => {
-                first as usize
-                    ..first as usize
-                        + if threshold.is_nan() { self.columns[attribute as usize].labels().len() } else { 2 }
-            }
-        }
-    }
-
     /// The node's class probabilities, or its mean.
-    pub fn own_answer(&self, node: usize, answer: &mut [f64]) {
-        if self.class.is_numeric() {
-            answer[0] = self.sums(node)[0];
-        } else {
-            answer.iter_mut().zip(self.sums(node)).for_each(|(cell, weight)| *cell = weight + self.smoothing);
-            numeric::normalize(answer);
+    pub fn own_answer(&self, node: usize) -> Vec<f64> {
+        if self.data.class().is_numeric() {
+            return vec![self.sums(node)[0]];
         }
+        let mut answer: Vec<f64> = self.sums(node).iter().map(|weight| weight + self.smoothing).collect();
+        numeric::normalize(&mut answer);
+        answer
     }
 
-    fn answer(&self, mut node: usize, columns: &[Arc<Column>], row: u32, answer: &mut [f64]) {
-        while self.nodes[node].first != LEAF {
-            let Node { threshold, attribute, first, .. } = self.nodes[node];
-            let value = columns[attribute as usize].value(row);
-            if value.is_nan() {
-                let mut part = vec![0.0; answer.len()];
-                answer.fill(0.0);
-                for child in self.children(node).filter(|&child| !self.is_empty(child)) {
-                    descend(|| self.answer(child, columns, row, &mut part));
-                    answer.iter_mut().zip(&part).for_each(|(sum, part)| *sum += self.nodes[child].share * part);
+    pub fn finish(self) -> Arc<dyn Model> {
+        let (mut places, mut attributes, mut cells) = (vec![0; self.data.columns().len()], Vec::new(), Vec::new());
+        let is_numeric = self.data.class().is_numeric();
+        let compact = |(at, node): (usize, &Node)| {
+            if let Role::Test { attribute, threshold, first } = node.role {
+                let place = &mut places[attribute as usize];
+                if *place == 0 {
+                    attributes.push(attribute as usize);
+                    *place = attributes.len() as u32;
                 }
-                return;
+                return model::Node { threshold, attribute: *place, first };
             }
-            let child =
-                first as usize + if threshold.is_nan() { value as usize } else { usize::from(value >= threshold) };
-            if self.is_empty(child) {
-                break;
-            }
-            node = child;
-        }
-        self.own_answer(node, answer);
-    }
-}
-
-impl Model for Tree {
-    fn predict(&self, rows: &Rows, _: &Context) -> Result<Predictions> {
-        let mut predictions = Predictions::zeros(rows.len(), self.class.labels().len().max(1));
-        rows.ids()
-            .iter()
-            .zip(predictions.rows_mut())
-            .for_each(|(&row, answer)| self.answer(0, rows.columns(), row, answer));
-        Ok(predictions)
-    }
-
-    fn describe(&self) -> Option<String> {
-        Some(outline::write(self))
-    }
-}
-
-impl Outline for Tree {
-    fn branches(&self, node: usize) -> Vec<(String, usize)> {
-        let condition = |branch: usize| {
-            let (column, threshold) = (&self.columns[self.nodes[node].attribute as usize], self.nodes[node].threshold);
-            match column.labels().get(branch) {
-                Some(label) => format!("{} = {label}", column.name()),
-                None => format!("{} {} {}", column.name(), ["<", ">="][branch], text::number(threshold)),
-            }
+            let (first, sums) =
+                (cells.len(), self.sums(if node.role == Role::Empty { node.parent as usize } else { at }));
+            cells.extend((0..).zip(sums.iter().copied()).filter(|&(_, sum)| is_numeric || sum != 0.0));
+            model::Node { threshold: (cells.len() - first) as f64, attribute: 0, first: first as u32 }
         };
-        self.children(node).enumerate().map(|(branch, child)| (condition(branch), child)).collect()
-    }
-
-    fn leaf(&self, node: usize, parent: usize) -> String {
-        let answering = self.sums(if self.is_empty(node) { parent } else { node });
-        if self.class.is_numeric() {
-            return format!("{} ({})", text::number(answering[0]), text::number(self.sums(node)[1]));
-        }
-        outline::class_leaf(&self.class, first_max(answering), self.sums(node))
+        let nodes = self.nodes.iter().enumerate().map(compact).collect();
+        cells.shrink_to_fit();
+        Arc::new(Finished {
+            nodes,
+            shares: self.nodes.iter().map(|node| if node.role == Role::Empty { 0.0 } else { node.share }).collect(),
+            cells,
+            smoothing: self.smoothing,
+            columns: attributes.iter().map(|&attribute| self.data.columns()[attribute].clone()).collect(),
+            attributes,
+            class: self.data.class().clone(),
+        })
     }
 }

@@ -2,6 +2,7 @@
 
 mod grow;
 mod tree;
+mod weigh;
 
 use super::c45::{self, Pruning, Splitting};
 use crate::data::View;
@@ -46,7 +47,7 @@ impl J48 {
             (growing, held_out) = (parts.0, Some(parts.1));
         }
         let shape = grow::grow(self, data.rows(), &growing, context)?;
-        let mut tree = Tree::weigh(&shape, &growing, self.laplace);
+        let mut tree = weigh::weigh(self, &shape, &growing);
         if let Some(held_out) = held_out {
             tree.prune_by(&held_out);
         }

@@ -1,6 +1,5 @@
 //! A finished J48 tree.
 
-use super::grow::{Shape, Sketch};
 use crate::data::{Rows, View};
 use crate::learner::{Context, Decision, Model, Predictions, Result, descend};
 use crate::learners::trees::c45;
@@ -8,78 +7,32 @@ use crate::learners::trees::outline::{self, Outline};
 use crate::learners::trees::parts::{self, Branches, Case, Tally, Test, Values};
 use crate::numeric::tolerant;
 use std::ops::Range;
+use std::sync::Arc;
 
 pub struct Tree {
     /// The root is first, and a node's children lie together.
-    nodes: Vec<Node>,
-    /// Each node's class weights in turn.
-    class_weights: Vec<f64>,
-    laplace: bool,
-    training: View,
-    /// The node that answers for each training position; `None` where a missing value spread the row.
-    homes: Vec<Option<u32>>,
+    pub nodes: Vec<Node>,
+    /// Each node's class weights in turn. An inner node has them only if it may have to answer.
+    pub class_weights: Vec<f64>,
+    pub laplace: bool,
+    pub training: View,
+    /// By row of the training table, the node that answers for it, if that is known and is just one.
+    pub homes: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Node {
-    split: Option<(Test, usize)>,
-    weight: f64,
+pub struct Node {
+    pub split: Option<(Test, usize)>,
+    pub weight: f64,
     /// This node's part of its parent's rows with a missing value.
-    share: f64,
-}
-
-/// A training position and the weight with which it reaches a node.
-#[derive(Clone, Copy)]
-struct Arrival {
-    position: u32,
-    is_whole: bool,
-    weight: f64,
+    pub share: f64,
 }
 
 impl Tree {
-    /// Sends the training rows through the final tests. Every sum runs in Weka's order, because the last
-    /// bits settle ties between classes, and a stack counts the distinct probabilities.
-    pub fn weigh(shape: &Shape, data: &View, laplace: bool) -> Self {
-        let (nodes, class_weights) = (vec![Node::default()], vec![0.0; data.class_count()]);
-        let mut tree = Self { nodes, class_weights, laplace, training: data.detached(), homes: vec![None; data.len()] };
-        let (values, classes, ids) = (Values::of(data.rows()), &data.class().codes().of_row, data.ids());
-        let all =
-            data.weights().iter().zip(0..).map(|(&weight, position)| Arrival { position, is_whole: true, weight });
-        let mut waiting = vec![(0, 0, 0, all.collect::<Vec<_>>())];
-        while let Some((node, parent, source, mut arrivals)) = waiting.pop() {
-            let Sketch { split, weighed_by } = shape[source];
-            let branches = split.map(|(test, first)| (test, first, deal(&test, &values, ids, &arrivals)));
-            // A node that has or had a test sums the rows that lack its value last.
-            if let Some(column) = weighed_by.map(|at| &data.columns()[at]).filter(|column| column.has_missing()) {
-                arrivals.sort_by_key(|arrival| column.is_missing(ids[arrival.position as usize]));
-            }
-            let class_weights = &mut tree.class_weights[node * data.class_count()..];
-            let mut weight = 0.0;
-            for arrival in &arrivals {
-                class_weights[classes[ids[arrival.position as usize] as usize] as usize] += arrival.weight;
-                weight += arrival.weight;
-            }
-            tree.nodes[node].weight = weight;
-            let Some((test, first_source, branches)) = branches else {
-                let home = Some(if tolerant::eq(weight, 0.0) { parent } else { node } as u32);
-                arrivals.iter().filter(|arrival| arrival.is_whole).for_each(|a| tree.homes[a.position as usize] = home);
-                continue;
-            };
-            let first = tree.nodes.len();
-            tree.nodes[node].split = Some((test, first));
-            for (branch, (share, arrivals)) in branches.into_iter().enumerate() {
-                tree.nodes.push(Node { share, ..Node::default() });
-                waiting.push((first + branch, node, first_source + branch, arrivals));
-            }
-            tree.class_weights.resize(tree.nodes.len() * data.class_count(), 0.0);
-        }
-        tree
-    }
-
     /// Reduced-error pruning (Quinlan 1987).
     pub fn prune_by(&mut self, held_out: &View) {
         self.prune_node(0, 0, &mut parts::grouped_by_class(held_out), &mut Vec::new());
-        self.homes.fill(None);
+        self.homes.clear();
     }
 
     /// Returns the weight of the cases that the pruned subtree gets wrong.
@@ -146,43 +99,6 @@ impl Tree {
     }
 }
 
-/// Each branch's share and arrivals, in order.
-fn deal(test: &Test, values: &Values, ids: &[u32], arrivals: &[Arrival]) -> Vec<(f64, Vec<Arrival>)> {
-    let count = test.branch_count();
-    let branch_of = |arrival: &Arrival| test.branch(values, ids[arrival.position as usize]).unwrap_or(count);
-    let (mut sizes, mut known) = (vec![(0.0, 0); count + 1], 0.0);
-    for arrival in arrivals {
-        let branch = branch_of(arrival);
-        sizes[branch] = (sizes[branch].0 + arrival.weight, sizes[branch].1 + 1);
-        known += if branch < count { arrival.weight } else { 0.0 };
-    }
-    let share = |weight: f64, total: f64| if tolerant::eq(known, 0.0) { 1.0 / count as f64 } else { weight / total };
-    let mut total = known;
-    if sizes[count].1 > 0 {
-        // Weka takes the shares afresh once the missing rows are shared out, which can move their last bits.
-        let first_shares: Vec<f64> = sizes[..count].iter().map(|&(weight, _)| share(weight, known)).collect();
-        for arrival in arrivals.iter().filter(|arrival| branch_of(arrival) == count) {
-            sizes.iter_mut().zip(&first_shares).for_each(|(size, share)| size.0 += share * arrival.weight);
-            total += arrival.weight;
-        }
-    }
-    let room = |weight: f64, rows: usize| rows + if weight > 0.0 { sizes[count].1 } else { 0 };
-    let mut branches: Vec<_> = sizes[..count]
-        .iter()
-        .map(|&(weight, rows)| (share(weight, total), Vec::with_capacity(room(weight, rows))))
-        .collect();
-    for arrival in arrivals {
-        if let Some((_, own)) = branches.get_mut(branch_of(arrival)) {
-            own.push(*arrival);
-            continue;
-        }
-        for (share, own) in branches.iter_mut().filter(|(share, _)| tolerant::gt(*share, 0.0)) {
-            own.push(Arrival { weight: *share * arrival.weight, is_whole: false, ..*arrival });
-        }
-    }
-    branches
-}
-
 impl Model for Tree {
     fn predict(&self, rows: &Rows, _: &Context) -> Result<Predictions> {
         let (values, mut predictions) = (Values::of(rows), Predictions::zeros(rows.len(), self.training.class_count()));
@@ -203,10 +119,10 @@ impl Model for Tree {
             c45::decide(if self.laplace { &smoothed } else { &plain }, &plain)
         };
         // Boosting asks about the training rows, most of which are known to end at one node.
-        let homes = if rows.is(self.training.rows()) { &self.homes[..] } else { &[] };
+        let homes = if Arc::ptr_eq(rows.table(), self.training.rows().table()) { &self.homes[..] } else { &[] };
         let mut at_node = vec![None; self.nodes.len()];
-        let decisions = rows.ids().iter().enumerate().map(|(position, &row)| match homes.get(position) {
-            Some(&Some(node)) => *at_node[node as usize]
+        let decisions = rows.ids().iter().map(|&row| match homes.get(row as usize) {
+            Some(&node) if (node as usize) < self.nodes.len() => *at_node[node as usize]
                 .get_or_insert_with(|| decide(&|laplace, answer| self.own_answer(node as usize, 1.0, laplace, answer))),
             _ => decide(&|laplace, answer| self.answer(0, 1.0, (&values, row, laplace), answer)),
         });

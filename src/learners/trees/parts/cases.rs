@@ -23,13 +23,16 @@ pub fn in_order(data: &View) -> Vec<Case> {
 
 /// The rows, which must all have a class, with those of one class together. Dealing keeps them so.
 pub fn grouped_by_class(data: &View) -> Vec<Case> {
-    let mut next = vec![0; data.class_count() + 1];
-    data.classes().for_each(|class| next[class + 1] += 1);
-    (1..next.len()).for_each(|class| next[class] += next[class - 1]);
-    let mut cases = vec![Case::default(); data.len()];
-    for ((class, &row), &weight) in data.classes().zip(data.ids()).zip(data.weights()) {
-        cases[next[class]] = Case { weight, row, class: class as u32 };
-        next[class] += 1;
+    let mut cases = in_order(data);
+    // In a table that outgrows the cache, rows are better read in the order in which they lie.
+    if data.len() > 50_000 {
+        cases.sort_by_key(|case| case.row);
+    }
+    let mut scratch = vec![Case::default(); cases.len()];
+    if data.class_count() == 2 {
+        move_to_front(&mut cases, &mut scratch, |case| case.class == 0);
+    } else {
+        deal_by(&mut cases, &mut scratch, data.class_count(), |case| case.class as usize);
     }
     cases
 }
@@ -58,7 +61,12 @@ impl Tally {
     /// Also leaves each class's weight in `classes`.
     pub fn count(cases: &[Case], classes: &mut [f64]) -> Self {
         classes.fill(0.0);
-        let (mut class, mut sum) = (0, 0.0);
+        Self::add(cases, classes)
+    }
+
+    /// As [`Tally::count`], on top of the weights that are in `classes` already.
+    pub fn add(cases: &[Case], classes: &mut [f64]) -> Self {
+        let (mut class, mut sum) = (0, classes[0]);
         // Cases come in runs of one class, whose sum can stay in a register.
         for case in cases {
             if case.class != class {
@@ -92,6 +100,7 @@ impl Branches {
             scratch.resize(cases.len(), Case::default());
         }
         let mut ends = match test.form {
+            Form::Labels(2) => deal_in_two(cases, scratch, of_row, missing, |code| code == 0),
             Form::Labels(_) => deal_by(cases, scratch, count, |case| of_row[case.row as usize] as usize),
             Form::Equals(label) => deal_in_two(cases, scratch, of_row, missing, |code| code == label),
             Form::AtMost { rank, .. } => deal_in_two(cases, scratch, of_row, missing, |code| code <= rank),
@@ -103,7 +112,7 @@ impl Branches {
     /// As [`Branches::deal`], with C4.5's shares: those of the known weight, unless they are negligible.
     pub fn deal_by_weight(test: &Test, columns: &[Arc<Column>], cases: &mut [Case], scratch: &mut Vec<Case>) -> Self {
         let mut branches = Self::deal(test, columns, cases, scratch);
-        if branches.ends[branches.count() - 1].0 < cases.len() {
+        if branches.has_missing(cases) {
             let shares = branches.known_shares(cases);
             branches.set_shares(shares.into_iter().map(|share| if tolerant::gt(share, 0.0) { share } else { 0.0 }));
         }
@@ -112,6 +121,10 @@ impl Branches {
 
     pub fn count(&self) -> usize {
         self.ends.len()
+    }
+
+    pub fn has_missing(&self, cases: &[Case]) -> bool {
+        self.ends[self.count() - 1].0 < cases.len()
     }
 
     /// Each branch's part of the known weight; equal parts if there is none.
@@ -128,7 +141,8 @@ impl Branches {
         self.ends.iter_mut().zip(shares).for_each(|(end, share)| end.1 = share);
     }
 
-    fn known(&self, branch: usize) -> std::ops::Range<usize> {
+    /// Where one branch's own cases lie.
+    pub fn known(&self, branch: usize) -> std::ops::Range<usize> {
         branch.checked_sub(1).map_or(0, |before| self.ends[before].0)..self.ends[branch].0
     }
 
@@ -145,6 +159,23 @@ impl Branches {
             &mut merged
         })
     }
+}
+
+/// Each branch's cases in their present order, with its share of each case that lacks the value.
+pub fn deal_in_order(test: &Test, shares: &[f64], columns: &[Arc<Column>], cases: &[Case]) -> Vec<Vec<Case>> {
+    let codes = columns[test.attribute].codes();
+    let room =
+        |share: f64| if share > 0.0 { cases.len().min(8 + (1.3 * share * cases.len() as f64) as usize) } else { 0 };
+    let mut branches: Vec<Vec<Case>> = shares.iter().map(|&share| Vec::with_capacity(room(share))).collect();
+    for case in cases {
+        if let Some(branch) = test.branch_of_code(codes.of_row[case.row as usize], codes.levels) {
+            branches[branch].push(*case);
+            continue;
+        }
+        let sharing = branches.iter_mut().zip(shares).filter(|(_, share)| **share > 0.0);
+        sharing.for_each(|(own, share)| own.push(Case { weight: share * case.weight, ..*case }));
+    }
+    branches
 }
 
 fn merge(mut known: &[Case], missing: &[Case], share: f64) -> Vec<Case> {

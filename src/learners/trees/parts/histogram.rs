@@ -8,128 +8,131 @@ use std::sync::Arc;
 
 const BLOCK: usize = 64;
 
-/// Counts a node's attributes, a few in each pass over its cases.
+/// Counts a node's attributes, a few in each pass over its cases, so that repeats of one value do not wait for each
+/// other. The attributes' codes lie one range after another. Everything is zero between uses.
 pub struct Counter {
-    histograms: [Histogram; Self::TOGETHER],
+    /// For each code, the weights of the node's classes, in pairs.
+    cells: Vec<[f64; 2]>,
+    /// Marks for the codes that occur. Bytes, unlike bits, need no read to set.
+    seen: Vec<[u8; BLOCK]>,
+    /// Marks for the blocks of codes that occur, used where the cases are too few to be worth reading every block.
+    seen_blocks: Vec<u8>,
+    is_sparse: bool,
+    pairs: usize,
+    /// Where each attribute's blocks start, and where the last one's end.
+    starts: [usize; Self::TOGETHER + 1],
     present: Vec<u32>,
 }
 
 impl Counter {
-    pub const TOGETHER: usize = 3;
+    pub const TOGETHER: usize = 4;
 
     /// For nodes of at most `rows` cases.
     pub fn new(columns: &[Arc<Column>], rows: usize) -> Self {
         let most_codes = columns.iter().map(|column| column.codes().levels as usize + 1).max().unwrap_or(0);
-        Self { histograms: Default::default(), present: vec![0; most_codes.min(rows) + BLOCK] }
+        let (cells, seen, seen_blocks, starts) = Default::default();
+        Self {
+            cells,
+            seen,
+            seen_blocks,
+            is_sparse: false,
+            pairs: 0,
+            starts,
+            present: vec![0; most_codes.min(rows) + BLOCK],
+        }
     }
 
     /// Counts up to [`Counter::TOGETHER`] attributes, each of which must then be taken and emptied.
     pub fn count(&mut self, columns: &[Arc<Column>], attributes: &[u32], runs: &[&[Case]]) {
-        let codes = |slot: usize| columns[attributes[slot] as usize].codes();
-        for (slot, histogram) in self.histograms.iter_mut().enumerate().take(attributes.len()) {
-            histogram.reserve(codes(slot).levels, runs.len().div_ceil(2));
+        let mut codes = [&[][..]; Self::TOGETHER];
+        for (slot, &attribute) in attributes.iter().enumerate() {
+            let own = columns[attribute as usize].codes();
+            (codes[slot], self.starts[slot + 1]) = (&own.of_row, self.starts[slot] + own.levels as usize / BLOCK + 1);
         }
-        let [first, second, third] = &mut self.histograms;
-        let of_row = |slot: usize| &codes(slot).of_row[..];
+        let (blocks, rows) = (self.starts[attributes.len()], runs.iter().map(|run| run.len()).sum::<usize>());
+        (self.pairs, self.is_sparse) = (runs.len().div_ceil(2), blocks > rows * attributes.len());
+        if self.seen.len() < blocks || self.cells.len() < blocks * BLOCK * self.pairs {
+            self.cells.resize(self.cells.len().max(blocks * BLOCK * self.pairs), [0.0; 2]);
+            self.seen.resize(self.seen.len().max(blocks), [0; BLOCK]);
+            self.seen_blocks.resize(self.seen.len() + BLOCK, 0);
+        }
         match attributes.len() {
-            1 => Histogram::fill([first], [of_row(0)], runs),
-            2 => Histogram::fill([first, second], [of_row(0), of_row(1)], runs),
-            _ => Histogram::fill([first, second, third], [of_row(0), of_row(1), of_row(2)], runs),
+            1 => self.fill([codes[0]], runs),
+            2 => self.fill([codes[0], codes[1]], runs),
+            3 => self.fill([codes[0], codes[1], codes[2]], runs),
+            _ => self.fill(codes, runs),
+        }
+        if self.is_sparse {
+            for (codes, start) in codes.iter().zip(self.starts).take(attributes.len()) {
+                let marks = &mut self.seen_blocks[start..];
+                runs.iter()
+                    .for_each(|run| run.iter().for_each(|case| marks[codes[case.row as usize] as usize / BLOCK] = 1));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn fill<const N: usize>(&mut self, codes: [&[u32]; N], runs: &[&[Case]]) {
+        let (width, rows, seen) = (2 * self.pairs, codes[0].len(), self.seen.as_flattened_mut());
+        let codes: [_; N] = std::array::from_fn(|slot| (&codes[slot][..rows], self.starts[slot] * BLOCK));
+        for (slot, run) in runs.iter().enumerate() {
+            let cells = &mut self.cells.as_flattened_mut()[slot..];
+            for case in *run {
+                for place in codes.map(|(codes, start)| start + codes[case.row as usize] as usize) {
+                    cells[place * width] += case.weight;
+                    seen[place] = 1;
+                }
+            }
         }
     }
 
     /// The histogram of the `slot`th attribute counted, and the codes in it in ascending order.
     #[inline(always)]
-    pub fn take<S: Simd>(&mut self, simd: S, slot: usize, levels: u32) -> (&mut Histogram, &[u32]) {
-        let count = self.histograms[slot].take_codes(simd, levels, &mut self.present);
-        (&mut self.histograms[slot], &self.present[..count])
-    }
-}
-
-/// One attribute's class weights at a node. It is all zeros between uses.
-#[derive(Default)]
-pub struct Histogram {
-    /// For each code, the weights of the node's classes, in pairs.
-    cells: Vec<[f64; 2]>,
-    /// Marks for the codes that occur and for their blocks. Bytes, unlike bits, need no read to set.
-    seen: Vec<[u8; BLOCK]>,
-    seen_blocks: Vec<[u8; BLOCK]>,
-}
-
-impl Histogram {
-    /// Makes room for codes up to and including `levels`.
-    #[inline(always)]
-    fn reserve(&mut self, levels: u32, pairs: usize) {
-        let codes = levels as usize + 1;
-        if self.cells.len() < codes * pairs || self.seen.len() * BLOCK < codes {
-            self.cells.resize(self.cells.len().max(codes * pairs), [0.0; 2]);
-            self.seen.resize(self.seen.len().max(codes.div_ceil(BLOCK)), [0; BLOCK]);
-            self.seen_blocks.resize(self.seen.len().div_ceil(BLOCK), [0; BLOCK]);
-        }
-    }
-
-    /// Counts several attributes at once, so that repeats of one value do not wait for each other.
-    #[inline(always)]
-    fn fill<const N: usize>(histograms: [&mut Self; N], codes: [&[u32]; N], runs: &[&[Case]]) {
-        let pairs = runs.len().div_ceil(2);
-        let mut slices = histograms.map(|histogram| {
-            let Self { cells, seen, seen_blocks } = histogram;
-            (cells.as_flattened_mut(), seen.as_flattened_mut(), seen_blocks.as_flattened_mut())
-        });
-        let rows = codes[0].len();
-        let codes = codes.map(|codes| &codes[..rows]);
-        for (slot, run) in runs.iter().enumerate() {
-            for case in *run {
-                for ((cells, seen, seen_blocks), codes) in slices.iter_mut().zip(codes) {
-                    let code = codes[case.row as usize] as usize;
-                    cells[code * 2 * pairs + slot] += case.weight;
-                    seen[code] = 1;
-                    seen_blocks[code / BLOCK] = 1;
-                }
+    pub fn take<S: Simd>(&mut self, simd: S, slot: usize) -> (Histogram<'_>, &[u32]) {
+        let (start, end) = (self.starts[slot], self.starts[slot + 1]);
+        let (steps, mut count) = (u32x16::from_fn(simd, |lane| lane as u32), 0);
+        for first in (start..end).step_by(BLOCK) {
+            let mut blocks = u64::MAX >> (BLOCK - BLOCK.min(end - first));
+            if self.is_sparse {
+                blocks &= u8x64::from_slice(simd, &self.seen_blocks[first..first + BLOCK]).simd_ne(0).to_bitmask();
             }
-        }
-    }
-
-    /// Writes the codes that occur, in ascending order, forgets them, and returns how many there are.
-    /// `present` needs room for [`BLOCK`] more.
-    #[inline(always)]
-    fn take_codes<S: Simd>(&mut self, simd: S, levels: u32, present: &mut [u32]) -> usize {
-        let steps = u32x16::from_fn(simd, |lane| lane as u32);
-        let mut count = 0;
-        for (group, marks) in self.seen_blocks[..=levels as usize / (BLOCK * BLOCK)].iter_mut().enumerate() {
-            let mut blocks = take_marks(simd, marks);
             while blocks != 0 {
-                let block = group * BLOCK + blocks.trailing_zeros() as usize;
+                let block = first + blocks.trailing_zeros() as usize;
                 blocks &= blocks - 1;
-                let codes = take_marks(simd, &mut self.seen[block]);
+                let codes = u8x64::load_array(simd, std::mem::replace(&mut self.seen[block], [0; BLOCK]))
+                    .simd_ne(0)
+                    .to_bitmask();
+                self.seen_blocks[block] = 0;
                 for part in 0..BLOCK / 16 {
-                    let mask = (codes >> (16 * part)) & 0xFFFF;
-                    let found =
-                        (steps + (block * BLOCK + 16 * part) as u32).compress(mask32x16::from_bitmask(simd, mask));
-                    found.store_slice(&mut present[count..count + 16]);
+                    let (mask, base) = ((codes >> (16 * part)) & 0xFFFF, (block - start) * BLOCK + 16 * part);
+                    let found = (steps + base as u32).compress(mask32x16::from_bitmask(simd, mask));
+                    found.store_slice(&mut self.present[count..count + 16]);
                     count += mask.count_ones() as usize;
                 }
             }
         }
-        count
+        (Histogram { cells: &mut self.cells[start * BLOCK * self.pairs..], pairs: self.pairs }, &self.present[..count])
     }
+}
 
+/// One attribute's class weights at a node.
+pub struct Histogram<'a> {
+    cells: &'a mut [[f64; 2]],
+    pairs: usize,
+}
+
+impl Histogram<'_> {
     /// Removes the weights of missing values, and returns the other codes.
     #[inline(always)]
-    pub fn drop_missing<'a>(&mut self, present: &'a [u32], levels: u32, classes: usize) -> &'a [u32] {
+    pub fn drop_missing<'p>(&mut self, present: &'p [u32], levels: u32) -> &'p [u32] {
         let Some(known) = present.strip_suffix(&[levels]) else { return present };
-        (0..classes.div_ceil(2)).for_each(|pair| _ = self.take(levels, pair, classes.div_ceil(2)));
+        (0..self.pairs).for_each(|pair| _ = self.take(levels, pair));
         known
     }
 
     /// Removes the weights of one pair of classes for one code.
     #[inline(always)]
-    pub fn take(&mut self, code: u32, pair: usize, pairs: usize) -> [f64; 2] {
-        std::mem::take(&mut self.cells[code as usize * pairs + pair])
+    pub fn take(&mut self, code: u32, pair: usize) -> [f64; 2] {
+        std::mem::take(&mut self.cells[code as usize * self.pairs + pair])
     }
-}
-
-#[inline(always)]
-fn take_marks<S: Simd>(simd: S, marks: &mut [u8; BLOCK]) -> u64 {
-    u8x64::load_array(simd, std::mem::replace(marks, [0; BLOCK])).simd_ne(0).to_bitmask()
 }

@@ -5,7 +5,7 @@ mod histogram;
 mod planes;
 mod test;
 
-pub use cases::{Branches, Case, Tally, grouped_by_class, in_order, runs};
+pub use cases::{Branches, Case, Tally, deal_in_order, grouped_by_class, in_order, runs};
 pub use histogram::{Counter, Histogram};
 pub use planes::Planes;
 pub use test::{Form, Test, Values};

@@ -33,7 +33,7 @@ impl Planes {
 
     /// Moves the histogram's weights of the codes `values` into the planes.
     #[inline(always)]
-    pub fn accumulate(&mut self, histogram: &mut Histogram, values: &[u32], classes: usize) {
+    pub fn accumulate(&mut self, mut histogram: Histogram, values: &[u32], classes: usize) {
         let pairs = classes.div_ceil(2);
         (self.stride, self.classes, self.count) = (values.len() + LANES, classes, values.len());
         if self.weights.len() < self.stride * (2 * pairs + 1) {
@@ -46,7 +46,7 @@ impl Planes {
             (second, rest) = rest.split_at_mut(self.stride);
             let mut sums = [0.0; 2];
             for (((&code, first), second), total) in values.iter().zip(first).zip(second).zip(&mut *totals) {
-                let weights = histogram.take(code, pair, pairs);
+                let weights = histogram.take(code, pair);
                 sums = [sums[0] + weights[0], sums[1] + weights[1]];
                 (*first, *second) = (sums[0], sums[1]);
                 *total = if pair == 0 { sums[0] + sums[1] } else { *total + (sums[0] + sums[1]) };

@@ -40,6 +40,16 @@ impl Test {
         }
     }
 
+    /// The branch that a row of the training table takes, unless its code is `missing`.
+    #[inline]
+    pub fn branch_of_code(&self, code: u32, missing: u32) -> Option<usize> {
+        (code != missing).then_some(match self.form {
+            Form::Labels(_) => code as usize,
+            Form::Equals(label) => usize::from(code != label),
+            Form::AtMost { rank, .. } => usize::from(code > rank),
+        })
+    }
+
     /// The condition under which a row takes `branch`, in words.
     pub fn describe(&self, columns: &[Arc<Column>], branch: usize) -> String {
         let column = &columns[self.attribute];

@@ -13,11 +13,13 @@ use super::outline::{self, Outline};
 use crate::data::{Column, Rows, View};
 use crate::learner::{Capabilities, Context, Decision, LearnError, Learner, Model, Predictions, Response, Result};
 use crate::learners::rules::zero_r::Prior;
-use crate::numeric::{self, simd::LANES, text};
+use crate::numeric::simd::{self, LANES};
+use crate::numeric::{self, text};
 use crate::options::Entry;
 use criterion::{Entropy, SquaredError};
 use exact::{Condition, Split};
 use orders::Orders;
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 pub static ENTRY: Entry<dyn Learner> = Entry {
@@ -113,24 +115,17 @@ impl Stump {
     }
 
     /// Maps each row's group through `answers`.
-    fn answer<T: Copy>(&self, rows: &Rows, answers: [T; 3]) -> Vec<T> {
-        let column = &rows.columns()[self.attribute];
-        let pick = |fails: bool, is_missing: bool| answers[usize::from(fails) + usize::from(is_missing)];
-        match self.condition {
-            Condition::Equals(label) => {
-                let (codes, missing) = (&column.codes().of_row[..], column.codes().levels);
-                rows.ids()
-                    .iter()
-                    .map(|&row| codes[row as usize])
-                    .map(|code| pick(code != label, code == missing))
-                    .collect()
-            }
-            Condition::AtMost(threshold) => {
-                let numbers = column.numbers();
-                let numbers = rows.ids().iter().map(|&row| numbers[row as usize]);
-                numbers.map(|number| pick((number > threshold) | number.is_nan(), number.is_nan())).collect()
-            }
-        }
+    fn answer<T: Copy>(&self, rows: &Rows, [meets, fails, missing]: [T; 3]) -> Vec<T> {
+        let (low, high) = match self.condition {
+            Condition::Equals(label) => (label.into(), label.into()),
+            Condition::AtMost(threshold) => (f64::MIN, threshold),
+        };
+        let mut answers = vec![missing; rows.len()];
+        simd::with_simd!(_ => for (answer, &value) in answers.iter_mut().zip(rows.values(self.attribute)) {
+            let known = select_unpredictable((low <= value) & (value <= high), meets, fails);
+            *answer = select_unpredictable(value.is_nan(), missing, known);
+        });
+        answers
     }
 }
 
@@ -144,7 +139,12 @@ impl Model for Stump {
     }
 
     fn decide(&self, rows: &Rows, _: &Context) -> Result<Vec<Decision>> {
-        Ok(self.answer(rows, [0, 1, 2].map(|group| Decision::agreed(self.answers.class(group)))))
+        let classes = [0, 1, 2].map(|group| Decision::agreed(self.answers.class(group)).label);
+        Ok(self
+            .answer(rows, classes)
+            .into_iter()
+            .map(|class| Decision { most_probable: class, label: class })
+            .collect())
     }
 
     fn describe(&self) -> Option<String> {

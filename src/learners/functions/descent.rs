@@ -76,13 +76,16 @@ pub struct Decaying {
 }
 
 impl Decaying {
+    /// Returns whether the vector had to change too.
     #[inline(always)]
-    pub fn decay(&mut self) {
+    pub fn decay(&mut self) -> bool {
         self.scale *= self.decay;
-        if !(1e-50..1e50).contains(&self.scale.abs()) {
+        let is_extreme = !(1e-50..1e50).contains(&self.scale.abs());
+        if is_extreme {
             self.unscaled = self.values().collect();
             self.scale = 1.0;
         }
+        is_extreme
     }
 
     pub fn values(&self) -> impl Iterator<Item = f64> + '_ {

@@ -9,10 +9,11 @@ use crate::data::{Rows, View};
 use crate::filters::{Filtered, Transform, nominal_to_binary, replace_missing, scale};
 use crate::learner::{Capabilities, Context, Learner, Model, Predictions, Result};
 use crate::numeric::Random;
-use crate::numeric::lanes::{add_scaled, dot};
-use crate::numeric::simd::level;
+use crate::numeric::lanes::{add_scaled, dot, total};
+use crate::numeric::simd::{LANES, level, load};
 use crate::options::Entry;
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f64x8};
 use std::sync::Arc;
 
 pub static ENTRY: Entry<dyn Learner> = Entry {
@@ -79,20 +80,73 @@ impl Sgd {
     #[inline(always)]
     fn descend<S: Simd>(&self, simd: S, matrix: &Matrix, targets: &[f64], context: &Context) -> Result<Linear> {
         let (mut coefficients, mut intercept) = (self.schedule.coefficients(matrix.stride(), targets.len()), 0.0);
+        let mut anchor = Anchor::new(simd, matrix, targets.len(), &coefficients.unscaled);
         for _ in 0..self.schedule.epochs {
             context.check()?;
+            // Renewing costs one dot product a row, which is little beside those made since.
+            if self.loss == Loss::Hinge && anchor.misses > 2 * targets.len() {
+                anchor = Anchor::new(simd, matrix, targets.len(), &coefficients.unscaled);
+            }
             for (position, &target) in targets.iter().enumerate() {
-                let row = matrix.row(position);
-                let score = coefficients.scale * dot(simd, &coefficients.unscaled, row) + intercept;
-                coefficients.decay();
-                let step = self.schedule.rate * self.loss.pull(target, score);
-                if step != 0.0 {
+                let (row, mut step) = (matrix.row(position), 0.0);
+                if self.loss != Loss::Hinge
+                    || anchor.least_margin(position, target, coefficients.scale, intercept) < 1.0
+                {
+                    let score = coefficients.scale * dot(simd, &coefficients.unscaled, row) + intercept;
+                    step = self.schedule.rate * self.loss.pull(target, score);
+                    anchor.misses += 1;
+                }
+                if coefficients.decay() | (step != 0.0) {
                     add_scaled(&mut coefficients.unscaled, step * (1.0 / coefficients.scale), row);
                     intercept += step;
+                    if self.loss == Loss::Hinge {
+                        anchor.follow(simd, &coefficients.unscaled);
+                    }
                 }
             }
         }
         Ok(Linear::dense(coefficients.values(), intercept))
+    }
+}
+
+/// Under hinge loss, a row beyond the margin changes nothing. Its dot product with earlier coefficients often shows
+/// that it still is, by the inequality of Cauchy and Schwarz.
+struct Anchor {
+    coefficients: Vec<f64>,
+    /// Each row's dot product with those, and its length.
+    rows: Vec<(f64, f64)>,
+    /// How far the present coefficients are from those, with room for rounding.
+    distance: f64,
+    rounding: f64,
+    /// Dot products that had to be made all the same.
+    misses: usize,
+}
+
+impl Anchor {
+    #[inline(always)]
+    fn new<S: Simd>(simd: S, matrix: &Matrix, count: usize, coefficients: &[f64]) -> Self {
+        let mut rows = Vec::with_capacity(count);
+        for row in (0..count).map(|position| matrix.row(position)) {
+            rows.push((dot(simd, coefficients, row), dot(simd, row, row).sqrt()));
+        }
+        let rounding = 1e-9 * dot(simd, coefficients, coefficients).sqrt();
+        Self { coefficients: coefficients.to_vec(), rows, distance: rounding, rounding, misses: 0 }
+    }
+
+    #[inline(always)]
+    fn follow<S: Simd>(&mut self, simd: S, coefficients: &[f64]) {
+        let mut squares = f64x8::splat(simd, 0.0);
+        for from in (0..coefficients.len()).step_by(LANES) {
+            let apart = load(simd, coefficients, from) - load(simd, &self.coefficients, from);
+            squares += apart * apart;
+        }
+        self.distance = total(squares.to_array()).sqrt() * (1.0 + 1e-9) + self.rounding;
+    }
+
+    #[inline(always)]
+    fn least_margin(&self, position: usize, target: f64, scale: f64, intercept: f64) -> f64 {
+        let (product, length) = self.rows[position];
+        target * (scale * product + intercept) - scale.abs() * self.distance * length
     }
 }
 

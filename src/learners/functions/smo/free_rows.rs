@@ -31,6 +31,10 @@ impl<'a> RowSet<'a> {
         self.slots[row].map(|slot| slot as usize)
     }
 
+    pub fn vector(&self, slot: usize) -> &Sparse {
+        &self.vectors[self.rows[slot]]
+    }
+
     pub fn insert(&mut self, row: usize) {
         self.slots[row] = Some(self.rows.len() as u32);
         self.squares.as_flattened_mut()[self.rows.len()] = self.vectors[row].squares;

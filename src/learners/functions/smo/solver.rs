@@ -39,7 +39,12 @@ pub fn solve(settings: Settings, data: &View, is_second: &[bool], context: &Cont
     let sum = if settings.kernel == Kernel::LINEAR {
         Sum::Weights { weights: vec![0.0; width], panel, fresh_block: None, fresh: vec![0.0; BLOCK] }
     } else {
-        Sum::Support { rows: RowSet::new(&vectors, width), by_age: Vec::new(), kernels: Vec::new() }
+        Sum::Support {
+            rows: RowSet::new(&vectors, width),
+            by_age: Vec::new(),
+            factors: Vec::new(),
+            kernels: Vec::new(),
+        }
     };
     let free = FreeRows::new(settings.kernel, &vectors, width);
     let (up, low, scratch) = ((up, -1.0), (low, 1.0), vec![0.0; width]);
@@ -72,17 +77,9 @@ impl Multiplier {
 /// What a row's output is computed from.
 enum Sum<'a> {
     /// `fresh` has one block's outputs, until the weights change.
-    Weights {
-        weights: Vec<f64>,
-        panel: Panel,
-        fresh_block: Option<usize>,
-        fresh: Vec<f64>,
-    },
-    Support {
-        rows: RowSet<'a>,
-        by_age: Vec<usize>,
-        kernels: Vec<f64>,
-    },
+    Weights { weights: Vec<f64>, panel: Panel, fresh_block: Option<usize>, fresh: Vec<f64> },
+    /// `by_age` has the slots of `rows`, oldest first, and `factors` has each slot's signed multiplier.
+    Support { rows: RowSet<'a>, by_age: Vec<u32>, factors: Vec<f64>, kernels: Vec<f64> },
 }
 
 struct Solver<'a, S> {
@@ -167,12 +164,9 @@ impl<S: Simd> Solver<'_, S> {
                 }
                 fresh[row % BLOCK]
             }
-            Sum::Support { rows, by_age, kernels } => {
+            Sum::Support { rows, by_age, factors, kernels } => {
                 rows.kernels(self.simd, self.settings.kernel, row, kernels);
-                by_age.iter().rev().fold(0.0, |sum, &vector| {
-                    let Multiplier { alpha, sign, .. } = self.multipliers[vector];
-                    sum + sign * alpha * rows.slot(vector).map_or(0.0, |slot| kernels[slot])
-                })
+                by_age.iter().rev().fold(0.0, |sum, &slot| sum + factors[slot as usize] * kernels[slot as usize])
             }
         }
     }
@@ -249,15 +243,22 @@ impl<S: Simd> Solver<'_, S> {
                 self.vectors[row].add_to(weights, change);
                 *fresh_block = None;
             }
-            Sum::Support { rows, by_age, .. } if before.alpha == 0.0 && alpha > 0.0 => {
-                rows.insert(row);
-                by_age.push(row);
-            }
-            Sum::Support { rows, by_age, .. } if before.alpha > 0.0 && alpha == 0.0 => {
-                rows.remove(row);
-                by_age.retain(|&other| other != row);
-            }
-            Sum::Support { .. } => {}
+            Sum::Support { rows, by_age, factors, .. } => match rows.slot(row) {
+                Some(slot) if alpha > 0.0 => factors[slot] = before.sign * alpha,
+                Some(slot) => {
+                    rows.remove(row);
+                    factors.swap_remove(slot);
+                    let (slot, moved) = (slot as u32, factors.len() as u32);
+                    by_age.iter().position(|&other| other == slot).map(|age| by_age.remove(age));
+                    by_age.iter_mut().for_each(|other| *other = if *other == moved { slot } else { *other });
+                }
+                None if alpha > 0.0 => {
+                    rows.insert(row);
+                    by_age.push(factors.len() as u32);
+                    factors.push(before.sign * alpha);
+                }
+                None => {}
+            },
         }
     }
 
@@ -265,10 +266,8 @@ impl<S: Simd> Solver<'_, S> {
         let threshold = (self.low.1 + self.up.1) / 2.0;
         match self.sum {
             Sum::Weights { weights, .. } => Output::Linear(Linear::dense(weights, -threshold)),
-            Sum::Support { by_age, .. } => {
-                let vector = |&row: &usize| {
-                    (self.multipliers[row].sign * self.multipliers[row].alpha, self.vectors[row].clone())
-                };
+            Sum::Support { rows, by_age, factors, .. } => {
+                let vector = |&slot: &u32| (factors[slot as usize], rows.vector(slot as usize).clone());
                 Output::Expansion {
                     kernel: self.settings.kernel,
                     support: by_age.iter().rev().map(vector).collect(),

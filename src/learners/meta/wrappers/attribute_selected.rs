@@ -19,6 +19,9 @@ pub static ENTRY: Entry<dyn Learner> = Entry {
     },
 };
 
+/// Evaluators see a resample of weighted rows. With this seed it is the one that Weka draws.
+const RESAMPLING_SEED: i64 = 0x7CB4_1CD7_81AD;
+
 struct AttributeSelected {
     selector: Selector,
     base: Scheme,
@@ -30,7 +33,7 @@ impl Learner for AttributeSelected {
     }
 
     fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
-        let selection = self.selector.select(&suited(data, false, &mut Random::new(1)), context)?;
+        let selection = self.selector.select(&suited(data, false, &mut Random::new(RESAMPLING_SEED)), context)?;
         // Weka leaves the order alone if everything is chosen.
         let keeps_all = selection.found.attributes().len() == selection.candidates.data.columns().len();
         let Filtered { transform, .. } = if keeps_all { selection.candidates } else { selection.reduced() };

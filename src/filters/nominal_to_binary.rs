@@ -3,6 +3,7 @@
 //! With a numeric class the supervised form orders the labels by their mean class and marks each step up, as in
 //! Breiman, Friedman, Olshen and Stone, "Classification and regression trees", 1984.
 
+use std::ops::Range;
 use super::{AttributeRange, Derived, Filter, Filtered, Transform};
 use crate::data::{Column, View};
 use crate::learner::{Context, Result};
@@ -44,6 +45,9 @@ pub fn check_size(data: &View) -> Result<()> {
     super::check_size(data.len(), data.columns().iter().map(width).sum())
 }
 
+/// The most labels that an indicator's name lists.
+const NAMED_LABELS: usize = 12;
+
 struct NominalToBinary {
     coding: Coding,
     range: AttributeRange,
@@ -83,23 +87,21 @@ impl Coding {
             if !(column.is_nominal() && in_range(attribute) && changes) {
                 return None;
             }
-            let labels: Vec<usize> = (0..column.labels().len()).collect();
-            let sets: Vec<Vec<usize>> = match labels.len() {
-                _ if is_ordered => {
-                    let ascending = labels_by_mean_class(column, data);
-                    (1..ascending.len()).map(|step| ascending[step..].to_vec()).collect()
-                }
-                _ if is_expanded(column) => labels.into_iter().map(|label| vec![label]).collect(),
-                _ => vec![labels.into_iter().skip(1).collect()],
+            let count = column.labels().len();
+            let labels = if is_ordered { labels_by_mean_class(column, data) } else { (0..count).collect() };
+            let spans: Vec<Range<usize>> = match is_expanded(column) {
+                _ if is_ordered => (1..count).map(|step| step..count).collect(),
+                true => (0..count).map(|label| label..label + 1).collect(),
+                false => std::iter::once(count.min(1)..count).collect(),
             };
-            Some(Box::new(move |column| sets.iter().map(|set| self.indicator(column, set)).collect()))
+            Some(Box::new(move |column| spans.iter().map(|span| self.indicator(column, &labels[span.clone()])).collect()))
         }))
     }
 
     /// Whether each row has one of these labels.
     fn indicator(self, column: &Column, labels: &[usize]) -> Arc<Column> {
-        let names: Vec<&str> = labels.iter().map(|&label| column.labels()[label].as_str()).collect();
-        let name = format!("{}={}", column.name(), names.join(","));
+        let names: Vec<&str> = labels.iter().take(NAMED_LABELS).map(|&label| column.labels()[label].as_str()).collect();
+        let name = format!("{}={}{}", column.name(), names.join(","), if labels.len() > names.len() { ",..." } else { "" });
         let mut value_of_code = vec![0.0; column.labels().len()];
         labels.iter().for_each(|&label| value_of_code[label] = 1.0);
         value_of_code.push(f64::NAN);

@@ -18,9 +18,30 @@ impl Bits {
     }
 
     /// The positions of the items that pass a test.
+    #[inline(always)]
     pub fn matching<T>(items: &[T], test: impl Fn(&T) -> bool) -> Self {
-        let word = |chunk: &[T]| chunk.iter().zip(0..).fold(0, |word, (item, bit)| word | u64::from(test(item)) << bit);
-        Self { words: items.chunks(64).map(word).collect() }
+        let mut words = vec![0; items.len().div_ceil(64)];
+        for (word, chunk) in words.iter_mut().zip(items.chunks(64)) {
+            let mut flags = [0u8; 64];
+            for (flag, item) in flags.iter_mut().zip(chunk) {
+                *flag = test(item).into();
+            }
+            // The product gathers the lowest bit of eight bytes in its top byte.
+            for (at, &eight) in flags.as_chunks::<8>().0.iter().enumerate() {
+                *word |= u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56 << (8 * at);
+            }
+        }
+        Self { words }
+    }
+
+    /// All numbers below `bound`.
+    pub fn full(bound: usize) -> Self {
+        Self { words: (0..bound).step_by(64).map(|from| u64::MAX >> (from + 64).saturating_sub(bound)).collect() }
+    }
+
+    /// The items of a list that are members, in their order.
+    pub fn filter(&self, items: &[u32]) -> Vec<u32> {
+        retained(items, items.len(), |item| self.contains(item as usize))
     }
 
     #[inline]
@@ -40,6 +61,7 @@ impl Bits {
         set
     }
 
+    #[inline(always)]
     pub fn len(&self) -> usize {
         self.words.iter().map(|word| word.count_ones() as usize).sum()
     }
@@ -79,6 +101,18 @@ impl Bits {
     }
 }
 
+/// The items that pass a test, of which there are at most `most`. There is no branch, since none could be predicted.
+#[inline]
+pub fn retained(items: &[u32], most: usize, test: impl Fn(u32) -> bool) -> Vec<u32> {
+    let (mut kept, mut count) = (vec![0; most + 1], 0);
+    for &item in items {
+        kept[count] = item;
+        count += usize::from(test(item));
+    }
+    kept.truncate(count);
+    kept
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -87,6 +121,7 @@ mod tests {
     fn set_operations_cross_word_boundaries() {
         let numbers: Vec<usize> = (0..200).collect();
         let (tens, sevens) = (Bits::matching(&numbers, |n| n % 10 == 0), Bits::matching(&numbers, |n| n % 7 == 0));
+        assert_eq!([0, 64, 70].map(|bound| Bits::full(bound).iter().last()), [None, Some(63), Some(69)]);
         assert_eq!(tens.and(&sevens).to_vec(), [0, 70, 140]);
         assert_eq!(tens.without(&sevens).flipped(63).len(), 18);
         assert_eq!([0, 61, 130, 191].map(|from| tens.first_from(from)), [Some(0), Some(70), Some(130), None]);

@@ -2,6 +2,8 @@
 //!
 //! This is RIPPER: Cohen, "Fast effective rule induction", 1995.
 
+mod best;
+mod counter;
 mod description_length;
 mod grow;
 mod rule;
@@ -57,7 +59,7 @@ impl Learner for JRip {
         let class_weights = data.class_weights();
         let weights: Vec<f64> = training.class_order.iter().map(|&class| class_weights[class]).collect();
 
-        let (mut pool, mut uncovered, mut rules) = (data.positions(), Bits::matching(data.ids(), |_| true), Vec::new());
+        let (mut pool, mut uncovered, mut rules) = (data.positions(), Bits::full(data.len()), Vec::new());
         for (rank, &class) in training.class_order.iter().enumerate() {
             if rank + 1 == weights.len() {
                 rules.push(Consequence::new(Vec::new(), class, &uncovered, &training));
@@ -108,8 +110,9 @@ impl Model for RuleList {
     fn predict(&self, rows: &Rows, _: &Context) -> Result<Predictions> {
         let mut predictions = Predictions::zeros(rows.len(), self.class.labels().len());
         for (probabilities, &row) in predictions.rows_mut().zip(rows.ids()) {
-            let matches =
-                |rule: &&Consequence| rule.conditions.iter().all(|condition| condition.holds(rows.columns(), row));
+            let matches = |rule: &&Consequence| {
+                rule.conditions.iter().all(|condition| condition.holds(rows.columns(), row, &self.columns))
+            };
             if let Some(rule) = self.rules.iter().find(matches) {
                 probabilities
                     .iter_mut()

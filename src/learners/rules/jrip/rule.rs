@@ -1,7 +1,9 @@
 //! Conditions, and rules made of them.
 
-use crate::data::{Column, View};
+use super::training::Training;
+use crate::data::Column;
 use crate::numeric::bits::Bits;
+use crate::numeric::lanes::vectorized;
 use crate::numeric::text;
 use std::sync::Arc;
 
@@ -17,33 +19,46 @@ pub enum Relation {
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub struct Condition {
     pub attribute: usize,
-    pub value: f64,
+    /// The label, or the rank of the number, in the training table.
+    pub code: u32,
     pub relation: Relation,
 }
 
 impl Condition {
-    #[inline]
-    pub fn holds(&self, columns: &[Arc<Column>], row: u32) -> bool {
+    /// Whether a row meets the condition. `trained` are the training table's columns.
+    pub fn holds(&self, columns: &[Arc<Column>], row: u32, trained: &[Arc<Column>]) -> bool {
         let value = columns[self.attribute].value(row);
         match self.relation {
-            Relation::Equals => value == self.value,
-            Relation::AtLeast => value >= self.value,
-            Relation::AtMost => value <= self.value,
+            Relation::Equals => value == f64::from(self.code),
+            Relation::AtLeast => value >= self.threshold(trained),
+            Relation::AtMost => value <= self.threshold(trained),
         }
     }
 
-    /// The positions whose rows meet the condition, in their order.
-    pub fn filter(&self, positions: &[u32], data: &View) -> Vec<u32> {
-        let (columns, ids) = (data.columns(), data.ids());
-        positions.iter().copied().filter(|&position| self.holds(columns, ids[position as usize])).collect()
+    fn threshold(&self, trained: &[Arc<Column>]) -> f64 {
+        trained[self.attribute].codes().numbers[self.code as usize]
     }
 
-    pub fn describe(&self, columns: &[Arc<Column>]) -> String {
-        let column = &columns[self.attribute];
+    /// The training positions that meet the condition.
+    pub fn covered(&self, training: &Training) -> Bits {
+        let (least, most) = match self.relation {
+            Relation::Equals => (self.code, self.code),
+            Relation::AtLeast => (self.code, training.data.columns()[self.attribute].codes().levels - 1),
+            Relation::AtMost => (0, self.code),
+        };
+        let codes = training.codes(self.attribute);
+        vectorized(
+            #[inline(always)]
+            || Bits::matching(codes, |code| code.wrapping_sub(least) <= most - least),
+        )
+    }
+
+    pub fn describe(&self, trained: &[Arc<Column>]) -> String {
+        let column = &trained[self.attribute];
         match self.relation {
-            Relation::Equals => format!("{} = {}", column.name(), column.labels()[self.value as usize]),
-            Relation::AtLeast => format!("{} >= {}", column.name(), text::number(self.value)),
-            Relation::AtMost => format!("{} <= {}", column.name(), text::number(self.value)),
+            Relation::Equals => format!("{} = {}", column.name(), column.labels()[self.code as usize]),
+            Relation::AtLeast => format!("{} >= {}", column.name(), text::number(self.threshold(trained))),
+            Relation::AtMost => format!("{} <= {}", column.name(), text::number(self.threshold(trained))),
         }
     }
 }
@@ -53,12 +68,4 @@ pub struct Rule {
     pub conditions: Vec<Condition>,
     /// The training positions that meet them all.
     pub covered: Bits,
-}
-
-impl Rule {
-    pub fn new(conditions: Vec<Condition>, data: &View) -> Self {
-        let covered =
-            conditions.iter().fold(data.positions(), |positions, condition| condition.filter(&positions, data));
-        Self { conditions, covered: Bits::of(data.len(), covered.into_iter().map(|position| position as usize)) }
-    }
 }

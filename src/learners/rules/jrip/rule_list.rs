@@ -4,7 +4,7 @@ use super::JRip;
 use super::description_length::{Coding, RuleTally, Tally};
 use super::grow::Grower;
 use super::rule::{Condition, Rule};
-use super::training::Training;
+use super::training::{Training, Weights};
 use crate::learner::{Context, Result};
 use crate::numeric::bits::Bits;
 use crate::numeric::{Random, tolerant};
@@ -49,7 +49,7 @@ impl<'a> ListLearner<'a> {
             checks_error_rate: scheme.checks_error_rate,
         };
         let positives = Bits::matching(&training.classes, |&other| other == class);
-        let pool_set = Bits::of(training.data.len(), pool.iter().map(|&position| position as usize));
+        let pool_set = training.set_of(&pool);
         let grower = Grower::new(training, class, scheme.least_weight);
         Self { scheme, training, class, positives, pool, pool_set, coding, grower, random, context }
     }
@@ -92,8 +92,7 @@ impl<'a> ListLearner<'a> {
     }
 
     fn uncovered(&self, positions: &[u32], rules: &[Rule]) -> Vec<u32> {
-        let left = rules.iter().fold(self.pool_set.clone(), |left, rule| left.without(&rule.covered));
-        positions.iter().copied().filter(|&position| left.contains(position as usize)).collect()
+        rules.iter().fold(self.pool_set.clone(), |left, rule| left.without(&rule.covered)).filter(positions)
     }
 
     /// The first rule is made from `dealt`, and each later one from the uncovered rows, taken in `order`.
@@ -103,7 +102,7 @@ impl<'a> ListLearner<'a> {
         loop {
             let (growing, pruning) = self.split(&dealt);
             let grown = self.grower.grow(Vec::new(), &mut growing.to_vec(), self.context)?;
-            let rule = self.pruned(grown, pruning, Worth::Precision);
+            let rule = self.pruned(grown, &self.training.set_of(pruning), Worth::Precision);
             length += self.cost(list, list.len(), &rule);
             shortest = shortest.min(length);
             let tally = self.tally(&list.iter().chain([&rule]).collect::<Vec<_>>());
@@ -125,22 +124,23 @@ impl<'a> ListLearner<'a> {
         let mut rows = self.pool.clone();
         for at in 0..list.len() {
             let dealt = self.deal(&rows);
-            let covers = |position: &u32| list[at].covered.contains(*position as usize);
-            if !dealt.iter().any(covers) {
+            if !dealt.iter().any(|&position| list[at].covered.contains(position as usize)) {
                 rows = dealt;
                 continue;
             }
             let (growing, pruning) = self.split(&dealt);
-            let (mut growing, pruning) = (growing.to_vec(), self.uncovered(pruning, &list[at + 1..]));
+            let (mut growing, pruning) =
+                (growing.to_vec(), self.training.set_of(&self.uncovered(pruning, &list[at + 1..])));
             let replacement = self.grower.grow(Vec::new(), &mut growing, self.context)?;
-            growing.retain(covers);
+            let mut growing = list[at].covered.filter(&growing);
             let revision = self.grower.grow(list[at].conditions.clone(), &mut growing, self.context)?;
-            let mut least = self.cost(list, at, &list[at]);
-            for variant in [revision, replacement] {
-                let variant = self.pruned(variant, &pruning, Worth::Accuracy);
+            let present = list[at].clone();
+            let variants = [revision, replacement].map(|variant| self.pruned(variant, &pruning, Worth::Accuracy));
+            let mut least = None;
+            for variant in variants.into_iter().filter(|variant| variant.conditions != present.conditions) {
                 let cost = self.cost(list, at, &variant);
-                if cost < least {
-                    (list[at], least) = (variant, cost);
+                if cost < *least.get_or_insert_with(|| self.cost(list, at, &present)) {
+                    (list[at], least) = (variant, Some(cost));
                 }
             }
             if !tolerant::gt(self.tally(&list[..=at].iter().collect::<Vec<_>>()).uncovered.positive, 0.0) {
@@ -153,25 +153,27 @@ impl<'a> ListLearner<'a> {
         Ok(Some(rows))
     }
 
-    /// The shortest prefix of greatest worth on the pruning rows.
-    fn pruned(&self, mut conditions: Vec<Condition>, pruning: &[u32], worth: Worth) -> Rule {
-        let whole = self.training.weigh_list(pruning, self.class);
-        if tolerant::gt(whole.all, 0.0) {
-            let (mut best, mut kept, mut covered) = ((whole.positive + 1.0) / (whole.all + 2.0), 0, pruning.to_vec());
-            for (condition, length) in conditions.iter().zip(1..) {
-                covered = condition.filter(&covered, self.training.data);
-                let weights = self.training.weigh_list(&covered, self.class);
-                let value = match worth {
-                    Worth::Precision => (weights.positive + 1.0) / (weights.all + 2.0),
-                    Worth::Accuracy => (weights.positive + (whole.negative - weights.negative)) / whole.all,
-                };
-                if value > best {
-                    (best, kept) = (value, length);
-                }
+    /// The shortest prefix of greatest worth on the pruning rows; the whole rule if there are none.
+    fn pruned(&self, conditions: Vec<Condition>, pruning: &Bits, worth: Worth) -> Rule {
+        let (whole, mut covered) = (self.weigh(pruning), Bits::full(self.training.data.len()));
+        let mut best =
+            ((whole.positive + 1.0) / (whole.all + 2.0), Rule { conditions: Vec::new(), covered: covered.clone() });
+        for (condition, length) in conditions.iter().zip(1..) {
+            covered = covered.and(&condition.covered(self.training));
+            let weights = self.weigh(&covered.and(pruning));
+            let value = match worth {
+                Worth::Precision => (weights.positive + 1.0) / (weights.all + 2.0),
+                Worth::Accuracy => (weights.positive + (whole.negative - weights.negative)) / whole.all,
+            };
+            if value > best.0 || !tolerant::gt(whole.all, 0.0) {
+                best = (value, Rule { conditions: conditions[..length].to_vec(), covered: covered.clone() });
             }
-            conditions.truncate(kept);
         }
-        Rule::new(conditions, self.training.data)
+        best.1
+    }
+
+    fn weigh(&self, set: &Bits) -> Weights {
+        self.training.weigh_set(set, self.class, &self.positives)
     }
 
     /// The bits that a rule adds, in place of the one at this position of the list or at its end.
@@ -183,13 +185,12 @@ impl<'a> ListLearner<'a> {
     }
 
     fn tally(&self, rules: &[&Rule]) -> Tally {
-        let weigh = |set: &Bits| self.training.weigh_set(set, self.class, &self.positives);
         let mut left = self.pool_set.clone();
         let tally = |rule: &&Rule| {
-            let covered = weigh(&left.and(&rule.covered));
+            let covered = self.weigh(&left.and(&rule.covered));
             left = left.without(&rule.covered);
             RuleTally { conditions: rule.conditions.len(), covered }
         };
-        Tally { rules: rules.iter().map(tally).collect(), uncovered: weigh(&left) }
+        Tally { rules: rules.iter().map(tally).collect(), uncovered: self.weigh(&left) }
     }
 }

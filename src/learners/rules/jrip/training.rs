@@ -2,7 +2,9 @@
 
 use crate::data::{Column, View};
 use crate::numeric::bits::Bits;
+use crate::numeric::lanes::vectorized;
 use crate::numeric::{Random, sort};
+use std::cell::OnceCell;
 
 pub struct Training<'a> {
     pub data: &'a View,
@@ -13,6 +15,7 @@ pub struct Training<'a> {
     /// How many conditions there are to choose from.
     pub condition_count: f64,
     has_unit_weights: bool,
+    codes: Vec<OnceCell<Vec<u32>>>,
 }
 
 /// The weight of some rows.
@@ -47,10 +50,21 @@ impl<'a> Training<'a> {
             class_order,
             condition_count,
             has_unit_weights: data.has_unit_weights(),
+            codes: vec![OnceCell::new(); data.columns().len()],
         }
     }
 
-    pub fn weigh(&self, positions: impl IntoIterator<Item = usize>, class: usize) -> Weights {
+    /// An attribute's codes by position.
+    pub fn codes(&self, attribute: usize) -> &[u32] {
+        let of_row = &self.data.columns()[attribute].codes().of_row;
+        self.codes[attribute].get_or_init(|| self.data.ids().iter().map(|&row| of_row[row as usize]).collect())
+    }
+
+    pub fn set_of(&self, positions: &[u32]) -> Bits {
+        Bits::of(self.data.len(), positions.iter().map(|&position| position as usize))
+    }
+
+    fn weigh(&self, positions: impl IntoIterator<Item = usize>, class: usize) -> Weights {
         let mut weights = Weights::default();
         positions.into_iter().for_each(|at| weights.add(self.data.weights()[at], self.classes[at] == class));
         weights
@@ -65,7 +79,10 @@ impl<'a> Training<'a> {
         if !self.has_unit_weights {
             return self.weigh(set.iter(), class);
         }
-        let (all, positive) = (set.len() as f64, set.and(positives).len() as f64);
+        let (all, positive) = vectorized(
+            #[inline(always)]
+            || (set.len() as f64, set.and(positives).len() as f64),
+        );
         Weights { all, positive, negative: all - positive }
     }
 

@@ -2,6 +2,7 @@
 
 use super::split::{Search, Split};
 use crate::data::{Column, View};
+use crate::numeric::bits::retained;
 use crate::numeric::sort;
 
 pub struct Sample {
@@ -49,29 +50,18 @@ impl Sample {
         let values = data.columns()[split.attribute].numbers();
         let goes_left = |row: u32| values[row as usize] <= split.threshold;
         let sides = [true, false].map(|side| {
-            let rows = filtered(&self.rows, self.rows.len(), |row| goes_left(row) == side);
+            let rows = retained(&self.rows, self.rows.len(), |row| goes_left(row) == side);
             let orders = self.inherited.as_ref().filter(|_| may_split(&rows));
-            let inherit = |order: &Vec<u32>| filtered(order, rows.len(), |row| goes_left(row) == side);
+            let inherit = |order: &Vec<u32>| retained(order, rows.len(), |row| goes_left(row) == side);
             Self { inherited: orders.map(|orders| orders.iter().map(inherit).collect()), rows }
         });
         (self.rows, sides)
     }
 }
 
-/// The rows that pass a test, of which there are at most `most`. There is no branch, since none could be predicted.
-fn filtered(rows: &[u32], most: usize, test: impl Fn(u32) -> bool) -> Vec<u32> {
-    let (mut kept, mut count) = (vec![0; most + 1], 0);
-    for &row in rows {
-        kept[count] = row;
-        count += usize::from(test(row));
-    }
-    kept.truncate(count);
-    kept
-}
-
 /// Each row as often as it has copies, by ascending value.
 fn in_order(column: &Column, copies: &[u32], total: usize) -> Vec<u32> {
-    let present = filtered(column.ascending(), total, |row| copies[row as usize] > 0);
+    let present = retained(column.ascending(), total, |row| copies[row as usize] > 0);
     if present.len() == total {
         return present;
     }

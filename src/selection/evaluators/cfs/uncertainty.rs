@@ -3,6 +3,7 @@
 use super::Correlation;
 use crate::data::{Column, View};
 use crate::learner::{LearnError, Result};
+use crate::numeric::bits::retained;
 use crate::numeric::{first_max, tolerant};
 use crate::selection::evaluators::contingency::Contingency;
 use std::sync::Arc;
@@ -45,7 +46,9 @@ impl Variable {
         rows.iter().for_each(|&row| counts[codes.of_row[row as usize] as usize] += 1);
         let counts: Vec<f64> = counts.into_iter().map(f64::from).collect();
         let commonest = first_max(&counts) as u32;
-        let other_rows = rows.iter().copied().filter(|&row| codes.of_row[row as usize] != commonest).collect();
+        let other_rows = retained(rows, rows.len() - counts[commonest as usize] as usize, |row| {
+            codes.of_row[row as usize] != commonest
+        });
         Self { column: column.clone(), counts, commonest, other_rows }
     }
 

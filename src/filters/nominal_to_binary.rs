@@ -3,12 +3,12 @@
 //! With a numeric class the supervised form orders the labels by their mean class and marks each step up, as in
 //! Breiman, Friedman, Olshen and Stone, "Classification and regression trees", 1984.
 
-use std::ops::Range;
 use super::{AttributeRange, Derived, Filter, Filtered, Transform};
 use crate::data::{Column, View};
 use crate::learner::{Context, Result};
 use crate::numeric::{sort, sum, tolerant};
 use crate::options::{Entry, Options};
+use std::ops::Range;
 use std::sync::Arc;
 
 pub static SUPERVISED: Entry<dyn Filter> = Entry {
@@ -94,14 +94,17 @@ impl Coding {
                 true => (0..count).map(|label| label..label + 1).collect(),
                 false => std::iter::once(count.min(1)..count).collect(),
             };
-            Some(Box::new(move |column| spans.iter().map(|span| self.indicator(column, &labels[span.clone()])).collect()))
+            Some(Box::new(move |column| {
+                spans.iter().map(|span| self.indicator(column, &labels[span.clone()])).collect()
+            }))
         }))
     }
 
     /// Whether each row has one of these labels.
     fn indicator(self, column: &Column, labels: &[usize]) -> Arc<Column> {
         let names: Vec<&str> = labels.iter().take(NAMED_LABELS).map(|&label| column.labels()[label].as_str()).collect();
-        let name = format!("{}={}{}", column.name(), names.join(","), if labels.len() > names.len() { ",..." } else { "" });
+        let name =
+            format!("{}={}{}", column.name(), names.join(","), if labels.len() > names.len() { ",..." } else { "" });
         let mut value_of_code = vec![0.0; column.labels().len()];
         labels.iter().for_each(|&label| value_of_code[label] = 1.0);
         value_of_code.push(f64::NAN);

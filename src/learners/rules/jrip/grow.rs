@@ -53,7 +53,7 @@ impl<'a> Grower<'a> {
             conditions.push(found.0);
             weights = found.1;
             let rest = found.0.covered(self.training).filter(order.as_deref().unwrap_or(covered));
-covered = kept.insert(rest);
+            covered = kept.insert(rest);
         }
         Ok(conditions)
     }

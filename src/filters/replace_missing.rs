@@ -24,6 +24,7 @@ impl Filter for ReplaceMissingValues {
 }
 
 pub fn fit(data: &View) -> Transform {
+    let data = data.detached();
     Transform::replacing(data.columns().iter().map(|training| {
         (training.kind() != Kind::Text).then(|| {
             // Most columns never lack a value, and so never need a substitute.

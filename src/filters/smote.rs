@@ -204,3 +204,42 @@ impl Value for Chosen {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::data::Dataset;
+
+    #[test]
+    fn new_rows_equal_those_of_weka_3_6() {
+        let nominal =
+            |labels: [&str; 2], codes: [u32; 9]| Column::nominal("n", labels.map(String::from), codes.to_vec());
+        let columns = [
+            Column::numeric("x", vec![0.0, 4.0, 1.0, 9.0, 2.0, 3.0, 6.0, 7.0, 8.0]),
+            Column::numeric("y", vec![1.0, 0.0, 3.0, 9.0, 2.0, 5.0, 1.0, 7.0, 2.0]),
+            nominal(["a", "b"], [0, 1, 1, 0, 0, 0, 0, 1, 0]),
+            nominal(["rare", "common"], [0, 0, 0, 0, 1, 1, 1, 1, 1]),
+        ];
+        let data = Dataset::new(columns.map(Arc::new).to_vec(), 3, None).view_all();
+        let smote = Smote { class: Chosen::Rarest, neighbours: 2, percent: 150.0, seed: 3 };
+        let output = smote.fit(&data, &Context::default()).unwrap().data;
+        let line = |&row: &u32| {
+            output
+                .columns()
+                .iter()
+                .chain([output.class()])
+                .map(|column| column.weka_text(row))
+                .collect::<Vec<_>>()
+                .join(",")
+        };
+        let expected = [
+            "0.26848,0.231843,b,rare",
+            "0.85233,1.705632,b,rare",
+            "3.880729,0.81117,b,rare",
+            "1.405401,2.135727,b,rare",
+            "3.997439,1.380022,b,rare",
+            "6.60405,4.11709,b,rare",
+        ];
+        assert_eq!(output.ids()[9..].iter().map(line).collect::<Vec<_>>(), expected);
+    }
+}

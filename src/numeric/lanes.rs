@@ -1,15 +1,15 @@
 //! Sums of vectors whose bits are the same at any vector width.
 
-use super::simd::{LANES, level, load};
+use super::simd::{LANES, load, with_simd};
+use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f64x8};
 use std::f64::consts::SQRT_2;
 
 /// Lets the compiler use the widest vector instructions at hand for plain loops. `kernel`, and all it calls, must
 /// be `#[inline(always)]`.
 #[inline]
 pub fn vectorized<T>(kernel: impl FnOnce() -> T) -> T {
-    dispatch!(level(), _ => kernel())
+    with_simd!(_ => kernel())
 }
 
 /// `sums += factor · terms`.
@@ -62,7 +62,7 @@ mod tests {
     #[test]
     fn ln_is_close_to_the_correctly_rounded_one() {
         for x in (-7000..7000).map(|step| numeric::exp(f64::from(step) * 0.100_03)) {
-            let ours = dispatch!(level(), simd => ln(f64x8::splat(simd, x))[0]);
+            let ours = with_simd!(simd => ln(f64x8::splat(simd, x))[0]);
             assert!((ours - numeric::ln(x)).abs() <= 5e-16 * numeric::ln(x).abs(), "ln {x}");
         }
     }

@@ -1,8 +1,8 @@
 //! Sums of products of every two columns, each from the first row to the last.
 
-use super::simd::{LANES, level, load};
+use super::simd::{LANES, load, with_simd};
+use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f64x8};
 
 /// Columns in bands, and each band row by row.
 pub struct Bands(Vec<Vec<[f64; LANES]>>);
@@ -24,7 +24,7 @@ impl Bands {
     pub fn products(&self, band: usize) -> Vec<Vec<f64>> {
         let mut products = vec![vec![0.0; band * LANES]; LANES];
         for other in &self.0[band..] {
-            let tile = dispatch!(level(), simd => tile(simd, &self.0[band], other));
+            let tile = with_simd!(simd => tile(simd, &self.0[band], other));
             products.iter_mut().zip(tile).for_each(|(row, sums)| row.extend(sums));
         }
         products

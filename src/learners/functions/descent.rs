@@ -1,5 +1,6 @@
 //! What SGD and SGDText share: losses, the schedule, and coefficients that decay.
 
+use crate::learner::{LearnError, Result};
 use crate::numeric::exp;
 use crate::options::{Between, Options};
 
@@ -37,8 +38,11 @@ impl Loss {
         }
     }
 
-    /// The two classes' probabilities.
+    /// The two classes' probabilities; none for a score that has overflowed.
     pub fn probabilities(self, score: f64) -> [f64; 2] {
+        if score.is_nan() {
+            return [0.0; 2];
+        }
         let likelier = if self == Self::Log { 1.0 / (1.0 + exp(-score.abs())) } else { 1.0 };
         if score <= 0.0 { [likelier, 1.0 - likelier] } else { [1.0 - likelier, likelier] }
     }
@@ -86,6 +90,11 @@ impl Decaying {
             self.scale = 1.0;
         }
         is_extreme
+    }
+
+    pub fn check_finite(&self, intercept: f64) -> Result<()> {
+        let is_finite = self.values().chain([intercept]).all(f64::is_finite);
+        if is_finite { Ok(()) } else { Err(LearnError::failed("the descent diverged; try a lower rate")) }
     }
 
     pub fn values(&self) -> impl Iterator<Item = f64> + '_ {

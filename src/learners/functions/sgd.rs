@@ -10,10 +10,10 @@ use crate::filters::{Filtered, Transform, nominal_to_binary, replace_missing, sc
 use crate::learner::{Capabilities, Context, Learner, Model, Predictions, Result};
 use crate::numeric::Random;
 use crate::numeric::lanes::{add_scaled, dot, total};
-use crate::numeric::simd::{LANES, level, load};
+use crate::numeric::simd::{LANES, load, with_simd};
 use crate::options::Entry;
+use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f64x8};
 use std::sync::Arc;
 
 pub static ENTRY: Entry<dyn Learner> = Entry {
@@ -64,7 +64,7 @@ impl Learner for Sgd {
         let targets: Vec<f64> =
             data.targets().map(|y| if self.loss.classifies() { 2.0 * y - 1.0 } else { y }).collect();
         let matrix = Matrix::of(data.rows());
-        let mut linear = dispatch!(level(), simd => self.descend(simd, &matrix, &targets, context))?;
+        let mut linear = with_simd!(simd => self.descend(simd, &matrix, &targets, context))?;
         linear.terms.retain(|&(attribute, _)| attribute < data.columns().len());
         Ok(transform.before(Arc::new(Score { linear, loss: self.loss, names: attribute_names(data.columns()) })))
     }
@@ -105,6 +105,7 @@ impl Sgd {
                 }
             }
         }
+        coefficients.check_finite(intercept)?;
         Ok(Linear::dense(coefficients.values(), intercept))
     }
 }

@@ -66,6 +66,7 @@ impl Learner for SgdText {
                 remaining_at.clear();
             }
         }
+        model.coefficients.check_finite(model.intercept)?;
         Ok(Arc::new(model))
     }
 

@@ -8,10 +8,10 @@ use crate::data::{Rows, View};
 use crate::filters::{Filtered, nominal_to_binary, replace_missing};
 use crate::learner::{Capabilities, Context, Learner, Model, Predictions, Result};
 use crate::numeric::lanes::add_scaled;
-use crate::numeric::simd::level;
+use crate::numeric::simd::with_simd;
 use crate::numeric::{Random, exp};
 use crate::options::Entry;
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::Simd;
 use std::sync::Arc;
 
 pub static ENTRY: Entry<dyn Learner> = Entry {
@@ -47,7 +47,7 @@ impl Learner for VotedPerceptron {
         let data = data.shuffled(&mut Random::new(self.seed));
         let signs: Vec<f64> = data.targets().map(|class| 2.0 * class - 1.0).collect();
         let panel = Panel::of(data.rows());
-        let votes = dispatch!(level(), simd => self.train(simd, &panel, &signs, context))?;
+        let votes = with_simd!(simd => self.train(simd, &panel, &signs, context))?;
         Ok(transform.before(Arc::new(votes)))
     }
 }
@@ -133,8 +133,8 @@ impl Votes {
 impl Model for Votes {
     fn predict(&self, rows: &Rows, context: &Context) -> Result<Predictions> {
         let panel = Panel::of(rows);
-        let margins = context
-            .map(panel.block_count(), |block| Ok(dispatch!(level(), simd => self.margins(simd, panel.block(block)))))?;
+        let margins =
+            context.map(panel.block_count(), |block| Ok(with_simd!(simd => self.margins(simd, panel.block(block)))))?;
         let second = margins.as_flattened()[..rows.len()].iter().map(|margin| 1.0 / (1.0 + exp(-margin)));
         Ok(Predictions::new(2, second.flat_map(|second| [1.0 - second, second]).collect()))
     }

@@ -6,8 +6,8 @@
 
 use crate::learner::{LearnError, Result};
 use crate::numeric::lanes::{self, add_scaled};
-use crate::numeric::simd::level;
-use fearless_simd::{Simd, dispatch};
+use crate::numeric::simd::with_simd;
+use fearless_simd::Simd;
 
 /// The root of the precision of a double.
 const EPSILON: f64 = 1.0 / (1 << 26) as f64;
@@ -38,7 +38,7 @@ fn round(point: &mut Point, iterations: usize, objective: &Objective) -> Result<
     }
     let mut updates: Vec<Update> = Vec::new();
     for _ in 0..iterations {
-        let mut direction = dispatch!(level(), simd => descent(simd, &point.gradient, &updates));
+        let mut direction = with_simd!(simd => descent(simd, &point.gradient, &updates));
         let length = norm(&direction);
         if length > longest {
             direction.iter_mut().for_each(|component| *component *= longest / length);
@@ -182,7 +182,7 @@ fn largest(values: impl Iterator<Item = f64>) -> f64 {
 }
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {
-    dispatch!(level(), simd => lanes::dot(simd, a, b))
+    with_simd!(simd => lanes::dot(simd, a, b))
 }
 
 fn norm(vector: &[f64]) -> f64 {

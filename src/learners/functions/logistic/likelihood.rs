@@ -5,9 +5,9 @@ use crate::data::View;
 use crate::learner::{Context, Result};
 use crate::learners::functions::matrix::{BLOCK, Lanes, Panel, dense, dots, in_blocks};
 use crate::numeric::lanes::{self, add_scaled};
-use crate::numeric::simd::{LANES, exp, level, load, store};
+use crate::numeric::simd::{LANES, exp, load, store, with_simd};
+use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f64x8};
 use std::ops::Range;
 
 /// Rows are summed in parts of this many blocks, whatever the number of threads.
@@ -31,7 +31,7 @@ impl Likelihood {
         let blocks = self.panel.block_count();
         let parts = context.map(blocks.div_ceil(BLOCKS_PER_PART), |part| {
             let blocks = part * BLOCKS_PER_PART..blocks.min((part + 1) * BLOCKS_PER_PART);
-            Ok(dispatch!(level(), simd => self.over(simd, blocks, &parameters)))
+            Ok(with_simd!(simd => self.over(simd, blocks, &parameters)))
         })?;
         let (mut value, mut gradient) = (0.0, vec![0.0; parameters.len()]);
         for (loss, slopes) in parts {

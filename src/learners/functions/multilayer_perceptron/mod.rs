@@ -11,10 +11,10 @@ use crate::filters::scale::extremes;
 use crate::filters::{Derived, Filtered, Transform, nominal_to_binary};
 use crate::learner::{Capabilities, Context, LearnError, Learner, Model, Predictions, Result};
 use crate::learners::rules::zero_r::Prior;
-use crate::numeric::simd::level;
+use crate::numeric::simd::with_simd;
 use crate::numeric::{Random, normalize};
 use crate::options::Entry;
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::Simd;
 use layout::Layout;
 use network::Network;
 use std::ops::Bound::{Excluded, Included};
@@ -89,7 +89,7 @@ impl Learner for MultilayerPerceptron {
         let untrained = Network::new(&sizes, class.is_some(), &mut random);
         let mut rate = self.rate;
         loop {
-            let trained = dispatch!(level(), simd => self.descend(simd, untrained.clone(), &examples, rate, context))?;
+            let trained = with_simd!(simd => self.descend(simd, untrained.clone(), &examples, rate, context))?;
             match trained {
                 Some(network) => return Ok(transform.before(Arc::new(Trained { network, goal, prior }))),
                 None if self.restarts && rate > 1e-6 => rate /= 2.0,
@@ -234,7 +234,7 @@ impl Model for Trained {
         let mut predictions = Predictions::zeros(rows.len(), self.prior.answer().len());
         for (position, answers) in predictions.rows_mut().enumerate() {
             context.check()?;
-            let outputs = dispatch!(level(), simd => network.run(simd, inputs.row(position)).to_vec());
+            let outputs = with_simd!(simd => network.run(simd, inputs.row(position)).to_vec());
             answers.iter_mut().zip(outputs).for_each(|(answer, output)| *answer = self.goal.answer(output));
             if self.goal.class.is_none() && !normalize(answers) {
                 answers.copy_from_slice(self.prior.answer());

@@ -13,10 +13,9 @@ use crate::data::{Column, Rows, Table, View};
 use crate::filters::{Filtered, Transform, nominal_to_binary, positions_by_class, replace_missing, scale};
 use crate::learner::{Capabilities, Context, Learner, Model, Predictions, Result, Scheme};
 use crate::numeric::lanes::add_scaled;
-use crate::numeric::simd::level;
+use crate::numeric::simd::with_simd;
 use crate::numeric::{Random, normalize};
 use crate::options::{Between, Entry};
-use fearless_simd::dispatch;
 use solver::Settings;
 use std::sync::Arc;
 
@@ -126,7 +125,7 @@ impl Output {
         let sums = context.map(panel.block_count(), |block| {
             let (block, mut sums) = (panel.block(block), [0.0; BLOCK]);
             let squares = squares(block);
-            dispatch!(level(), simd => for (multiplier, vector) in support {
+            with_simd!(simd => for (multiplier, vector) in support {
                 let kernels = kernel.apply(simd, dots(simd, block, vector.terms()), vector.squares, &squares);
                 add_scaled(&mut sums, *multiplier, &kernels);
             });

@@ -8,8 +8,8 @@ use crate::learner::{Context, LearnError, Result};
 use crate::learners::functions::kernel::Kernel;
 use crate::learners::functions::linear::Linear;
 use crate::learners::functions::matrix::{BLOCK, Panel, Sparse, dense, dots};
-use crate::numeric::simd::level;
-use fearless_simd::{Simd, dispatch};
+use crate::numeric::simd::with_simd;
+use fearless_simd::Simd;
 
 #[derive(Clone, Copy)]
 pub struct Settings {
@@ -29,7 +29,7 @@ pub fn solve(settings: Settings, data: &View, is_second: &[bool], context: &Cont
     let multiplier = |(row, (&is_second, weight)): (usize, (&bool, &f64))| {
         let sign = if is_second { 1.0 } else { -1.0 };
         let squares = vectors[row].squares;
-        let own_kernel = dispatch!(level(), simd => settings.kernel.of(simd, squares, [squares; 2]));
+        let own_kernel = with_simd!(simd => settings.kernel.of(simd, squares, [squares; 2]));
         Multiplier { alpha: 0.0, limit: settings.cost * weight, sign, error: -sign, own_kernel }
     };
     let multipliers: Vec<Multiplier> = is_second.iter().zip(data.weights()).enumerate().map(multiplier).collect();
@@ -48,7 +48,7 @@ pub fn solve(settings: Settings, data: &View, is_second: &[bool], context: &Cont
     };
     let free = FreeRows::new(settings.kernel, &vectors, width);
     let (up, low, scratch) = ((up, -1.0), (low, 1.0), vec![0.0; width]);
-    dispatch!(level(), simd => Solver { simd, settings, vectors: &vectors, multipliers, free, sum, up, low, scratch }.run(context))
+    with_simd!(simd => Solver { simd, settings, vectors: &vectors, multipliers, free, sum, up, low, scratch }.run(context))
 }
 
 #[derive(Clone, Copy)]

@@ -2,10 +2,10 @@
 
 use crate::numeric::lanes;
 use crate::numeric::pow;
-use crate::numeric::simd::{LANES, exp, level, load_or};
+use crate::numeric::simd::{LANES, exp, load_or, with_simd};
 use crate::numeric::tolerant::EPSILON;
+use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f64x8};
 use std::ops::RangeInclusive;
 
 #[derive(Clone, Copy)]
@@ -133,7 +133,7 @@ impl<'a> Search<'a> {
         let gain = |gap: usize, [left, right]: [f64; 2]| {
             impurity - gap as f64 / count * left - (count - gap as f64) / count * right
         };
-        let roots = dispatch!(level(), simd => fifth_roots(simd, &self.variances));
+        let roots = with_simd!(simd => fifth_roots(simd, &self.variances));
         let estimates = self.gaps.iter().zip(roots.as_chunks().0).map(|(&gap, &roots)| gain(gap, roots));
         let to_beat = self.best.map_or(f64::MIN, |(gain, _)| gain);
         let floor = estimates.clone().fold(to_beat + EPSILON, f64::max) - 1e-11 * impurity;

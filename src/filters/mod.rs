@@ -18,7 +18,7 @@ mod transform;
 pub mod words;
 
 pub use range::AttributeRange;
-pub use transform::{Derived, Filtered, Transform};
+pub use transform::{Derived, Filtered, Fit, Transform};
 
 use crate::data::View;
 use crate::learner::{Capabilities, Context, LearnError, Result};

@@ -89,7 +89,8 @@ mod tests {
     use std::sync::Arc;
 
     fn four_attributes_and_a_class_in_second_place() -> Table {
-        Table::new(vec![Arc::new(Column::numeric("x", Vec::new())); 4], 0).with_class_position(1)
+        Table::new(["a", "b", "c", "d"].map(|name| Arc::new(Column::numeric(name, Vec::new()))).to_vec(), 0)
+            .with_class_position(1)
     }
 
     #[test]

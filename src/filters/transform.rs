@@ -7,6 +7,9 @@ use std::sync::Arc;
 /// Makes one attribute's replacements, for every row of its column.
 pub type Derived = Box<dyn Fn(&Arc<Column>) -> Vec<Arc<Column>> + Send + Sync>;
 
+/// Fits an attribute filter that has no options and cannot fail.
+pub type Fit = fn(&View) -> Transform;
+
 /// A sequence of steps from table to table. The default changes nothing. Cloning is cheap.
 #[derive(Clone, Default)]
 pub struct Transform {
@@ -129,7 +132,7 @@ impl Filtered {
     }
 
     /// Fits attribute filters in turn, each on the output of the one before.
-    pub fn through(data: &View, filters: &[fn(&View) -> Transform]) -> Self {
+    pub fn through(data: &View, filters: &[Fit]) -> Self {
         filters.iter().fold(Self::rows(data.clone()), |so_far, filter| {
             let next = Self::by(&so_far.data, filter(&so_far.data));
             so_far.followed_by(next)

@@ -6,7 +6,7 @@ use super::descent::{Loss, Schedule};
 use super::linear::{Linear, attribute_names};
 use super::matrix::Matrix;
 use crate::data::{Rows, View};
-use crate::filters::{Filtered, Transform, nominal_to_binary, replace_missing, scale};
+use crate::filters::{Filtered, Fit, nominal_to_binary, replace_missing, scale};
 use crate::learner::{Capabilities, Context, Learner, Model, Predictions, Result};
 use crate::numeric::Random;
 use crate::numeric::lanes::{add_scaled, dot, total};
@@ -54,10 +54,10 @@ impl Learner for Sgd {
 
     fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
         nominal_to_binary::check_size(data)?;
-        let mut filters: Vec<fn(&View) -> Transform> = Vec::new();
-        filters.extend(self.replaces_missing.then_some(replace_missing::fit as fn(&View) -> Transform));
+        let mut filters: Vec<Fit> = Vec::new();
+        filters.extend(self.replaces_missing.then_some(replace_missing::fit as Fit));
         filters.push(nominal_to_binary::supervised);
-        filters.extend(self.normalizes.then_some(scale::normalize as fn(&View) -> Transform));
+        filters.extend(self.normalizes.then_some(scale::normalize as Fit));
         let Filtered { data, transform } = Filtered::through(&data.labelled(), &filters);
         let data = data.shuffled(&mut Random::new(self.schedule.seed));
 

@@ -123,7 +123,7 @@ impl Track<'_> {
                 .map(count, |at| if standings.is_in[at] { self.losses(&field[at], &fold) } else { Ok(Vec::new()) })?;
             for row in 0..fold.test.len() {
                 self.context.check()?;
-                standings.record(|racer| losses[racer][row]);
+                standings.record(&losses, row);
                 if standings.eliminations < count - 1 {
                     standings.eliminate(self.race);
                 }
@@ -177,7 +177,8 @@ struct Standings {
 }
 
 impl Standings {
-    fn record(&mut self, loss_of: impl Fn(usize) -> f64) {
+    fn record(&mut self, losses: &[Vec<f64>], row: usize) {
+        let loss_of = |racer: usize| losses[racer][row];
         let survivors: Vec<usize> = (0..self.is_in.len()).filter(|&racer| self.is_in[racer]).collect();
         for (at, &first) in survivors.iter().enumerate() {
             self.losses[first].add(loss_of(first));

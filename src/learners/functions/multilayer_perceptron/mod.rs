@@ -8,7 +8,7 @@ mod network;
 use super::matrix::Matrix;
 use crate::data::{Column, Rows, View};
 use crate::filters::scale::extremes;
-use crate::filters::{Derived, Filtered, Transform, nominal_to_binary};
+use crate::filters::{Derived, Filtered, Fit, Transform, nominal_to_binary};
 use crate::learner::{Capabilities, Context, LearnError, Learner, Model, Predictions, Result};
 use crate::learners::rules::zero_r::Prior;
 use crate::numeric::simd::with_simd;
@@ -68,12 +68,12 @@ impl Learner for MultilayerPerceptron {
         if data.columns().is_empty() {
             return Ok(Arc::new(prior));
         }
-        let mut filters: Vec<fn(&View) -> Transform> = Vec::new();
+        let mut filters: Vec<Fit> = Vec::new();
         if self.uses_indicators {
             nominal_to_binary::check_size(data)?;
             filters.push(nominal_to_binary::unsupervised);
         }
-        filters.extend(self.scales_inputs.then_some(scaled_inputs as fn(&View) -> Transform));
+        filters.extend(self.scales_inputs.then_some(scaled_inputs as Fit));
         let mut random = Random::new(self.seed);
         let Filtered { data, transform } = Filtered::through(&data.labelled().shuffled(&mut random), &filters);
 

@@ -10,7 +10,7 @@ use super::kernel::Kernel;
 use super::linear::{Linear, attribute_names};
 use super::matrix::{BLOCK, Panel, Sparse, dots, squares};
 use crate::data::{Column, Rows, Table, View};
-use crate::filters::{Filtered, Transform, nominal_to_binary, positions_by_class, replace_missing, scale};
+use crate::filters::{Filtered, Fit, Transform, nominal_to_binary, positions_by_class, replace_missing, scale};
 use crate::learner::{Capabilities, Context, Learner, Model, Predictions, Result, Scheme};
 use crate::numeric::lanes::add_scaled;
 use crate::numeric::simd::with_simd;
@@ -24,7 +24,7 @@ pub static ENTRY: Entry<dyn Learner> = Entry {
     summary: "Support vector machines by sequential minimal optimisation.",
     revision: 1,
     configure: |options| {
-        let scalings: [(&str, fn(&View) -> Transform); 3] =
+        let scalings: [(&str, Fit); 3] =
             [("0", scale::normalize), ("1", scale::standardize), ("2", |_| Transform::default())];
         let settings = Settings {
             cost: options.number("-C", 1.0, Between(0.0, None), "cost of a margin violation"),
@@ -43,7 +43,7 @@ pub static ENTRY: Entry<dyn Learner> = Entry {
 
 struct Smo {
     settings: Settings,
-    scaling: fn(&View) -> Transform,
+    scaling: Fit,
     seed: i64,
     calibrator: Option<Scheme>,
 }

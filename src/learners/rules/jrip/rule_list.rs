@@ -57,7 +57,7 @@ impl<'a> ListLearner<'a> {
     /// The rules, and the next class's pool.
     pub fn learn(mut self) -> Result<(Vec<Rule>, Vec<u32>)> {
         let mut list = Vec::new();
-        if !tolerant::gt(self.tally(&[]).uncovered.positive, 0.0) {
+        if !tolerant::gt(self.tally_in_pool(&[]).uncovered.positive, 0.0) {
             return Ok((list, self.pool));
         }
         let first = self.deal(&self.pool.clone());
@@ -68,7 +68,7 @@ impl<'a> ListLearner<'a> {
                 let dealt = self.deal(&uncovered);
                 self.add_rules(&mut list, dealt, &self.pool.clone())?;
             }
-            for at in self.coding.useless_rules(&self.tally(&list.iter().collect::<Vec<_>>())) {
+            for at in self.coding.useless_rules(&self.tally_in_pool(&list)) {
                 list.remove(at);
             }
         }
@@ -97,15 +97,15 @@ impl<'a> ListLearner<'a> {
 
     /// The first rule is made from `dealt`, and each later one from the uncovered rows, taken in `order`.
     fn add_rules(&mut self, list: &mut Vec<Rule>, mut dealt: Vec<u32>, order: &[u32]) -> Result<()> {
-        let mut length = self.coding.potential_bits(&self.tally(&[]), 0);
+        let mut length = self.coding.potential_bits(&self.tally_in_pool(&[]), 0);
         let mut shortest = length;
         loop {
             let (growing, pruning) = self.split(&dealt);
             let grown = self.grower.grow(Vec::new(), &mut growing.to_vec(), self.context)?;
-            let rule = self.pruned(grown, &self.training.set_of(pruning), Worth::Precision);
-            length += self.cost(list, list.len(), &rule);
+            let rule = self.pruned(grown, pruning, Worth::Precision);
+            length += self.cost(list, list.len(), &rule, [order; 2]);
             shortest = shortest.min(length);
-            let tally = self.tally(&list.iter().chain([&rule]).collect::<Vec<_>>());
+            let tally = self.tally(&list.iter().chain([&rule]).collect::<Vec<_>>(), |_| order);
             let covered = tally.rules[list.len()].covered;
             let errs_too_often = self.scheme.checks_error_rate && covered.negative / covered.all >= 0.5;
             if length > shortest + MOST_SURPLUS_BITS || !tolerant::gt(covered.positive, 0.0) || errs_too_often {
@@ -129,8 +129,7 @@ impl<'a> ListLearner<'a> {
                 continue;
             }
             let (growing, pruning) = self.split(&dealt);
-            let (mut growing, pruning) =
-                (growing.to_vec(), self.training.set_of(&self.uncovered(pruning, &list[at + 1..])));
+            let (mut growing, pruning) = (growing.to_vec(), self.uncovered(pruning, &list[at + 1..]));
             let replacement = self.grower.grow(Vec::new(), &mut growing, self.context)?;
             let mut growing = list[at].covered.filter(&growing);
             let revision = self.grower.grow(list[at].conditions.clone(), &mut growing, self.context)?;
@@ -138,12 +137,12 @@ impl<'a> ListLearner<'a> {
             let variants = [revision, replacement].map(|variant| self.pruned(variant, &pruning, Worth::Accuracy));
             let mut least = None;
             for variant in variants.into_iter().filter(|variant| variant.conditions != present.conditions) {
-                let cost = self.cost(list, at, &variant);
-                if cost < *least.get_or_insert_with(|| self.cost(list, at, &present)) {
+                let cost = self.cost(list, at, &variant, [&self.pool, &dealt]);
+                if cost < *least.get_or_insert_with(|| self.cost(list, at, &present, [&self.pool, &dealt])) {
                     (list[at], least) = (variant, Some(cost));
                 }
             }
-            if !tolerant::gt(self.tally(&list[..=at].iter().collect::<Vec<_>>()).uncovered.positive, 0.0) {
+            if !tolerant::gt(self.tally_in_pool(&list[..=at]).uncovered.positive, 0.0) {
                 // Weka drops only the very next of the rules that are now needless.
                 list.drain(at + 1..list.len().min(at + 2));
                 return Ok(None);
@@ -154,16 +153,19 @@ impl<'a> ListLearner<'a> {
     }
 
     /// The shortest prefix of greatest worth on the pruning rows; the whole rule if there are none.
-    fn pruned(&self, conditions: Vec<Condition>, pruning: &Bits, worth: Worth) -> Rule {
-        let (whole, mut covered) = (self.weigh(pruning), Bits::full(self.training.data.len()));
+    fn pruned(&self, conditions: Vec<Condition>, pruning: &[u32], worth: Worth) -> Rule {
+        let (mut left, mut covered) = (self.training.set_of(pruning), Bits::full(self.training.data.len()));
+        let (whole, mut dropped) = (self.weigh(&left, pruning), Weights::default());
         let mut best =
             ((whole.positive + 1.0) / (whole.all + 2.0), Rule { conditions: Vec::new(), covered: covered.clone() });
         for (condition, length) in conditions.iter().zip(1..) {
             covered = covered.and(&condition.covered(self.training));
-            let weights = self.weigh(&covered.and(pruning));
+            dropped = self.training.weigh_set(dropped, &left.without(&covered), pruning, self.class, &self.positives);
+            left = left.and(&covered);
+            let kept = self.weigh(&left, pruning);
             let value = match worth {
-                Worth::Precision => (weights.positive + 1.0) / (weights.all + 2.0),
-                Worth::Accuracy => (weights.positive + (whole.negative - weights.negative)) / whole.all,
+                Worth::Precision => (kept.positive + 1.0) / (kept.all + 2.0),
+                Worth::Accuracy => (kept.positive + dropped.negative) / whole.all,
             };
             if value > best.0 || !tolerant::gt(whole.all, 0.0) {
                 best = (value, Rule { conditions: conditions[..length].to_vec(), covered: covered.clone() });
@@ -172,25 +174,33 @@ impl<'a> ListLearner<'a> {
         best.1
     }
 
-    fn weigh(&self, set: &Bits) -> Weights {
-        self.training.weigh_set(set, self.class, &self.positives)
+    fn weigh(&self, set: &Bits, order: &[u32]) -> Weights {
+        self.training.weigh_set(Weights::default(), set, order, self.class, &self.positives)
     }
 
-    /// The bits that a rule adds, in place of the one at this position of the list or at its end.
-    fn cost(&self, list: &[Rule], at: usize, rule: &Rule) -> f64 {
+    /// The bits that a rule adds, in place of the one at this position of the list or at its end. The rules before
+    /// it are weighed in the first of `orders`, and the others in the second.
+    fn cost(&self, list: &[Rule], at: usize, rule: &Rule, orders: [&[u32]; 2]) -> f64 {
         let mut rules: Vec<&Rule> = list[..at].iter().chain(list.iter().skip(at + 1)).collect();
-        let without = self.coding.potential_bits(&self.tally(&rules), at);
+        let without = self.tally(&rules, |other| orders[usize::from(other >= at && at > 0)]);
         rules.insert(at, rule);
-        self.coding.potential_bits(&self.tally(&rules), at + 1) + self.coding.rule_bits(rule.conditions.len()) - without
+        let with = self.tally(&rules, |other| orders[usize::from(other >= at)]);
+        self.coding.potential_bits(&with, at + 1) + self.coding.rule_bits(rule.conditions.len())
+            - self.coding.potential_bits(&without, at)
     }
 
-    fn tally(&self, rules: &[&Rule]) -> Tally {
+    fn tally_in_pool(&self, rules: &[Rule]) -> Tally {
+        self.tally(&rules.iter().collect::<Vec<_>>(), |_| &self.pool)
+    }
+
+    fn tally<'o>(&self, rules: &[&Rule], order_at: impl Fn(usize) -> &'o [u32]) -> Tally {
         let mut left = self.pool_set.clone();
-        let tally = |rule: &&Rule| {
-            let covered = self.weigh(&left.and(&rule.covered));
+        let tally = |(at, rule): (usize, &&Rule)| {
+            let covered = self.weigh(&left.and(&rule.covered), order_at(at));
             left = left.without(&rule.covered);
             RuleTally { conditions: rule.conditions.len(), covered }
         };
-        Tally { rules: rules.iter().map(tally).collect(), uncovered: self.weigh(&left) }
+        let tallies = rules.iter().enumerate().map(tally).collect();
+        Tally { rules: tallies, uncovered: self.weigh(&left, order_at(rules.len().saturating_sub(1))) }
     }
 }

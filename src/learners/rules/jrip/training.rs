@@ -64,26 +64,32 @@ impl<'a> Training<'a> {
         Bits::of(self.data.len(), positions.iter().map(|&position| position as usize))
     }
 
-    fn weigh(&self, positions: impl IntoIterator<Item = usize>, class: usize) -> Weights {
-        let mut weights = Weights::default();
-        positions.into_iter().for_each(|at| weights.add(self.data.weights()[at], self.classes[at] == class));
+    pub fn weigh_list(&self, positions: &[u32], class: usize) -> Weights {
+        self.add_up(Weights::default(), positions, class)
+    }
+
+    fn add_up(&self, mut weights: Weights, positions: &[u32], class: usize) -> Weights {
+        positions
+            .iter()
+            .for_each(|&at| weights.add(self.data.weights()[at as usize], self.classes[at as usize] == class));
         weights
     }
 
-    pub fn weigh_list(&self, positions: &[u32], class: usize) -> Weights {
-        self.weigh(positions.iter().map(|&position| position as usize), class)
-    }
-
-    /// `positives` are the positions of `class`.
-    pub fn weigh_set(&self, set: &Bits, class: usize, positives: &Bits) -> Weights {
+    /// Adds a set's weights to `start`, in an order that lists all its members: boosted weights tie often on paper,
+    /// and rounding then decides. `positives` are the positions of `class`.
+    pub fn weigh_set(&self, start: Weights, set: &Bits, order: &[u32], class: usize, positives: &Bits) -> Weights {
         if !self.has_unit_weights {
-            return self.weigh(set.iter(), class);
+            return self.add_up(start, &set.filter(order), class);
         }
         let (all, positive) = vectorized(
             #[inline(always)]
             || (set.len() as f64, set.and(positives).len() as f64),
         );
-        Weights { all, positive, negative: all - positive }
+        Weights {
+            all: start.all + all,
+            positive: start.positive + positive,
+            negative: start.negative + (all - positive),
+        }
     }
 
     /// Shuffles each class's rows and deals them out, so that each of `folds` consecutive parts gets its share.

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from common import ROOT
 
-WORDS = "rain wind sun frost hail cloud mist storm calm heat snow dew gale fog thaw breeze".split()
+WORDS = ["rain", "wind", "sun", "frost", "hail", "cloud", "mist", "storm", "calm", "heat", "snow", "dew", "gale", "fog", "thaw", "breeze"]  # fmt: skip
 
 
 @dataclass(frozen=True)

@@ -78,7 +78,8 @@ impl PartialTree<'_> {
     fn expand(&mut self, cases: &mut [Case], held_out: &mut [Case], candidates: &Candidates) -> Result<Expansion> {
         self.context.check()?;
         let (tally, classes) = self.count(cases);
-        let own_cost = self.cost(tally, tally.majority, held_out);
+        let majority = Tally::majority(&classes);
+        let own_cost = self.cost(tally, majority, held_out);
         let best = self.search.best(cases, tally, &classes, candidates);
         let leaf = Expansion {
             rule: Rule { conditions: Vec::new(), classes, weight: tally.weight },
@@ -94,7 +95,7 @@ impl PartialTree<'_> {
         for branch in 0..branches.count() {
             let (own, classes) = branches.visit(branch, cases, |cases| self.count(cases));
             if tolerant::lt(own.weight, self.options.splitting.least_weight.max(2.0 * tolerant::EPSILON)) {
-                let majority = if tolerant::eq(own.weight, 0.0) { tally.majority } else { own.majority };
+                let majority = if tolerant::eq(own.weight, 0.0) { majority } else { Tally::majority(&classes) };
                 light_cost += held_branches.visit(branch, held_out, |held_out| self.cost(own, majority, held_out));
             } else {
                 waiting.push((branch, entropy::entropy(classes)));
@@ -215,7 +216,7 @@ impl Model for DecisionList {
             let conditions: Vec<String> =
                 rule.conditions.iter().map(|c| c.test.describe(&self.columns, c.branch)).collect();
             let when = if conditions.is_empty() { "otherwise".to_owned() } else { conditions.join(" and ") };
-            format!("{when}: {}\n", outline::class_leaf(&self.class, Tally::of(&rule.classes).majority, &rule.classes))
+            format!("{when}: {}\n", outline::class_leaf(&self.class, Tally::majority(&rule.classes), &rule.classes))
         };
         Some(format!("{}\nRules: {}\n", self.rules.iter().map(line).collect::<String>(), self.rules.len()))
     }

@@ -2,18 +2,15 @@
 
 use super::search::{Node, Offer};
 use crate::data::{Column, Table};
-use crate::learners::trees::parts::{Case, Form, Histogram};
+use crate::learners::trees::parts::{Bins, Case, Form, Histogram};
 use crate::numeric::simd::{self, LANES};
 use crate::numeric::{entropy, tolerant};
+use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x8, mask64x8};
 use std::f64::consts::LN_2;
 use std::ops::Range;
 
-/// Bins in a block: four vectors, whose sums stay in registers.
-const BLOCK: usize = 4 * LANES;
-/// An attribute with more labels is counted through a histogram.
-const MOST_LABELS: u32 = 48;
+const BLOCK: usize = Bins::BLOCK;
 
 /// What a set of cases contributes to a test's scores.
 #[derive(Clone, Copy, Default)]
@@ -42,45 +39,31 @@ fn scores(node: &Node, known: Group, phi_missing: f64, branches: (f64, f64)) -> 
     (gained * node.per_nat, if split.abs() < negligible { 0.0 } else { gained / split })
 }
 
-/// A table's nominal values as bins, with a bit for each row and bin: one masked addition counts eight bins.
-pub struct Bins {
-    /// By attribute: a bin for each label that occurs, then for known and missing values if any are missing.
+/// The nominal attributes with few labels, as bins.
+pub struct LabelBins {
+    bins: Bins,
+    /// By attribute: a bin for each label that occurs. If values are missing, one for the known rows and one for the
+    /// others follow.
     places: Vec<Option<Range<usize>>>,
-    blocks: Vec<Vec<[u8; BLOCK / 8]>>,
 }
 
-impl Bins {
+impl LabelBins {
     pub fn new(table: &Table) -> Self {
-        let mut bins = Self { places: Vec::new(), blocks: Vec::new() };
-        let mut used = 0;
-        for column in table.columns() {
-            let is_narrow = column.is_nominal() && column.codes().levels <= MOST_LABELS;
-            let place = is_narrow.then(|| bins.add(column, &mut used));
-            bins.places.push(place);
-        }
-        bins
-    }
-
-    fn add(&mut self, column: &Column, used: &mut usize) -> Range<usize> {
-        let (codes, first) = (column.codes(), *used);
-        let mut bin_of = vec![None; codes.levels as usize + 1];
-        codes.of_row.iter().for_each(|&code| bin_of[code as usize] = Some(0));
-        let labels = bin_of[..codes.levels as usize].iter().flatten().count();
-        if labels < 2 {
-            return first..first;
-        }
-        bin_of.iter_mut().flatten().zip(first..).for_each(|(bin, next)| *bin = next);
-        let known = first + labels;
-        bin_of[codes.levels as usize] = Some(known + 1);
-        *used = known + 2 * usize::from(column.has_missing());
-        self.blocks.resize_with(used.div_ceil(BLOCK), || vec![[0; BLOCK / 8]; codes.of_row.len()]);
-        for (row, &code) in codes.of_row.iter().enumerate() {
-            let also_known = (column.has_missing() && code < codes.levels).then_some(known);
-            for bin in bin_of[code as usize].into_iter().chain(also_known) {
-                self.blocks[bin / BLOCK][row][bin % BLOCK / 8] |= 1 << (bin % 8);
+        let mut bins = Bins::default();
+        let mut place = |column: &Column| {
+            let (groups, levels, first) = (column.groups(), column.codes().levels as usize, bins.count());
+            let labels: Vec<&[u32]> =
+                (0..levels).map(|label| groups.get(label)).filter(|rows| !rows.is_empty()).collect();
+            if labels.len() < 2 {
+                return first..first;
             }
-        }
-        first..known
+            let (known, missing) = groups.items().split_at(groups.starts()[levels] as usize);
+            let extra = if column.has_missing() { &[known, missing][..] } else { &[] };
+            labels.iter().chain(extra).for_each(|rows| _ = bins.add(column, rows));
+            first..first + labels.len()
+        };
+        let places = table.columns().iter().map(|column| Bins::suit(column).then(|| place(column))).collect();
+        Self { bins, places }
     }
 
     pub fn covers(&self, attribute: usize) -> bool {
@@ -99,9 +82,9 @@ pub struct BinGroups {
 }
 
 impl BinGroups {
-    pub fn start(&mut self, bins: &Bins) {
+    pub fn start(&mut self, bins: &LabelBins) {
         for values in [&mut self.weights, &mut self.phis, &mut self.entropies] {
-            values.resize(bins.blocks.len() * BLOCK, 0.0);
+            values.resize(bins.bins.count().next_multiple_of(BLOCK), 0.0);
         }
         self.next_block = 0;
     }
@@ -111,7 +94,7 @@ impl BinGroups {
     pub fn offer<S: Simd>(
         &mut self,
         simd: S,
-        bins: &Bins,
+        bins: &LabelBins,
         node: &Node,
         attribute: usize,
         column: &Column,
@@ -119,7 +102,7 @@ impl BinGroups {
         let labels = bins.places[attribute].clone().filter(|labels| !labels.is_empty())?;
         let last = labels.end + 2 * usize::from(column.has_missing()) - 1;
         for block in self.next_block.max(labels.start / BLOCK)..=last / BLOCK {
-            self.count(simd, &bins.blocks[block], block * BLOCK, node.runs);
+            self.count(simd, bins.bins.block(block), block * BLOCK, node.runs);
             self.next_block = block + 1;
         }
         let (mut heavy, mut sums) = (0, (0.0, 0.0));
@@ -141,22 +124,22 @@ impl BinGroups {
     }
 
     #[inline(always)]
-    fn count<S: Simd>(&mut self, simd: S, masks: &[[u8; BLOCK / 8]], first: usize, runs: &[&[Case]]) {
-        let zeros = [f64x8::splat(simd, 0.0); BLOCK / LANES];
+    fn count<S: Simd>(&mut self, simd: S, masks: &[[u8; Bins::VECTORS]], first: usize, runs: &[&[Case]]) {
+        let zeros = [f64x8::splat(simd, 0.0); Bins::VECTORS];
         let (mut weights, mut inner) = (zeros, zeros);
         for run in runs {
             let mut sums = zeros;
             for case in *run {
                 for (sum, mask) in sums.iter_mut().zip(&masks[case.row as usize]) {
-                    *sum = mask64x8::from_bitmask(simd, (*mask).into()).select(*sum + case.weight, *sum);
+                    Bins::sum_into(sum, *mask, case.weight);
                 }
             }
-            for part in 0..BLOCK / LANES {
+            for part in 0..Bins::VECTORS {
                 weights[part] += sums[part];
                 inner[part] += simd::x_ln_x(sums[part], tolerant::EPSILON);
             }
         }
-        for part in 0..BLOCK / LANES {
+        for part in 0..Bins::VECTORS {
             let (phi, at) = (simd::x_ln_x(weights[part], tolerant::EPSILON), first + part * LANES);
             simd::store(weights[part], &mut self.weights, at);
             simd::store(phi, &mut self.phis, at);

@@ -55,7 +55,7 @@ impl Cuts {
         if attribute.has_close_values {
             self.drop_close_cuts(values, codes);
         }
-        let (&known, lefts) = self.planes.totals().split_last()?;
+        let known = *self.planes.totals().last()?;
         let (least, side) = (node.splitting.least_weight, known * node.side_share);
         let side = if tolerant::le(side, least) {
             least
@@ -64,8 +64,7 @@ impl Cuts {
         } else {
             side
         };
-        let from = lefts.iter().take_while(|&&left| side - left >= EPSILON).count();
-        let cuts = from..lefts.len() - lefts.iter().rev().take_while(|&&left| side - (known - left) >= EPSILON).count();
+        let cuts = self.planes.cuts_leaving(simd, side - EPSILON);
         if cuts.is_empty() || tolerant::lt(known_rows as f64, 2.0 * side) {
             return None;
         }

@@ -1,7 +1,7 @@
 //! Choosing a node's test: the best gain ratio among tests of at least average gain.
 
 use super::Splitting;
-use super::nominal::{self, BinGroups, Bins};
+use super::nominal::{self, BinGroups, LabelBins};
 use super::numeric::{self, Attribute, Cuts};
 use crate::data::{Column, Rows};
 use crate::learners::trees::parts::{self, Case, Counter, Form, Tally, Test};
@@ -10,6 +10,7 @@ use crate::numeric::{entropy, tolerant};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 use std::f64::consts::LN_2;
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 /// One attribute's best test.
@@ -51,7 +52,7 @@ impl Node<'_> {
 
 /// What is known of a table for all its folds.
 struct Index {
-    bins: Bins,
+    bins: LabelBins,
     has_close_values: Vec<bool>,
 }
 
@@ -81,7 +82,7 @@ impl<'a> Search<'a> {
         let (table, columns) = (training.table(), training.columns());
         let index = table.memo().get(|| {
             let has_close_values = columns.iter().map(|column| numeric::has_close_values(column.codes())).collect();
-            Index { bins: Bins::new(table), has_close_values }
+            Index { bins: LabelBins::new(table), has_close_values }
         });
         let is_many =
             |c: &Arc<Column>| c.is_nominal() && !tolerant::lt(c.labels().len() as f64, 0.3 * training.len() as f64);
@@ -117,7 +118,12 @@ impl<'a> Search<'a> {
         let remaining = simd::with_simd!(simd => self.gather_offers(simd, cases, classes, tally.weight, candidates));
         let counted = self.offers.iter().filter(|offer| !self.is_many_valued[offer.test.attribute]);
         let (total, count) = counted.fold((0.0, 0.0), |(total, count), offer| (total + offer.gain, count + 1.0));
-        self.offers.retain(|offer| offer.gain >= total / count - 0.001);
+        let least_gain = total / count - 0.001;
+        let ratio = |offer: &Offer| select_unpredictable(offer.gain >= least_gain, offer.ratio, 0.0);
+        // Ratios are scanned in the order of the attributes, but only those near the highest can affect the outcome.
+        let highest = self.offers.iter().map(ratio).fold(0.0, |a, b| if b > a { b } else { a });
+        let bar = (highest - 2.0 * self.offers.len() as f64 * tolerant::EPSILON).max(0.0);
+        self.offers.retain(|offer| ratio(offer) > bar);
         self.offers.sort_unstable_by_key(|offer| offer.test.attribute);
         let (mut best, mut best_ratio) = (None, 0.0);
         for offer in &self.offers {

@@ -78,7 +78,8 @@ impl<'a> Search<'a> {
             classes = node.runs;
         } else {
             let every_cut = |turn| Contender { turn, merit: 0.0, scoring: Scoring::InOrder(0..=u32::MAX) };
-            self.contenders.extend((0..attributes.len()).map(every_cut));
+            let has_values = |&turn: &usize| self.columns[attributes[turn] as usize].codes().levels > 0;
+            self.contenders.extend((0..attributes.len()).filter(has_values).map(every_cut));
         }
 
         let mut best: Option<Split> = None;
@@ -125,7 +126,7 @@ impl<'a> Search<'a> {
         self.tables.clear();
         for (turn, &attribute) in attributes.iter().enumerate() {
             let column = &self.columns[attribute as usize];
-            if column.is_nominal() {
+            if column.is_nominal() && column.codes().levels > 0 {
                 let split = self.target.by_label(attribute as usize, column, cases, self.equal_if_negligible);
                 let is_exact =
                     is_whole && !(column.has_missing() && cases.iter().any(|case| column.is_missing(case.row)));

@@ -68,6 +68,10 @@ type Finished = (f64, f64);
 
 impl Grower<'_> {
     fn grow(&mut self, node: usize, cases: &mut [Case], candidates: &Candidates) -> Result<Finished> {
+        if cases.is_empty() {
+            self.shape[node].is_light = true;
+            return Ok((0.0, 0.0));
+        }
         let tally = self.count(node, cases);
         let classes = &self.class_weights[node * self.classes.len()..][..self.classes.len()];
         let Some((test, candidates)) = self.search.best(cases, tally, classes, candidates) else {

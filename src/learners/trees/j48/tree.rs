@@ -37,7 +37,7 @@ impl Tree {
 
     /// Returns the weight of the cases that the pruned subtree gets wrong.
     fn prune_node(&mut self, node: usize, parent: usize, cases: &mut [Case], scratch: &mut Vec<Case>) -> f64 {
-        let majority = Tally::of(self.classes(if self.is_empty(node) { parent } else { node })).majority;
+        let majority = Tally::majority(self.classes(if self.is_empty(node) { parent } else { node }));
         let as_leaf = cases.iter().filter(|case| case.class as usize != majority).map(|case| case.weight).sum();
         let Some((test, first)) = self.nodes[node].split else { return as_leaf };
         let mut branches = Branches::deal(&test, self.training.columns(), cases, scratch);
@@ -141,7 +141,7 @@ impl Outline for Tree {
     }
 
     fn leaf(&self, node: usize, parent: usize) -> String {
-        let majority = Tally::of(self.classes(if self.is_empty(node) { parent } else { node })).majority;
+        let majority = Tally::majority(self.classes(if self.is_empty(node) { parent } else { node }));
         outline::class_leaf(self.training.class(), majority, self.classes(node))
     }
 }

@@ -54,7 +54,6 @@ pub fn runs(cases: &[Case]) -> Vec<&[Case]> {
 pub struct Tally {
     pub weight: f64,
     pub errors: f64,
-    pub majority: usize,
 }
 
 impl Tally {
@@ -80,8 +79,20 @@ impl Tally {
     }
 
     pub fn of(classes: &[f64]) -> Self {
-        let (weight, majority) = (crate::numeric::sum(classes), tolerant::scan_max(classes, 0.0));
-        Self { weight, errors: weight - classes[majority], majority }
+        // Two chains of each kind, for with many classes this is most of a small node's work.
+        let (mut sums, mut largest) = ([0.0; 2], [0.0; 2]);
+        let (pairs, odd) = classes.as_chunks::<2>();
+        for pair in pairs.iter().chain(&[[odd.first().copied().unwrap_or(0.0), 0.0]]) {
+            sums = [0, 1].map(|at| sums[at] + pair[at]);
+            largest = [0, 1].map(|at| if pair[at] > largest[at] { pair[at] } else { largest[at] });
+        }
+        let weight = sums[0] + sums[1];
+        Self { weight, errors: weight - largest[0].max(largest[1]) }
+    }
+
+    /// The heaviest class; near-ties go to the earlier.
+    pub fn majority(classes: &[f64]) -> usize {
+        tolerant::scan_max(classes, 0.0)
     }
 }
 

@@ -69,6 +69,30 @@ impl Planes {
         &self.weights[..self.count]
     }
 
+    /// The cuts that leave more than this weight on each side.
+    #[inline(always)]
+    pub fn cuts_leaving<S: Simd>(&self, simd: S, weight: f64) -> Range<usize> {
+        let (last, most) = (self.count - 1, self.weights[self.count - 1] - weight);
+        // The totals ascend, so each end is found by counting lanes from its own side.
+        let (mut from, mut to) = (0, last);
+        while from < last {
+            let light = simd::load(simd, &self.weights, from).simd_le(weight).to_bitmask().trailing_ones() as usize;
+            from += light;
+            if light < LANES {
+                break;
+            }
+        }
+        while to > from {
+            let first = to.saturating_sub(LANES);
+            let fitting = simd::load(simd, &self.weights, first).simd_lt(most).to_bitmask().trailing_ones() as usize;
+            to = to.min(first + fitting);
+            if fitting > 0 {
+                break;
+            }
+        }
+        from..to
+    }
+
     /// The weight of the node's `slot`th class on the low side of a cut, and on both sides.
     #[inline(always)]
     pub fn class(&self, slot: usize, cut: usize) -> (f64, f64) {

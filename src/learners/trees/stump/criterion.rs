@@ -12,6 +12,10 @@ pub trait Criterion {
     fn add(&self, sums: &mut [f64], positions: &[u32]);
     /// Adds the rows to one side and takes them from the other.
     fn shift(&self, left: &mut [f64], right: &mut [f64], positions: &[u32]);
+    /// The criterion as moments, which can be summed for many labels at once.
+    fn as_squared_error(&self) -> Option<&SquaredError<'_>> {
+        None
+    }
     /// The score of three groups; lower is better.
     fn score(&self, groups: &[f64]) -> f64;
 }
@@ -45,6 +49,7 @@ impl Criterion for Entropy<'_> {
         self.is_exact
     }
 
+    #[inline]
     fn add(&self, sums: &mut [f64], positions: &[u32]) {
         self.cells(positions).for_each(|(class, weight)| sums[class] += weight);
     }
@@ -68,7 +73,7 @@ impl SquaredError<'_> {
     pub const WIDTH: usize = 3;
 
     #[inline]
-    fn terms(&self, positions: &[u32]) -> impl Iterator<Item = [f64; 3]> {
+    pub fn terms(&self, positions: &[u32]) -> impl Iterator<Item = [f64; 3]> {
         let (targets, weights) = (self.0.targets, &self.0.weights[..self.0.targets.len()]);
         positions.iter().map(|&at| (targets[at as usize], weights[at as usize])).map(|(y, w)| [y * w, y * y * w, w])
     }
@@ -91,6 +96,10 @@ impl Criterion for SquaredError<'_> {
 
     fn is_exact(&self) -> bool {
         false
+    }
+
+    fn as_squared_error(&self) -> Option<&SquaredError<'_>> {
+        Some(self)
     }
 
     #[inline]

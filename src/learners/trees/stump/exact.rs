@@ -1,10 +1,12 @@
 //! Scoring the splits that passed the screen, with Weka's order of sums.
 
 use super::criterion::Criterion;
+use super::labels::{BinMoments, LabelBins, Pass};
 use super::orders::{self, Orders};
 use super::screen::Contenders;
-use crate::data::{Groups, Rows};
+use crate::data::Rows;
 use crate::learner::{Context, Result};
+use std::sync::Arc;
 
 #[derive(Clone, Copy)]
 pub enum Condition {
@@ -19,7 +21,6 @@ pub struct Split {
     pub groups: Vec<f64>,
     /// The sums of all rows that have the value.
     pub known: Vec<f64>,
-    pub has_missing: bool,
 }
 
 struct Search<'a, C> {
@@ -28,7 +29,10 @@ struct Search<'a, C> {
     lowest: f64,
     best: Split,
     trial: Split,
+    /// A nominal attribute's sums for each code.
     label_sums: Vec<f64>,
+    bins: Option<Arc<LabelBins>>,
+    bin_moments: BinMoments,
 }
 
 /// The first split of the lowest score.
@@ -41,26 +45,43 @@ pub fn best_split<C: Criterion>(
 ) -> Result<Split> {
     let blank = || {
         let (groups, known) = (vec![0.0; 3 * criterion.width()], vec![0.0; criterion.width()]);
-        Split { attribute: 0, condition: Condition::AtMost(0.0), groups, known, has_missing: false }
+        Split { attribute: 0, condition: Condition::AtMost(0.0), groups, known }
     };
-    let mut search =
-        Search { rows, criterion, lowest: f64::MAX, best: blank(), trial: blank(), label_sums: Vec::new() };
-    for attribute in contenders.attributes() {
+    let mut search = Search {
+        rows,
+        criterion,
+        lowest: f64::MAX,
+        best: blank(),
+        trial: blank(),
+        label_sums: Vec::new(),
+        bins: None,
+        bin_moments: BinMoments::default(),
+    };
+    let attributes: Vec<usize> = contenders.attributes().collect();
+    for (turn, &attribute) in attributes.iter().enumerate() {
         context.check()?;
         let column = &rows.columns()[attribute];
-        let any_order = criterion.is_exact().then(|| orders.in_any_order(rows, attribute));
-        search.trial.attribute = attribute;
         let cuts = orders.cuts(attribute).filter(|&code| contenders.has(attribute, code));
-        match (column.is_numeric(), &any_order) {
-            (false, Some(groups)) => search.try_labels(groups),
-            (false, None) => search.try_labels(orders.by_label(rows, attribute)),
-            (true, Some(groups)) => {
-                let parts = groups.items().split_at(groups.starts()[column.codes().levels as usize] as usize);
-                search.try_cuts(parts, groups.items(), cuts);
-            }
-            (true, None) => {
-                search.try_cuts(orders.known_and_missing(rows, attribute), orders.sorted(rows, attribute), cuts)
-            }
+        search.trial.attribute = attribute;
+        if turn > 0 && !orders.is_shared(attributes[turn - 1], attribute) {
+            search.bin_moments.clear();
+        }
+        if column.is_nominal() {
+            let order = if criterion.is_exact() { orders.training() } else { orders.before(rows, attribute) };
+            search.sum_labels(
+                order,
+                attributes[turn..].iter().copied().take_while(|&later| orders.is_shared(attribute, later)),
+            );
+            search.try_labels();
+        } else if criterion.is_exact() {
+            let groups = orders.in_any_order(rows, attribute);
+            search.try_cuts(
+                groups.items().split_at(groups.starts()[column.codes().levels as usize] as usize),
+                groups.items(),
+                cuts,
+            );
+        } else {
+            search.try_cuts(orders.known_and_missing(rows, attribute), orders.sorted(rows, attribute), cuts);
         }
     }
     if search.lowest < f64::MAX {
@@ -74,19 +95,31 @@ pub fn best_split<C: Criterion>(
 }
 
 impl<C: Criterion> Search<'_, C> {
-    fn try_labels(&mut self, positions: &Groups) {
-        let (width, labels) = (self.criterion.width(), positions.starts().len() - 2);
+    /// Sums each code's rows for the first of `attributes`. The others are tried next, with the same order.
+    fn sum_labels(&mut self, order: &[u32], attributes: impl Iterator<Item = usize> + Clone) {
+        let (rows, width, attribute) = (self.rows, self.criterion.width(), self.trial.attribute);
         self.label_sums.clear();
-        self.label_sums.resize((labels + 1) * width, 0.0);
-        self.trial.known.fill(0.0);
-        for (label, sums) in self.label_sums.chunks_exact_mut(width).enumerate() {
-            self.criterion.add(sums, positions.get(label));
-            if label < labels {
-                self.trial.known.iter_mut().zip(&*sums).for_each(|(known, sum)| *known += sum);
+        self.label_sums.resize((rows.columns()[attribute].labels().len() + 1) * width, 0.0);
+        if let Some(criterion) = self.criterion.as_squared_error() {
+            let bins = self.bins.get_or_insert_with(|| rows.table().memo().get(|| LabelBins::new(rows.table())));
+            if self.bin_moments.fill(bins, &Pass { rows, criterion, order }, attributes, &mut self.label_sums) {
+                return;
             }
         }
+        let code = orders::code_at(rows, attribute);
+        order
+            .iter()
+            .for_each(|&at| self.criterion.add(&mut self.label_sums[code(at) as usize * width..][..width], &[at]));
+    }
+
+    fn try_labels(&mut self) {
+        let width = self.criterion.width();
+        let labels = self.label_sums.len() / width - 1;
+        self.trial.known.fill(0.0);
+        for sums in self.label_sums.chunks_exact(width).take(labels) {
+            self.trial.known.iter_mut().zip(sums).for_each(|(known, sum)| *known += sum);
+        }
         self.trial.groups[2 * width..].copy_from_slice(&self.label_sums[labels * width..]);
-        self.trial.has_missing = !positions.get(labels).is_empty();
         for label in 0..labels {
             for at in 0..width {
                 let sum = self.label_sums[label * width + at];
@@ -102,7 +135,6 @@ impl<C: Criterion> Search<'_, C> {
         self.criterion.add(&mut self.trial.groups[width..2 * width], known);
         self.criterion.add(&mut self.trial.groups[2 * width..], missing);
         self.trial.known.copy_from_slice(&self.trial.groups[width..2 * width]);
-        self.trial.has_missing = !missing.is_empty();
     }
 
     /// `cuts` are the ranks after which to cut, in ascending order.
@@ -131,8 +163,7 @@ impl<C: Criterion> Search<'_, C> {
         let score = self.criterion.score(&self.trial.groups);
         if score < self.lowest {
             let (best, trial) = (&mut self.best, &self.trial);
-            (self.lowest, best.attribute, best.condition, best.has_missing) =
-                (score, trial.attribute, condition, trial.has_missing);
+            (self.lowest, best.attribute, best.condition) = (score, trial.attribute, condition);
             best.groups.copy_from_slice(&trial.groups);
             best.known.copy_from_slice(&trial.known);
         }

@@ -5,6 +5,7 @@
 
 mod criterion;
 mod exact;
+mod labels;
 mod orders;
 mod screen;
 mod sums;
@@ -85,7 +86,7 @@ impl Stump {
 
     fn for_classes(data: &View, split: Split) -> Result<Self> {
         let (width, mut answers) = (data.class_count(), split.groups.clone());
-        if !split.has_missing {
+        if numeric::sum(&answers[2 * width..]) == 0.0 {
             answers[2 * width..].copy_from_slice(&split.known);
         }
         for group in 0..2 {

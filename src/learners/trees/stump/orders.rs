@@ -18,7 +18,6 @@ struct Attribute {
     /// For a numeric attribute: the positions after its sort, and before it with the known values first.
     sorted: OnceLock<Vec<u32>>,
     known_first: OnceLock<Groups>,
-    by_label: OnceLock<Groups>,
 }
 
 impl Orders {
@@ -38,8 +37,8 @@ impl Orders {
                 let is_member = |row: &&u32| is_member[**row as usize];
                 cuts = code(known.iter().find(is_member))..code(known.iter().rfind(is_member));
             }
-            let (sorted, known_first, by_label) = Default::default();
-            attributes.push(Attribute { cuts, previous_numeric, sorted, known_first, by_label });
+            let (sorted, known_first) = Default::default();
+            attributes.push(Attribute { cuts, previous_numeric, sorted, known_first });
             previous_numeric = if column.is_numeric() { Some(index) } else { previous_numeric };
         }
         Self { training: (0..rows.len() as u32).collect(), attributes }
@@ -47,6 +46,15 @@ impl Orders {
 
     pub fn cuts(&self, attribute: usize) -> Range<u32> {
         self.attributes[attribute].cuts.clone()
+    }
+
+    pub fn training(&self) -> &[u32] {
+        &self.training
+    }
+
+    /// Whether no sort comes between two attributes' turns.
+    pub fn is_shared(&self, a: usize, b: usize) -> bool {
+        self.attributes[a].previous_numeric == self.attributes[b].previous_numeric
     }
 
     /// The positions as they stand when the attribute's turn comes.
@@ -80,23 +88,14 @@ impl Orders {
         (groups.get(0), groups.get(1))
     }
 
-    /// The positions of each label, in the order of the attribute's turn.
-    pub fn by_label(&self, rows: &Rows, attribute: usize) -> &Groups {
-        self.attributes[attribute].by_label.get_or_init(|| by_code(rows, attribute, self.before(rows, attribute)))
-    }
-
     /// The positions of each code in training order, for sums that any order gives alike.
     pub fn in_any_order(&self, rows: &Rows, attribute: usize) -> Groups {
-        by_code(rows, attribute, &self.training)
+        let levels = rows.columns()[attribute].codes().levels as usize;
+        Groups::new(self.training.iter().copied(), levels + 1, code_at(rows, attribute))
     }
 }
 
 pub fn code_at(rows: &Rows, attribute: usize) -> impl Fn(u32) -> u32 + Copy {
     let (codes, ids) = (&rows.columns()[attribute].codes().of_row[..], rows.ids());
     move |position| codes[ids[position as usize] as usize]
-}
-
-fn by_code(rows: &Rows, attribute: usize, positions: &[u32]) -> Groups {
-    let levels = rows.columns()[attribute].codes().levels as usize;
-    Groups::new(positions.iter().copied(), levels + 1, code_at(rows, attribute))
 }

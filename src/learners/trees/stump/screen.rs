@@ -41,7 +41,7 @@ impl Scores {
 }
 
 impl Contenders<'_> {
-    pub fn attributes(&self) -> impl Iterator<Item = usize> {
+    pub fn attributes(&self) -> impl Iterator<Item = usize> + Clone {
         let best = self.scores.best_of_attribute[self.lane..].iter().step_by(self.scores.lanes);
         best.enumerate().filter(|&(_, &best)| best >= self.cut_off && best > f64::MIN).map(|(attribute, _)| attribute)
     }

@@ -9,6 +9,7 @@ pub use context::{Context, descend};
 pub use predictions::Predictions;
 
 use crate::data::{Column, Rows, View};
+use crate::numeric::bits::Bits;
 use crate::options::{Component, Configured, Options};
 use std::sync::Arc;
 
@@ -33,6 +34,9 @@ pub type Result<T> = std::result::Result<T, LearnError>;
 /// A learner built from an option string.
 pub type Scheme = Configured<dyn Learner>;
 
+/// For any subset of the attributes, what a model trained on those alone predicts for some rows.
+pub type BySubset = Box<dyn Fn(&Bits) -> Result<Predictions> + Send + Sync>;
+
 /// A learning scheme with valid options. It holds no state.
 pub trait Learner: Send + Sync + 'static {
     /// The data that this learner takes. A meta scheme answers for its members too.
@@ -51,6 +55,11 @@ pub trait Learner: Send + Sync + 'static {
     /// The same learner with another seed, if it has one that meta schemes replace.
     fn with_seed(&self, _seed: i64) -> Option<Arc<dyn Learner>> {
         None
+    }
+
+    /// One fit that stands for those on every subset of the attributes, if the learner treats each attribute alone.
+    fn fit_all_subsets(&self, _data: &View, _test: &Rows, _context: &Context) -> Result<Option<BySubset>> {
+        Ok(None)
     }
 
     /// The learner as one that adds a round at a time, if it is one.

@@ -5,6 +5,7 @@ mod evaluators;
 mod measure;
 mod searches;
 mod selector;
+mod subset_fold;
 
 pub use cells::Cells;
 pub use measure::{Measure, Scores};

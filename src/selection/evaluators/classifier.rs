@@ -3,11 +3,12 @@
 //! Kohavi and John, "Wrappers for feature subset selection", 1997.
 
 use crate::data::{InnerFold, View};
-use crate::filters::{Filtered, Transform};
+use crate::filters::Filtered;
 use crate::learner::{Capabilities, Context, LearnError, Result, Scheme};
 use crate::numeric::bits::Bits;
 use crate::numeric::{Random, sum};
 use crate::options::{Between, Entry, Options};
+use crate::selection::subset_fold::SubsetFold;
 use crate::selection::{AttributeEvaluator, Evaluator, Measure, Scores, SubsetEvaluator, SubsetMerit};
 use std::sync::Arc;
 
@@ -105,10 +106,10 @@ impl Trial {
     }
 
     /// Every subset is tried on the same partitions, so they are drawn once.
-    fn on(&self, data: &View) -> Result<Merit> {
+    fn on(&self, data: &View, context: &Context) -> Result<Merit> {
         let unweighted = data.with_weights(vec![1.0; data.len()]);
         let data = if self.scheme.capabilities().weights { data } else { &unweighted };
-        let (runs, spread) = match self.testing {
+        let (runs, spread): (Vec<Vec<InnerFold>>, f64) = match self.testing {
             Testing::TrainingRows => (vec![vec![InnerFold { train: data.clone(), test: data.clone() }]], 0.0),
             Testing::Split { percent, seed } => {
                 let (shuffled, mut train) = (data.shuffled(&mut Random::new(seed)), data.positions());
@@ -131,7 +132,10 @@ impl Trial {
             class.ok_or_else(|| LearnError::Failed(format!("`-IRClass {focus}` is not one of the classes")))
         };
         let focus = self.focus.as_ref().map(find).transpose()?;
-        Ok(Merit { scheme: self.scheme.clone(), measure: self.measure, focus, data: data.clone(), runs, spread })
+        let prepared =
+            |run: Vec<InnerFold>| run.into_iter().map(|fold| SubsetFold::new(&self.scheme, fold, context)).collect();
+        let runs = runs.into_iter().map(prepared).collect::<Result<_>>()?;
+        Ok(Merit { measure: self.measure, focus, data: data.clone(), runs, spread })
     }
 }
 
@@ -140,8 +144,8 @@ impl SubsetEvaluator for Trial {
         self.accepts()
     }
 
-    fn prepare(&self, data: &View, _: &Context) -> Result<Box<dyn SubsetMerit>> {
-        Ok(Box::new(self.on(data)?))
+    fn prepare(&self, data: &View, context: &Context) -> Result<Box<dyn SubsetMerit>> {
+        Ok(Box::new(self.on(data, context)?))
     }
 
     fn racer(&self) -> Option<Scheme> {
@@ -156,29 +160,26 @@ impl AttributeEvaluator for Trial {
 
     fn merits(&self, data: &View, context: &Context) -> Result<(Vec<f64>, Option<Filtered>)> {
         let count = data.columns().len();
-        let merits = self.on(data)?.neighbours(&Bits::new(count), &(0..count).collect::<Vec<_>>(), context)?;
+        let merits = self.on(data, context)?.neighbours(&Bits::new(count), &(0..count).collect::<Vec<_>>(), context)?;
         Ok((merits.into_iter().map(|accuracy| accuracy * 100.0).collect(), None))
     }
 }
 
 struct Merit {
-    scheme: Scheme,
     measure: Measure,
     focus: Option<usize>,
     data: View,
-    runs: Vec<Vec<InnerFold>>,
+    runs: Vec<Vec<SubsetFold>>,
     spread: f64,
 }
 
 impl SubsetMerit for Merit {
     fn merit(&self, subset: &Bits, context: &Context) -> Result<f64> {
-        let reduce = Transform::retaining(self.data.rows().table(), |attribute| subset.contains(attribute));
         let mut values: Vec<f64> = Vec::new();
         for run in &self.runs {
             let mut scores = Scores::new(self.measure, &self.data);
-            for InnerFold { train, test } in run {
-                let model = self.scheme.train(&reduce.apply_to_view(train), context)?;
-                scores.add_all(test, &model.predict(&reduce.apply(test.rows()), context)?);
+            for fold in run {
+                scores.add_all(fold.test(), &fold.predict(subset, context)?);
             }
             values.push(scores.value(self.focus));
             let mean = sum(&values) / values.len() as f64;

@@ -3,13 +3,13 @@
 //! Moore and Lee, "Efficient algorithms for minimizing cross validation error", 1994.
 
 use super::ranker::Preorder;
-use crate::data::{InnerFold, View};
-use crate::filters::Transform;
+use crate::data::View;
 use crate::learner::{Context, LearnError, Result, Scheme};
 use crate::numeric::bits::Bits;
 use crate::numeric::{Random, tolerant};
 use crate::options::{Between, Entry};
 use crate::selection::Search;
+use crate::selection::subset_fold::SubsetFold;
 use statrs::distribution::{ContinuousCDF, Normal};
 use statrs::function::beta::checked_beta_reg;
 use std::sync::Arc;
@@ -81,18 +81,16 @@ struct Track<'a> {
 }
 
 impl Track<'_> {
-    fn fold(&self, fold: usize) -> InnerFold {
-        self.data.fold(self.folds, fold, Some(&mut Random::new(1)))
+    fn fold(&self, fold: usize) -> Result<SubsetFold> {
+        SubsetFold::new(self.scheme, self.data.fold(self.folds, fold, Some(&mut Random::new(1))), self.context)
     }
 
-    fn losses(&self, subset: &Bits, fold: &InnerFold) -> Result<Vec<f64>> {
-        let reduce = Transform::retaining(self.data.rows().table(), |attribute| subset.contains(attribute));
-        let model = self.scheme.train(&reduce.apply_to_view(&fold.train), self.context)?;
-        let predictions = model.predict(&reduce.apply(fold.test.rows()), self.context)?;
+    fn losses(&self, subset: &Bits, fold: &SubsetFold) -> Result<Vec<f64>> {
+        let predictions = fold.predict(subset, self.context)?;
         let loss = |(actual, answer): (f64, &[f64])| {
             if self.data.class().is_numeric() { actual - answer[0] } else { 1.0 - answer[actual as usize] }
         };
-        Ok(fold.test.targets().zip(predictions.rows()).map(loss).collect())
+        Ok(fold.test().targets().zip(predictions.rows()).map(loss).collect())
     }
 
     /// Races a base against its neighbours, for as long as one of them wins with a lower loss than the last winner.
@@ -117,11 +115,11 @@ impl Track<'_> {
         let (losses, differences) = (vec![Sample::default(); count], vec![Sample::default(); count * count]);
         let mut standings = Standings { is_in: vec![true; count], losses, differences, eliminations: 0 };
         'race: for fold in 0..self.folds {
-            let fold = self.fold(fold);
+            let fold = self.fold(fold)?;
             let losses = self
                 .context
                 .map(count, |at| if standings.is_in[at] { self.losses(&field[at], &fold) } else { Ok(Vec::new()) })?;
-            for row in 0..fold.test.len() {
+            for row in 0..fold.test().len() {
                 self.context.check()?;
                 standings.record(&losses, row);
                 if standings.eliminations < count - 1 {
@@ -146,7 +144,7 @@ impl Track<'_> {
             for _ in 0..=2 * self.data.len() {
                 let subset =
                     Bits::of(count, chosen.iter().chain(undecided.iter().copied().filter(|_| random.double() < 0.5)));
-                let loss = self.losses(&subset, &self.fold(random.int().unsigned_abs() as usize % self.folds))?[0];
+                let loss = self.losses(&subset, &self.fold(random.int().unsigned_abs() as usize % self.folds)?)?[0];
                 for (at, &attribute) in undecided.iter().enumerate() {
                     samples[attribute][usize::from(subset.contains(attribute))].add(loss);
                     let [without, with] = samples[attribute];

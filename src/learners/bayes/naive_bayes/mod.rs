@@ -4,8 +4,8 @@
 mod density;
 
 use crate::data::{Column, Rows, View};
-use crate::filters::discretize;
-use crate::learner::{Capabilities, Context, LearnError, Learner, Model, Predictions, Result};
+use crate::filters::{Filtered, discretize};
+use crate::learner::{BySubset, Capabilities, Context, LearnError, Learner, Model, Predictions, Result};
 use crate::learners::rules::zero_r::Prior;
 use crate::numeric::{self, text};
 use crate::options::{Entry, Options};
@@ -22,6 +22,8 @@ pub static ENTRY: Entry<dyn Learner> = Entry {
 
 /// No attribute's factor is below this, and products are rescaled when they all are.
 const TINY: f64 = 1e-75;
+/// Stands for the factors of a missing value.
+const MISSING: f64 = f64::NEG_INFINITY;
 /// How many nominal attributes are counted in one pass, so that repeats of a value do not wait for each other.
 const TOGETHER: usize = 4;
 
@@ -51,8 +53,37 @@ impl Learner for NaiveBayes {
         let data = data.labelled();
         if self.discretize {
             let filtered = discretize::supervised(&data, context)?;
-            return Ok(filtered.transform.before(Self { discretize: false, ..*self }.fit(&filtered.data, context)?));
+            return Ok(filtered.transform.before(Arc::new(self.estimate(filtered.data, context)?)));
         }
+        Ok(Arc::new(self.estimate(data, context)?))
+    }
+
+    fn fit_all_subsets(&self, data: &View, test: &Rows, context: &Context) -> Result<Option<BySubset>> {
+        let mut filtered = Filtered::rows(data.labelled());
+        if self.discretize {
+            filtered = discretize::supervised(&filtered.data, context)?;
+        }
+        let (model, test) = (self.estimate(filtered.data, context)?, filtered.transform.apply(test));
+        let evidence = context.map(model.factors.len(), |attribute| {
+            let mut evidence = Predictions::repeated(&vec![MISSING; model.prior.len()], test.len());
+            model.weigh(attribute, &test, &mut evidence, <[f64]>::copy_from_slice);
+            Ok(evidence)
+        })?;
+        let priors = Predictions::repeated(&model.prior, test.len());
+        Ok(Some(Box::new(move |subset| {
+            let mut products = priors.clone();
+            for attribute in subset.iter() {
+                let known =
+                    products.rows_mut().zip(evidence[attribute].rows()).filter(|(_, factors)| factors[0] != MISSING);
+                known.for_each(|(products, factors)| multiply(products, factors));
+            }
+            normalized(products)
+        })))
+    }
+}
+
+impl NaiveBayes {
+    fn estimate(&self, data: View, context: &Context) -> Result<Bayes> {
         let classes: Vec<usize> = data.classes().collect();
         let nominal: Vec<&Column> =
             data.columns().iter().filter(|column| column.is_nominal()).map(Arc::as_ref).collect();
@@ -66,7 +97,7 @@ impl Learner for NaiveBayes {
             });
         }
         let prior = Prior::of(&data).answer().to_vec();
-        Ok(Arc::new(Bayes { prior, factors, columns: data.columns().to_vec(), class: data.class().clone() }))
+        Ok(Bayes { prior, factors, columns: data.columns().to_vec(), class: data.class().clone() })
     }
 }
 
@@ -128,32 +159,45 @@ fn multiply(products: &mut [f64], factors: &[f64]) {
     }
 }
 
-impl Model for Bayes {
-    fn predict(&self, rows: &Rows, context: &Context) -> Result<Predictions> {
-        let (width, mut predictions) = (self.prior.len(), Predictions::repeated(&self.prior, rows.len()));
-        for (factor, column) in self.factors.iter().zip(rows.columns()) {
-            context.check()?;
-            let answers = rows.ids().iter().zip(predictions.rows_mut());
-            match factor {
-                Factor::Frequencies(table) => {
-                    let codes = &column.codes().of_row;
-                    for (&row, products) in answers {
-                        let first = codes[row as usize] as usize * width;
-                        table.get(first..first + width).into_iter().for_each(|factors| multiply(products, factors));
-                    }
+fn normalized(mut products: Predictions) -> Result<Predictions> {
+    if products.rows_mut().all(|row| numeric::normalize(row) && row.iter().all(|share| share.is_finite())) {
+        return Ok(products);
+    }
+    Err(LearnError::failed("NaiveBayes met numbers too large for its densities"))
+}
+
+impl Bayes {
+    /// Calls `apply` with the answer and one attribute's factors, for each row that has a value.
+    #[inline]
+    fn weigh(&self, attribute: usize, rows: &Rows, answers: &mut Predictions, apply: impl Fn(&mut [f64], &[f64])) {
+        let (width, column) = (self.prior.len(), &rows.columns()[attribute]);
+        let answers = rows.ids().iter().zip(answers.rows_mut());
+        match &self.factors[attribute] {
+            Factor::Frequencies(table) => {
+                let codes = &column.codes().of_row;
+                for (&row, answer) in answers {
+                    let first = codes[row as usize] as usize * width;
+                    table.get(first..first + width).into_iter().for_each(|factors| apply(answer, factors));
                 }
-                Factor::Densities(densities) => {
-                    let mut remembered = densities.remembering();
-                    for (&row, products) in answers.filter(|(row, _)| !column.is_missing(**row)) {
-                        multiply(products, remembered.at(column.numbers()[row as usize]));
-                    }
+            }
+            Factor::Densities(densities) => {
+                let mut remembered = densities.remembering();
+                for (&row, answer) in answers.filter(|(row, _)| !column.is_missing(**row)) {
+                    apply(answer, remembered.at(column.numbers()[row as usize]));
                 }
             }
         }
-        if !predictions.rows_mut().all(numeric::normalize) {
-            return Err(LearnError::failed("NaiveBayes met numbers too large for its densities"));
+    }
+}
+
+impl Model for Bayes {
+    fn predict(&self, rows: &Rows, context: &Context) -> Result<Predictions> {
+        let mut products = Predictions::repeated(&self.prior, rows.len());
+        for attribute in 0..self.factors.len() {
+            context.check()?;
+            self.weigh(attribute, rows, &mut products, multiply);
         }
-        Ok(predictions)
+        normalized(products)
     }
 
     fn describe(&self) -> Option<String> {

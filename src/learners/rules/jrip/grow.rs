@@ -97,18 +97,17 @@ impl<'a> Grower<'a> {
 
     fn try_thresholds(&self, attribute: usize, column: &Column, covered: &mut [u32], best: &mut Best) {
         let codes = self.training.codes(attribute);
-        let mut keyed: Vec<(u32, u32)> = covered.iter().map(|&position| (codes[position as usize], position)).collect();
-        sort::unstable_by(&mut keyed, |(code, _)| code);
-        covered.iter_mut().zip(&keyed).for_each(|(position, keyed)| *position = keyed.1);
-        let known = keyed.partition_point(|&(code, _)| code < column.codes().levels);
+        let code = |position: u32| codes[position as usize];
+        sort::unstable_by_code(covered, code);
+        let known = covered.partition_point(|&position| code(position) < column.codes().levels);
         let (mut below, mut above) = (Weights::default(), self.training.weigh_list(&covered[..known], self.class));
-        for tied in keyed[..known].chunk_by(|a, b| a.0 == b.0) {
-            best.offer(Condition { attribute, code: tied[0].0, relation: Relation::AtLeast }, above);
-            for &(_, position) in tied {
+        for tied in covered[..known].chunk_by(|&a, &b| code(a) == code(b)) {
+            best.offer(Condition { attribute, code: code(tied[0]), relation: Relation::AtLeast }, above);
+            for &position in tied {
                 self.add(&mut below, position, 1.0);
                 self.add(&mut above, position, -1.0);
             }
-            best.offer(Condition { attribute, code: tied[0].0, relation: Relation::AtMost }, below);
+            best.offer(Condition { attribute, code: code(tied[0]), relation: Relation::AtMost }, below);
         }
     }
 }

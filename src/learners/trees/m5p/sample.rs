@@ -29,17 +29,14 @@ impl Sample {
 
     pub fn best_split(&mut self, data: &View) -> Option<Split> {
         let mut search = Search::new(data.class().numbers());
-        let mut keyed: Vec<(f64, u32)> = Vec::new();
         for (attribute, column) in data.columns().iter().enumerate() {
             let values = column.numbers();
             if let Some(orders) = &self.inherited {
                 search.try_boundaries(attribute, values, &orders[attribute]);
                 continue;
             }
-            keyed.clear();
-            keyed.extend(self.rows.iter().map(|&row| (values[row as usize], row)));
-            sort::unstable_by(&mut keyed, |(value, _)| value);
-            self.rows.iter_mut().zip(&keyed).for_each(|(row, keyed)| *row = keyed.1);
+            let codes = &column.codes().of_row;
+            sort::unstable_by_code(&mut self.rows, |row| codes[row as usize]);
             search.try_every_gap(attribute, values, &self.rows);
         }
         search.best()

@@ -1,7 +1,7 @@
 //! Writing a results folder, so that no reader sees half a file or a mix of two runs.
 
 use super::lock::{self, Lock};
-use super::{Error, Result};
+use super::{Error, Result, notify};
 use crate::store::{is_temporary, list, temporary_in};
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -11,13 +11,12 @@ fn unwritable(folder: &Path, error: &io::Error) -> Error {
     Error::new(format!("cannot write the results to {}: {error}; choose another folder with --out", folder.display()))
 }
 
-/// Fails now, and not in the morning, if the folder cannot be written.
 pub fn check_writable(folder: &Path) -> Result<()> {
     let existing = folder.ancestors().find(|path| path.exists()).unwrap_or(Path::new("."));
     temporary_in(existing).map(drop).map_err(|error| unwritable(folder, &error))
 }
 
-/// Replaces the files of an earlier run by these. Other files stay.
+/// Replaces the files of an earlier run by these. Other files stay, if need be under another name.
 pub fn publish(folder: &Path, files: &[(String, Vec<u8>)]) -> Result<()> {
     replace(folder, files).map_err(|error| unwritable(folder, &error))
 }
@@ -40,8 +39,12 @@ fn replace(folder: &Path, files: &[(String, Vec<u8>)]) -> io::Result<()> {
     }
     // Every old file goes before the first new one comes. The lock, which lists them, goes last and comes first.
     staged.sort_by_key(|(path, _)| !path.ends_with(lock::NAME));
-    let is_lock_kept =
-        files.iter().any(|(name, _)| name == lock::NAME) && !staged.iter().any(|(p, _)| p.ends_with(lock::NAME));
+    let has_lock = files.iter().any(|(name, _)| name == lock::NAME);
+    let is_lock_kept = has_lock && staged.first().is_none_or(|(path, _)| !path.ends_with(lock::NAME));
+    if has_lock && !folder.join(lock::NAME).exists() {
+        // No run has written here, so a file that is in the way is someone's own.
+        staged.iter().filter(|(path, _)| path.exists()).try_for_each(|(path, _)| set_aside(path))?;
+    }
     let mut outdated = if is_lock_kept { Vec::new() } else { left_over(folder) };
     outdated.retain(|name| !files.iter().any(|(new, _)| new == name));
     for path in outdated.iter().map(|name| folder.join(name)).chain(staged.iter().rev().map(|(path, _)| path.clone())) {
@@ -51,6 +54,14 @@ fn replace(folder: &Path, files: &[(String, Vec<u8>)]) -> io::Result<()> {
         }
     }
     staged.into_iter().try_for_each(|(path, file)| file.persist(path).map(drop).map_err(|failure| failure.error))
+}
+
+fn set_aside(path: &Path) -> io::Result<()> {
+    let mut spares = (1..=u32::MAX).map(|number| path.with_added_extension(format!("kept-{number}")));
+    let spare = spares.find(|spare| !spare.exists()).ok_or(io::ErrorKind::AlreadyExists)?;
+    fs::rename(path, &spare)?;
+    notify(format!("note: {} was in the way, and is now {}", path.display(), spare.display()));
+    Ok(())
 }
 
 /// The files that an earlier run wrote and that no one has edited since.

@@ -11,7 +11,7 @@ use std::path::{Component, Path};
 pub const NAME: &str = "tenfold.lock";
 const FORMAT: u32 = 1;
 /// Stands for a fold without predictions.
-const NO_DIGEST: &str = "-";
+pub const NO_DIGEST: &str = "-";
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]

@@ -17,7 +17,9 @@ pub fn lines(plan: &Plan) -> Vec<String> {
 }
 
 fn summary(set: &Set) -> String {
-    let size = format!("{}: {} rows, {} attributes", set.base_name, set.row_count, set.cells / set.row_count - 1);
+    let (class, attributes) = (&set.class_name, set.cells / set.row_count - 1);
+    let noun = if attributes == 1 { "attribute" } else { "attributes" };
+    let size = format!("{}: {} rows, {attributes} {noun}, class `{class}`", set.base_name, set.row_count);
     if set.is_regression() {
         return format!("{size}; regression");
     }

@@ -77,6 +77,7 @@ pub fn run(args: &Args, registry: &Registry) -> Result {
     }
     let is_plain = args.overrides == Overrides::default();
     let out = args.out.clone().or_else(|| is_plain.then(|| results::default_folder(&args.manifest)));
+    out.as_deref().map_or(Ok(()), |out| results::check_folder(&session.plan, out))?;
     let receipts = results::present(&session, out.as_deref())?;
     let sum = |count: fn(&Receipt) -> usize| receipts.iter().map(count).sum::<usize>();
     let (failed, missing) = (sum(|receipt| receipt.failed), sum(|receipt| receipt.missing));

@@ -14,6 +14,16 @@ pub fn default_folder(manifest: &Path) -> PathBuf {
     Path::new("results").join(manifest.file_stem().unwrap_or_default())
 }
 
+/// Fails now, and not in the morning, if the results cannot go to this folder.
+pub fn check_folder(plan: &Plan, out: &Path) -> Result<()> {
+    let claims = plan.claims_path().and_then(|path| path.canonicalize().ok());
+    if claims.is_some() && claims == out.join("claims.csv").canonicalize().ok() {
+        let cause = format!("the results in {} would replace the manifest's claims.csv", out.display());
+        return Err(Error::new(format!("{cause}; rename that file, or choose another folder with --out")));
+    }
+    folder::check_writable(out)
+}
+
 /// Prints the tables, writes them to `out` if it is given, and returns what is known of each pair.
 pub fn present(session: &Session, out: Option<&Path>) -> Result<Vec<Receipt>> {
     let Session { plan, store, .. } = session;
@@ -22,7 +32,8 @@ pub fn present(session: &Session, out: Option<&Path>) -> Result<Vec<Receipt>> {
     plan.sets.iter().for_each(|set| drop(store.shelf(set.key).tidy()));
     let report::Rendered { terminal, notices, mut files } = report::render(&study);
     drop(study);
-    print(terminal)?;
+    // The files are written even if the tables cannot be printed.
+    let printed = print(terminal);
     notices.iter().for_each(|notice| notify(format!("note: {notice}")));
     let mut troubles = receipts.iter().filter_map(|receipt| receipt.trouble.as_ref());
     troubles.by_ref().take(MAX_TROUBLES).for_each(|trouble| notify(format!("incomplete: {trouble}")));
@@ -35,7 +46,7 @@ pub fn present(session: &Session, out: Option<&Path>) -> Result<Vec<Receipt>> {
         folder::publish(out, &files)?;
         notify(format!("the results are in {}", out.display()));
     }
-    Ok(receipts)
+    printed.map(|()| receipts)
 }
 
 fn timings(plan: &Plan, receipts: &[Receipt]) -> Result<Vec<u8>> {

@@ -2,7 +2,7 @@
 
 use super::resources::{Caching, Resources, Trust};
 use super::session::Session;
-use super::{Result, Status, folder, notify, overview, print, progress, results, slurm};
+use super::{Result, Status, notify, overview, print, progress, results, slurm};
 use crate::execute::{Agenda, Log, Pace, Shard};
 use crate::manifest::Source;
 use crate::options::Registry;
@@ -62,7 +62,7 @@ pub fn run(args: &Args, registry: &Registry) -> Result {
     if args.dry_run {
         print(forecast(plan, &agenda))?;
     } else if args.shard.is_none() {
-        folder::check_writable(&args.out())?;
+        results::check_folder(plan, &args.out())?;
     }
     if args.slurm.slurm {
         return slurm::submit(args, &session, agenda.tally());

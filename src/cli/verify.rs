@@ -136,7 +136,13 @@ fn changed_folds(
             ));
         }
         let differs = |&number: &usize| is_chosen(at / width, at % width, number) && claimed[number] != actual[number];
-        Some(format!("{pair}, {}: the predictions differ", set.design.id((0..actual.len()).find(differs)?)))
+        let number = (0..actual.len()).find(differs)?;
+        let how = match (claimed[number], actual[number]) {
+            (lock::NO_DIGEST, _) => "the results lack this fold, which can be computed",
+            (_, lock::NO_DIGEST) => "the fold failed here",
+            _ => "the predictions differ",
+        };
+        Some(format!("{pair}, {}: {how}", set.design.id(number)))
     });
     differences.collect()
 }

@@ -29,7 +29,7 @@ use std::thread;
 use std::time::Duration;
 use worker::Crew;
 
-/// How often time limits and signals are looked at.
+/// How often time limits, memory and signals are looked at.
 const TICK: Duration = Duration::from_millis(25);
 
 /// How far an execution has come.
@@ -91,7 +91,7 @@ impl Execution<'_> {
             loop {
                 let (is_last, is_interrupted) =
                     (is_over.load(Ordering::Acquire), self.interrupt.load(Ordering::Relaxed));
-                crew.enforce_time_limits();
+                crew.enforce_limits();
                 // Ctrl-C reaches a user's own program too, and its death is then no failure.
                 let reports = crew.collect().into_iter().filter(|report| !is_interrupted || report.is_predicted());
                 if is_interrupted {

@@ -1,17 +1,20 @@
-//! Running folds so that a panic or a time-out harms no other fold.
+//! Running folds so that a panic, a time-out or a lack of memory harms no other fold.
 
 use super::queue::{Queue, Stage};
 use super::{TICK, lock};
 use crate::learner::{Context, LearnError, Learner, Predictions};
-use crate::plan::Plan;
+use crate::plan::{Plan, has_room};
 use crate::store::{Finished, Outcome};
+use std::cell::LazyCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// Workers wait while this many numbers are waiting to be stored.
 const MAX_BACKLOG: usize = 16 << 20;
+/// Folds are stopped when less memory than this is left, since running out would end the process.
+const SPARE_BYTES: usize = 64 << 20;
 
 pub struct Report {
     pub set: usize,
@@ -30,13 +33,20 @@ impl Report {
     }
 }
 
+/// The fold that a thread is on.
+struct Running {
+    context: Context,
+    start: Instant,
+    timeout: Option<Duration>,
+    lacks_memory: bool,
+}
+
 /// What the workers and their supervisor share.
 pub struct Crew<'a> {
     plan: &'a Plan,
     learners: Vec<Arc<dyn Learner>>,
     queue: Queue<'a>,
-    /// Each thread's current fold, with its deadline.
-    running: Vec<Mutex<(Context, Option<Instant>)>>,
+    running: Vec<Mutex<Option<Running>>>,
     reports: Mutex<Vec<Report>>,
     backlog: AtomicUsize,
     is_stopped: AtomicBool,
@@ -68,15 +78,24 @@ impl<'a> Crew<'a> {
 
     fn run(&self, stage: &Stage, classifier: usize, thread: usize) {
         let (set, context, start) = (&self.plan.sets[stage.set], Context::default(), Instant::now());
-        *lock(&self.running[thread]) = (context.clone(), set.timeout.and_then(|limit| start.checked_add(limit)));
+        *lock(&self.running[thread]) =
+            Some(Running { context: context.clone(), start, timeout: set.timeout, lacks_memory: false });
         let result = predict(&*self.learners[classifier], stage, &context);
         let elapsed = start.elapsed();
+        let lacked_memory = lock(&self.running[thread]).take().is_some_and(|fold| fold.lacks_memory);
+        if lacked_memory {
+            // The allocator would hold on to what the fold has freed, and the next one would seem short too.
+            mimalloc::collect(true);
+        }
         let outcome = match (result, set.timeout.filter(|&limit| elapsed >= limit)) {
             (_, Some(limit)) => {
                 Outcome::TimedOut(format!("passed the timeout of {}", humantime::format_duration(limit)))
             }
             (Ok(predictions), _) => Outcome::Predicted(predictions),
             (Err(_), _) if self.is_stopped.load(Ordering::SeqCst) => return,
+            (Err(_), _) if lacked_memory => {
+                Outcome::Failed("ran out of memory; use fewer --threads, a smaller model or a `subsample`".to_owned())
+            }
             (Err(error), _) => Outcome::Failed(error.to_string()),
         };
         let fold = Finished { id: set.design.id(stage.number), seconds: elapsed.as_secs_f64(), outcome };
@@ -85,11 +104,16 @@ impl<'a> Crew<'a> {
         lock(&self.reports).push(report);
     }
 
-    pub fn enforce_time_limits(&self) {
+    /// Cancels the folds that are out of time or memory. Quick folds are not the ones that fill the memory.
+    pub fn enforce_limits(&self) {
+        let is_short = LazyCell::new(|| !has_room(SPARE_BYTES));
         for running in &self.running {
-            let (context, deadline) = &*lock(running);
-            if self.is_stopped.load(Ordering::SeqCst) || deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-                context.cancel();
+            let Some(fold) = &mut *lock(running) else { continue };
+            let elapsed = fold.start.elapsed();
+            fold.lacks_memory |= elapsed > TICK && *is_short;
+            let is_late = fold.timeout.is_some_and(|limit| elapsed >= limit);
+            if self.is_stopped.load(Ordering::SeqCst) || is_late || fold.lacks_memory {
+                fold.context.cancel();
             }
         }
     }
@@ -105,7 +129,7 @@ impl<'a> Crew<'a> {
         let mut first = lock(&self.error);
         *first = first.take().or(error);
         self.is_stopped.store(true, Ordering::SeqCst);
-        self.enforce_time_limits();
+        self.enforce_limits();
     }
 
     pub fn error(&self) -> Option<String> {

@@ -1,8 +1,7 @@
 //! Flaws that leave an experiment valid but its conclusions unsound. Each warning says what to do.
 
-use super::prepare::{Prepared, renumbered};
-use super::{Contender, Set};
-use crate::data::{Column, Dataset, Kind, Table};
+use super::{Contender, Prepared, Set, groups};
+use crate::data::{Column, Dataset, Kind};
 use crate::evaluation::design::{Design, Ties};
 use std::collections::HashMap;
 
@@ -69,7 +68,8 @@ pub fn is_heavily_imbalanced(data: &Dataset) -> bool {
 
 /// The warning for a set that is ranked by accuracy, if one class dominates it.
 pub fn of_ranking_by_accuracy(set: &Set) -> Option<String> {
-    let (class, share) = dominant_class(set.class_counts.iter().map(|&(_, count)| count))?;
+    let (class, share) =
+        dominant_class(set.class_counts.iter().map(|&(_, count)| count)).filter(|&(_, share)| share < 1.0)?;
     let (name, label, percent) = (&set.base_name, &set.class_counts[class].0, 100.0 * share);
     Some(format!(
         "{name}: accuracy ranks the classifiers, but under this imbalance always answering `{label}` scores \
@@ -77,15 +77,27 @@ pub fn of_ranking_by_accuracy(set: &Set) -> Option<String> {
     ))
 }
 
-pub fn of_data(
-    prepared: &Prepared,
-    design: &Design,
-    positive: Option<usize>,
-    notices: &mut Vec<String>,
-) -> Vec<String> {
+/// Why no score could tell one classifier from another, if that is so.
+fn futility(Prepared { data, ties, .. }: &Prepared, counts: &[usize]) -> Option<&'static str> {
+    let is_unlabelled = |first| (first..data.row_count() as u32).all(|row| data.class().is_missing(row));
+    if data.table().columns().is_empty() {
+        Some("there is no attribute besides the class. Check `ignore`, and the columns that `tenfold inspect` shows.")
+    } else if counts.iter().filter(|&&count| count > 0).count() == 1 {
+        Some("every row has the same class, so there is nothing to learn. Check `class`, `relabel` and `exclude`.")
+    } else if matches!(*ties, Ties::TestFrom(first) if is_unlabelled(first)) {
+        Some("no test row has a class, so nothing can be scored. `tenfold predictions` prints the answers.")
+    } else {
+        None
+    }
+}
+
+pub fn of_data(prepared: &Prepared, design: &Design, notices: &mut Vec<String>) -> Vec<String> {
     let (data, counts) = (&prepared.data, class_counts(&prepared.data));
+    if let Some(futility) = futility(prepared, &counts) {
+        return vec![futility.to_owned()];
+    }
     let mut warnings = Vec::new();
-    if let Some(class) = positive.filter(|&class| counts[class] < design.method.folds()) {
+    if let Some(class) = prepared.positive.filter(|&class| counts[class] < design.method.folds()) {
         let (count, label, folds) = (counts[class], &data.class().labels()[class], design.method.folds());
         let advice =
             if count < 2 { "More such rows are needed.".to_owned() } else { format!("Set `folds = {count}`.") };
@@ -109,9 +121,10 @@ pub fn of_data(
             if columns.len() > names.len() { format!(" and {} more", columns.len() - 10) } else { String::new() };
         warnings.push(format!("{}{}{more} {finding}", if names.len() > 1 { "each of " } else { "" }, names.join(", ")));
     }
-    let share = copied_share(prepared, design, 0);
+    let share = copied_share(prepared, design, &groups::duplicates(data.table()));
     let is_slight = share < NOTABLE_COPIES || share * (data.row_count() as f64) < ENOUGH_COPIES;
-    let excess = if is_slight { 0.0 } else { share - copied_share(prepared, design, 7919) };
+    let by_chance = || copied_share(prepared, design, &groups::chance_duplicates(data.table()));
+    let excess = if is_slight { 0.0 } else { share - by_chance() };
     if excess >= NOTABLE_COPIES {
         let advice = match prepared.ties {
             Ties::None => "Set `keep_duplicates_together = true` under [evaluation].",
@@ -123,25 +136,8 @@ pub fn of_data(
     warnings
 }
 
-/// Gives rows with equal attribute values one number. With a `stagger`, each column is first rotated by another
-/// multiple of it, which leaves only the duplicates that chance makes.
-pub fn duplicate_groups(table: &Table, stagger: usize) -> Vec<u32> {
-    let mut hashes = vec![0u64; table.row_count()];
-    for (position, column) in table.columns().iter().enumerate() {
-        let shift = (position * stagger % hashes.len().max(1)) as u32;
-        for (hash, row) in hashes.iter_mut().zip((shift..table.row_count() as u32).chain(0..shift)) {
-            let value = column.value(row);
-            let bits = if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() };
-            let product = u128::from(*hash ^ bits ^ 0x243F_6A88_85A3_08D3) * 0x9E37_79B9_7F4A_7C15;
-            *hash = product as u64 ^ (product >> 64) as u64;
-        }
-    }
-    renumbered(&hashes)
-}
-
 /// The share of the first run's test rows that have a copy among their training rows.
-fn copied_share(Prepared { data, ties, .. }: &Prepared, design: &Design, stagger: usize) -> f64 {
-    let groups = duplicate_groups(data.table(), stagger);
+fn copied_share(Prepared { data, ties, .. }: &Prepared, design: &Design, groups: &[u32]) -> f64 {
     if groups.last() == Some(&(groups.len() as u32 - 1)) {
         return 0.0;
     }

@@ -4,7 +4,9 @@ mod claims;
 mod contender;
 mod download;
 mod flaws;
+mod groups;
 mod locate;
+mod memory;
 mod prepare;
 mod relabel;
 mod set;
@@ -12,6 +14,7 @@ mod set;
 pub use contender::Contender;
 pub use flaws::is_heavily_imbalanced;
 pub use locate::Surroundings;
+pub use memory::has_room;
 pub use prepare::Prepared;
 pub use set::Set;
 

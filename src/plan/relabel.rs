@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 /// The class under its new labels, which come in the order of the old, and the rows that are not excluded. A label
 /// that no rule matches stays.
-pub fn relabel(class: &Column, entry: &DatasetEntry, place: &Place) -> Result<(Column, Vec<u32>), Vec<Problem>> {
+pub fn relabel(class: &Column, entry: &DatasetEntry, place: &Place, problems: &mut Vec<Problem>) -> (Column, Vec<u32>) {
     let (old, excluded, rules) =
         (class.labels(), OneOrMany::items(&entry.exclude), entry.relabel.clone().unwrap_or_default());
     let places = excluded.iter().map(|rule| (rule, place.at("exclude")));
@@ -16,10 +16,7 @@ pub fn relabel(class: &Column, entry: &DatasetEntry, place: &Place) -> Result<(C
         problem.hint(did_you_mean(rule, old.iter().map(String::as_str)))
     };
     let unmatched = places.filter(|(rule, _)| !old.iter().any(|label| matches(rule, label)));
-    let problems: Vec<_> = unmatched.map(problem).collect();
-    if !problems.is_empty() {
-        return Err(problems);
-    }
+    problems.extend(unmatched.map(problem));
     let (mut labels, mut positions) = (Vec::new(), BTreeMap::new());
     let mut new_code = |label: &String| {
         let longest = || rules.iter().filter(|(rule, _)| matches(rule, label)).max_by_key(|(rule, _)| rule.len());
@@ -34,7 +31,7 @@ pub fn relabel(class: &Column, entry: &DatasetEntry, place: &Place) -> Result<(C
     let rows = 0..class.row_count() as u32;
     let new = rows.clone().map(|row| class.code(row).and_then(|code| codes[code]).unwrap_or(u32::MAX)).collect();
     let kept = rows.filter(|&row| class.code(row).is_none_or(|code| codes[code].is_some())).collect();
-    Ok((Column::nominal(class.name(), labels, new), kept))
+    (Column::nominal(class.name(), labels, new), kept)
 }
 
 /// Only `*` is special.

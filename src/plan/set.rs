@@ -2,12 +2,9 @@
 
 use super::locate::Entry;
 use super::prepare::{Prepared, Recipe};
-use super::{Contender, flaws};
-use crate::data::Dataset;
-use crate::evaluation::default_positive;
+use super::{Contender, flaws, has_room};
 use crate::evaluation::design::{Design, Method, Ties};
-use crate::formats::free_memory;
-use crate::manifest::{Place, Problem, Procedure, Program, did_you_mean};
+use crate::manifest::{Place, Problem, Procedure, Program};
 use crate::store::{Key, KeyBuilder};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -32,6 +29,7 @@ pub struct Set {
     pub key: Key,
     pub cells: usize,
     pub positive: Option<usize>,
+    pub class_name: String,
     /// The rows of each class; none for a numeric class.
     pub class_counts: Vec<(String, usize)>,
     pub row_count: usize,
@@ -104,11 +102,10 @@ impl<'a> Survey<'a> {
         let (data, mut notices) = (&prepared.data, prepared.notices.clone());
         let cells = data.row_count() * (data.table().columns().len() + 1);
         check_room(cells).map_err(|message| vec![entry.files_place().problem(message)])?;
-        let positive = positive(&recipe, data)?;
         let design =
             fit_design(procedure, &prepared, &mut notices).map_err(|m| vec![entry.files_place().problem(m)])?;
         if self.seeks_flaws {
-            let found = flaws::of_data(&prepared, &design, positive, &mut notices);
+            let found = flaws::of_data(&prepared, &design, &mut notices);
             self.warnings.extend(found.into_iter().map(|flaw| format!("{}: {flaw}", entry.name)));
         }
         let largest = self.sets.iter().map(|set| set.cells).fold(cells, usize::max);
@@ -133,7 +130,8 @@ impl<'a> Survey<'a> {
                 content,
                 key: shelf_key(content, &design, &prepared.ties),
                 cells,
-                positive,
+                positive: prepared.positive,
+                class_name: data.class().name().to_owned(),
                 class_counts: data.class().labels().iter().cloned().zip(flaws::class_counts(data)).collect(),
                 row_count: data.row_count(),
                 notices: std::mem::take(&mut notices),
@@ -149,22 +147,10 @@ impl<'a> Survey<'a> {
 /// Training needs at least a rank for each cell, beside the data themselves.
 fn check_room(cells: usize) -> Result<(), String> {
     let bytes = cells * size_of::<u32>();
-    let can_reserve = || std::hint::black_box(Vec::<u8>::new()).try_reserve_exact(bytes).is_ok();
-    if cells <= FEW_CELLS || (bytes as u64 <= free_memory() && can_reserve()) {
+    if cells <= FEW_CELLS || has_room(bytes) {
         return Ok(());
     }
     Err(format!("the data leave too little memory to train in, which takes {} MB more; `subsample` them", bytes >> 20))
-}
-
-fn positive(recipe: &Recipe, data: &Dataset) -> Result<Option<usize>, Vec<Problem>> {
-    let Some(label) = &recipe.entry.written.positive else { return Ok(default_positive(data)) };
-    recipe.need_labels("positive", data.class())?;
-    let labels = data.class().labels();
-    labels.iter().position(|known| known == label).map(Some).ok_or_else(|| {
-        let message = format!("the class `{}` has no label `{label}`", data.class().name());
-        let hint = did_you_mean(label, labels.iter().map(String::as_str));
-        vec![recipe.entry.place.at("positive").problem(message).hint(hint)]
-    })
 }
 
 /// Checks that the data can be split as asked, and drops repeats that would all be the same.
@@ -178,7 +164,7 @@ fn fit_design(procedure: &Procedure, prepared: &Prepared, notices: &mut Vec<Stri
         Ties::None | Ties::TestFrom(_) => (data.row_count(), folds.max(2), "rows"),
     };
     if available < needed {
-        let way_out = if folds > 2 { "; lower `folds`" } else { "" };
+        let way_out = if folds > 2 && available >= 2 { "; lower `folds`" } else { "" };
         return Err(format!("{} needs {needed} {units}, and there are {available}{way_out}", design.describe()));
     }
     if matches!((ties, design.method), (Ties::Groups(_), Method::CrossValidation { .. })) && available == folds {

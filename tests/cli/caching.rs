@@ -56,6 +56,7 @@ fn a_report_of_unfinished_work_says_what_is_missing() {
     sandbox.run("report study.toml").exits(1).says("missing from the cache");
     sandbox.run("run study.toml --shard 1/2").exits(0);
     sandbox.run("report study.toml").exits(1).says("J48 on cancer: 10 of 20 folds are not computed");
+    sandbox.run("verify results/study").exits(1).prints("run 1, fold 2: the results lack this fold");
     assert!(sandbox.records("results/study/ranking.csv").iter().all(|row| ["", "0"].contains(&&row["wins"][..])));
 }
 
@@ -126,6 +127,21 @@ fn a_new_run_removes_only_the_old_runs_files() {
     sandbox.write("study.toml", STUDY).run("run study.toml").exits(0);
     assert!(!sandbox.path("results/study/claims.csv").exists());
     assert_eq!(sandbox.read("results/study/notes.txt"), "mine");
+}
+
+#[test]
+fn a_run_overwrites_none_of_the_users_files() {
+    let sandbox = study();
+    sandbox.write("report.tex", "my paper").write("report.tex.kept-1", "my draft");
+    sandbox.run("run study.toml --out .").exits(0).says("report.tex.kept-2");
+    assert!(!sandbox.run("report study.toml --metric kappa --out .").exits(0).stderr.contains("kept"));
+    assert_eq!([sandbox.read("report.tex.kept-1"), sandbox.read("report.tex.kept-2")], ["my draft", "my paper"]);
+
+    sandbox.write("claims.csv", "dataset,classifier,metric,value\ncancer,J48,accuracy,75%\n");
+    sandbox.write("study.toml", format!("claims = 'claims.csv'\n{STUDY}"));
+    for command in ["run", "report"] {
+        sandbox.run(&format!("{command} study.toml --out .")).exits(2).says("would replace the manifest's claims.csv");
+    }
 }
 
 #[test]

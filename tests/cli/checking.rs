@@ -35,6 +35,10 @@ fn flaws_in_the_data_are_found() {
     assert_one_warning(&table(&twins, ""), "% of test rows have a duplicate");
     assert!(warnings(&table(&twins, "evaluation.keep_duplicates_together = true")).is_empty());
 
+    let twice = |at: usize| twins(at % 100 * 2);
+    assert_one_warning(&table(&twice, ""), "% of test rows have a duplicate");
+    assert_one_warning(&table(&|at| twins(at * 2), "test = 'data.csv'"), "100.0% of test rows have a duplicate");
+
     let rare = |at: usize| format!("{},1,c{}", noise(at), u8::from(at < 8));
     assert_one_warning(&table(&rare, "evaluation.folds = 5"), "always answering `c0` scores 96.00%");
     assert_one_warning(&table(&rare, "[analysis]\nmetrics = ['mcc']"), "Set `folds = 8`");
@@ -62,4 +66,13 @@ fn an_impossible_claim_is_found_without_training() {
     sandbox.write("claims.csv", claims).write("m.toml", format!("{start}{}", STUDY.replace("runs = 2", "runs = 1")));
     let output = sandbox.run("check m.toml").exits(0).prints("impossible claim: J48 on cancer");
     assert_eq!(output.stdout.matches("impossible").count(), 1);
+}
+
+#[test]
+fn data_that_can_tell_nothing_are_found() {
+    let table = |keys| with_table("x,class", 40, |at| format!("{},{}", noise(at), ["a", "b", "a", "?"][at % 4]), keys);
+    table("").run("check m.toml").prints("the class is missing in 10 of 40 rows");
+    assert_one_warning(&table("ignore = 'x'"), "no attribute besides the class");
+    assert_one_warning(&table("exclude = 'b'"), "every row has the same class");
+    assert_one_warning(table("test = 'new.csv'").write("new.csv", "x,class\n0.25,?\n"), "no test row has a class");
 }

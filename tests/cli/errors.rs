@@ -121,3 +121,16 @@ fn a_manifest_saved_on_windows_is_the_same_manifest() {
         sandbox.write("m.toml", bytes).run("check m.toml").exits(0).prints("40 folds");
     }
 }
+
+#[test]
+fn one_data_sets_unknown_columns_and_labels_are_shown_together() {
+    let errors = |keys| {
+        let sandbox = with_table("site,x,class", 30, |at| format!("s{},{at}.5,{}", at % 3, ["a", "b"][at % 2]), keys);
+        sandbox.run("check m.toml").exits(2).stderr.matches("error: ").count()
+    };
+    assert_eq!(errors("ignore = 'sight'\nrelabel = { A = 'c' }\npositive = 'B'"), 3);
+    // One mistake is one error, whatever depends on it.
+    for keys in ["relabel = { A = 'c' }\npositive = 'c'", "class = 'Site'\npositive = 's1'", "group = 'sight'"] {
+        assert_eq!(errors(keys), 1, "{keys}");
+    }
+}

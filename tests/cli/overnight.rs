@@ -1,4 +1,4 @@
-//! Signals, time limits and Slurm.
+//! Signals, limits on time and memory, and Slurm.
 
 use super::commands::{RUN, with_script};
 use super::*;
@@ -54,6 +54,28 @@ fn a_scheme_that_passes_its_time_limit_is_stopped() {
     edit(&sandbox, "study.toml", "NaiveBayes", "MultilayerPerceptron -N 100000000");
     sandbox.run("run study.toml --threads 1").exits(1).says("1 computed, 0 cached, 1 failed");
     sandbox.run("run study.toml --dry-run").prints("failed last time");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_scheme_that_fills_the_memory_fails_only_its_own_folds() {
+    let sandbox = study();
+    edit(&sandbox, "study.toml", "runs = 2", "runs = 2\nmethod = 'split'");
+    edit(&sandbox, "study.toml", "NaiveBayes", "RandomForest -I 1000000");
+    let script = "ulimit -v 500000 && exec \"$0\" run study.toml --no-cache --threads 1";
+    let mut shell = Command::new("sh");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_tenfold")]).current_dir(sandbox.path(""));
+    let output = support::Output::from(shell.output().unwrap()).exits(1);
+    output.says("ran out of memory").says("2 computed, 0 cached, 2 failed");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_results_are_written_even_if_the_tables_cannot_be_printed() {
+    let (sandbox, full) = (study(), fs::File::options().write(true).open("/dev/full").unwrap());
+    let output = sandbox.command(&["run", "study.toml"]).stdout(full).output().unwrap();
+    support::Output::from(output).exits(1).says("cannot write to standard output");
+    assert_eq!(sandbox.records("results/study/folds.csv").len(), 40);
 }
 
 #[test]

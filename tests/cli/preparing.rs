@@ -17,7 +17,8 @@ fn files_are_joined_relabelled_and_subsampled() {
     let sandbox = with_table("id, Label,x", 60, |at| format!("{at},{},{}", label(at), at % 7), keys);
     sandbox.write("more.csv", sandbox.read("data.csv"));
     edit(&sandbox, "m.toml", "path = 'data.csv'", "paths = ['data.csv', 'more.csv']");
-    let summary = "85 rows, 1 attributes; classification: benign 45, malicious 40; positive class: malicious";
+    let summary =
+        "85 rows, 1 attribute, class `Label`; classification: benign 45, malicious 40; positive class: malicious";
     sandbox.run("run m.toml").exits(0).says(summary);
     for row in records(&sandbox.run("predictions m.toml").stdout) {
         let original = label(row["row"].parse::<usize>().unwrap() - 1);
@@ -120,4 +121,12 @@ fn a_model_is_printed() {
     sandbox.run("model study.toml --classifier J48 --run 2 --fold 10").exits(0).prints("run 2, fold 10 (258)");
     sandbox.run("model study.toml --classifier J48 --fold 11").exits(2).says("no run 1, fold 11");
     sandbox.run("model study.toml").exits(2).says("J48, NaiveBayes");
+}
+
+#[test]
+fn a_column_that_decides_the_folds_may_be_ignored_too() {
+    let table = |keys: &str| with_table("day,x,class", 60, |at| format!("{},{at}.5,c{}", at % 12, at % 5), keys);
+    for key in ["group = 'day'", "time = 'day'"] {
+        assert_eq!(tested(&table(&format!("{key}\nignore = 'day'"))), tested(&table(key)));
+    }
 }

@@ -28,6 +28,7 @@ mod verify;
 use crate::options::Registry;
 use clap::{Parser, Subcommand};
 use outcome::{Error, Result, Status, notify, print};
+use std::ffi::OsString;
 use std::process::ExitCode;
 use tracing::Level;
 
@@ -78,15 +79,18 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    main_with(&Registry::standard())
+    run_with(&Registry::standard(), std::env::args_os())
 }
 
-/// As [`main`], with your own choice of schemes.
-pub fn main_with(registry: &Registry) -> ExitCode {
-    let cli = Cli::parse();
+/// As [`main`], with your own choice of schemes and arguments. The first argument is the program's name.
+pub fn run_with(registry: &Registry, arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
+    let cli = Cli::parse_from(arguments);
     if cli.verbose > 0 {
         let level = if cli.verbose == 1 { Level::INFO } else { Level::DEBUG };
-        tracing_subscriber::fmt().with_max_level(level).with_target(false).with_writer(std::io::stderr).init();
+        // A program that calls this may have a subscriber of its own.
+        drop(
+            tracing_subscriber::fmt().with_max_level(level).with_target(false).with_writer(std::io::stderr).try_init(),
+        );
     }
     let outcome = match cli.command {
         Command::Run(args) => run::run(&args, registry),
@@ -101,8 +105,8 @@ pub fn main_with(registry: &Registry) -> ExitCode {
         Command::Schema => print(describe::schema()).map(|()| Status::Done),
         Command::Predictions(args) => predictions::run(&args, registry),
         Command::Inspect(args) => inspect::run(args),
-        Command::Select(args) => select::run(args),
-        Command::Schemes(args) => schemes::run(args),
+        Command::Select(args) => select::run(args, registry),
+        Command::Schemes(args) => schemes::run(args, registry),
         Command::Import(args) => import::run(args),
     };
     let status = outcome.unwrap_or_else(|error| {

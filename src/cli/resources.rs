@@ -36,24 +36,39 @@ pub fn scratch_store() -> Result<Store> {
 }
 
 #[derive(clap::Args)]
+pub struct Threads {
+    /// The number of threads [default: one for each core]
+    #[arg(long = "threads", value_name = "N", env = "SLURM_CPUS_PER_TASK")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=4096))]
+    pub count: Option<u16>,
+}
+
+impl Threads {
+    pub fn start(&self) -> Result<()> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.count.map_or(0, usize::from));
+        // An error with no cause only says that the threads were started before.
+        match pool.stack_size(STACK_BYTES).build_global() {
+            Err(error) if std::error::Error::source(&error).is_some() => {
+                Err(Error::new(format!("cannot start the threads: {error}; try a lower --threads")))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+#[derive(clap::Args)]
 pub struct Resources {
     /// Search this folder, by file name, for data that are missing or have a URL
     #[arg(long, value_name = "DIR")]
     pub data_dir: Option<PathBuf>,
-    /// The number of threads [default: one for each core]
-    #[arg(long, value_name = "N", env = "SLURM_CPUS_PER_TASK", value_parser = clap::value_parser!(u16).range(1..=4096))]
-    pub threads: Option<u16>,
+    #[command(flatten)]
+    pub threads: Threads,
 }
 
 impl Resources {
     /// Starts the threads, and reads and checks the manifest's data.
     pub fn plan(&self, source: &Source, registry: &Registry, store: &Store, scope: Scope) -> Result<Plan> {
-        let threads = self.threads.map_or(0, usize::from);
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build_global();
-        // An error with no cause only says that the threads were started before.
-        if let Some(error) = pool.err().filter(|error| std::error::Error::source(error).is_some()) {
-            return Err(Error::new(format!("cannot start the threads: {error}; try a lower --threads")));
-        }
+        self.threads.start()?;
         if let Some(folder) = self.data_dir.as_ref().filter(|folder| !folder.is_dir()) {
             return Err(Error::new(format!("--data-dir {} is not a folder", folder.display())));
         }

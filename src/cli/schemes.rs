@@ -19,14 +19,13 @@ pub struct Args {
     markdown: bool,
 }
 
-pub fn run(args: Args) -> Result {
-    let registry = Registry::standard();
+pub fn run(args: Args, registry: &Registry) -> Result {
     let components = registry.describe_all();
     print(match &args.text {
         None if args.markdown => report::markdown(&report::reference_page(&components)),
         None => report::terminal(&report::list_components(&components)),
         Some(text) => {
-            let canonical = canonical(&registry, &components, text).map_err(|errors| render(text, &errors))?;
+            let canonical = canonical(registry, &components, text).map_err(|errors| render(text, &errors))?;
             let class = canonical.split(' ').next();
             let mut document = Document::default();
             for component in components.iter().filter(|component| !args.canonical && Some(component.class) == class) {

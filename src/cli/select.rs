@@ -1,5 +1,6 @@
 //! `tenfold select`: attribute selection on a whole file.
 
+use super::resources::Threads;
 use super::{Error, Result, Status, notify, print};
 use crate::filters::Filter;
 use crate::formats::{self, ReadSettings};
@@ -20,17 +21,19 @@ pub struct Args {
     search: Option<String>,
     #[command(flatten)]
     settings: ReadSettings,
+    #[command(flatten)]
+    threads: Threads,
 }
 
-pub fn run(args: Args) -> Result {
-    let registry = Registry::standard();
-    let evaluator = parse::<Evaluator>(&registry, &args.evaluator)?;
-    let search = parse::<Search>(&registry, args.search.as_deref().unwrap_or(Selector::default_search(&evaluator)))?;
+pub fn run(args: Args, registry: &Registry) -> Result {
+    let evaluator = parse::<Evaluator>(registry, &args.evaluator)?;
+    let search = parse::<Search>(registry, args.search.as_deref().unwrap_or(Selector::default_search(&evaluator)))?;
     let (name, selector) = (evaluator.entry().name(), Selector::new(evaluator, search));
     if let Some(mismatch) = selector.mismatch() {
         return Err(Error::new(mismatch));
     }
 
+    args.threads.start()?;
     let file = formats::read(&[args.file], &args.settings)?;
     file.notices.iter().for_each(|notice| notify(format!("note: {notice}")));
     if let Some(problem) = file.class_problem {

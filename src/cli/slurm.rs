@@ -73,7 +73,7 @@ fn job(args: &run::Args, command: &str, own_arguments: &str, log_start: &Path, l
         format!("--job-name=tenfold-{command}"),
         format!("--output={}{log_pattern}", log_start.to_string_lossy().replace('%', "%%")),
     ];
-    options.extend(args.resources.threads.map(|threads| format!("--cpus-per-task={threads}")));
+    options.extend(args.resources.threads.count.map(|threads| format!("--cpus-per-task={threads}")));
     options.extend(args.slurm.sbatch.iter().cloned());
     // Without --cpus-per-task the variable is unset, and a task has one core.
     let threads = "--threads \"${SLURM_CPUS_PER_TASK:-1}\"";

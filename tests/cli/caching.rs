@@ -153,3 +153,9 @@ fn the_first_cache_and_lock_formats_still_open() {
     // Each fold trains on two a's and one b, and ZeroR adds one to each count.
     assert_eq!(output.stdout.matches(",a,0.6,0.4\n").count(), 6);
 }
+
+#[test]
+fn attributes_are_selected_alike_on_any_number_of_threads() {
+    let select = |threads| study().run(&format!("select cancer.arff --threads {threads}")).exits(0).stdout;
+    assert_eq!(select(1), select(3));
+}

@@ -70,7 +70,8 @@ def predicted(values: list[float]) -> float:
     """The first most probable class, -1 if there is none, or the predicted number."""
     if len(values) == 1:
         return values[0]
-    return values.index(max(values)) if max(values) > 0 else -1
+    best = max(value for value in [0.0, *values] if not math.isnan(value))
+    return values.index(best) if best > 0 else -1
 
 
 def close(a: float, b: float, tolerance: float) -> bool:

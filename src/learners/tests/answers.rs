@@ -25,11 +25,13 @@ fn difference(line: &str) -> Option<String> {
     let expected: Vec<f64> = expected.split(' ').map(|number| number.parse().unwrap()).collect();
     let is_close = |a: f64, b: f64, share: f64| (a - b).abs() <= share * b.abs().max(1.0) || (a.is_nan() && b.is_nan());
     let wrong = predicted.iter().zip(&expected).filter(|&(&ours, &theirs)| !is_close(ours, theirs, 1e-6)).count();
-    // These stop at a tolerance, at a point that depends on every rounding, so their probabilities are less sharp.
-    let has_optimiser = ["Logistic", "SMO", "MultiClassClassifier"].iter().any(|name| scheme.contains(name));
+    // In these a last bit moves probabilities: where an optimiser stops, which of two equal stumps a long run of
+    // boosting takes, or how many distinct values a stack's naive Bayes counts.
+    let is_sensitive =
+        ["Logistic", "SMO", "MultiClassClassifier", "-I 100", "-M NaiveBayes"].iter().any(|name| scheme.contains(name));
     let agrees = predicted.len() == expected.len()
         && wrong == 0
-        && is_close(our_squares, squares.parse().unwrap(), if has_optimiser { 1e-3 } else { 1e-7 });
+        && is_close(our_squares, squares.parse().unwrap(), if is_sensitive { 1e-3 } else { 1e-7 });
     (!agrees).then(|| format!("{path}, {scheme}: {wrong} predictions differ; squares {our_squares}, Weka {squares}"))
 }
 

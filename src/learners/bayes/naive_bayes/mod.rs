@@ -160,10 +160,15 @@ fn multiply(products: &mut [f64], factors: &[f64]) {
 }
 
 fn normalized(mut products: Predictions) -> Result<Predictions> {
-    if products.rows_mut().all(|row| numeric::normalize(row) && row.iter().all(|share| share.is_finite())) {
-        return Ok(products);
+    for row in products.rows_mut() {
+        // Very narrow densities can overflow a product. Weka then leaves the row unclassified.
+        if numeric::sum(row) == f64::INFINITY {
+            row.fill(0.0);
+        } else if !numeric::normalize(row) {
+            return Err(LearnError::failed("NaiveBayes met numbers too large for its densities"));
+        }
     }
-    Err(LearnError::failed("NaiveBayes met numbers too large for its densities"))
+    Ok(products)
 }
 
 impl Bayes {

@@ -32,6 +32,16 @@ fn a_ranking_shows_merits_and_numbers_attributes_as_the_file_does() {
 }
 
 #[test]
+fn a_row_without_a_class_is_no_ones_neighbour() {
+    // Each of the four probes has a hit at 0.1 of the range, and a miss at 0.9 or 0.8. The fifth row counts as a probe.
+    Sandbox::new()
+        .write("data.csv", "x,label\n0,a\n1,a\n9,b\n10,b\n8,?\n")
+        .run("select data.csv --evaluator 'ReliefFAttributeEval -K 1'")
+        .exits(0)
+        .prints(&format!("{:.6}", (0.9 + 0.8 + 0.8 + 0.9 - 4.0 * 0.1) / 5.0));
+}
+
+#[test]
 fn two_copies_of_a_column_have_one_principal_component() {
     Sandbox::new()
         .write("data.csv", "a,b,label\n1,10,x\n2,20,y\n4,40,x\n")

@@ -61,9 +61,8 @@ impl AttributeEvaluator for Relief {
         probes.retain(|&probe| !data.class().is_missing(data.ids()[probe]));
 
         let variables: Vec<Variable> = data.columns().iter().map(|column| Variable::new(column, data)).collect();
-        // As in Weka, a neighbour without a class counts for the first.
-        let groups: Vec<usize> =
-            data.targets().map(|class| if data.class().is_numeric() { 0 } else { class as usize }).collect();
+        // Rows without a nominal class form a last group, which has no neighbours.
+        let groups: Vec<usize> = if data.class().is_numeric() { vec![0; data.len()] } else { data.classes().collect() };
         let batches: Vec<&[usize]> = probes.chunks(BATCH).collect();
         let neighbourhoods = context.map(batches.len(), |batch| {
             let distances = distances(&variables, batches[batch], data.len());
@@ -102,7 +101,7 @@ impl Relief {
     /// A nearer row takes the slot of the first farthest one. Among ties, that is not the same as keeping the earliest.
     fn around(&self, probe: usize, distances: &[f64], groups: &[usize], group_count: usize) -> Neighbourhood {
         let mut slots: Neighbourhood = vec![Default::default(); group_count];
-        let mut limits = vec![f64::INFINITY; group_count];
+        let mut limits = [vec![f64::INFINITY; group_count], vec![0.0]].concat();
         for (position, (&distance, &group)) in distances.iter().zip(groups).enumerate() {
             if distance < limits[group] && position != probe {
                 let (distances, positions) = &mut slots[group];

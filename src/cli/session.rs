@@ -39,7 +39,7 @@ impl Session {
     }
 
     pub fn unreadable_cache(&self, error: &std::io::Error) -> Error {
-        Error::new(format!("cannot read the cache {}: {error}", self.store.root().display()))
+        Error::new(self.store.unreadable(error))
     }
 
     pub fn agenda(&self, selection: Selection) -> Result<Agenda> {

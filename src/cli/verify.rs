@@ -76,7 +76,8 @@ fn source(lock: &Lock, results: &Path) -> Result<Source> {
         format!("the manifest in {}", results.join(lock::NAME).display()),
         toml::to_string(&lock.manifest)?,
     );
-    let first = lock.manifest.datasets.iter().find_map(|entry| entry.path.as_ref().or(entry.paths.as_ref()?.first()));
+    let first =
+        lock.manifest.datasets.iter().flat_map(|entry| entry.path.iter().chain(entry.paths.iter().flatten())).next();
     let above = std::path::absolute(results)?;
     let mut folders = above.ancestors().map(|base| base.join(&lock.folder));
     let found = first.and_then(|path| folders.find(|folder| folder.join(path).is_file()));

@@ -46,7 +46,7 @@ impl std::fmt::Display for Digest {
 /// A fold that the store lacks is scored as a failure.
 pub fn gather(plan: &Plan, store: &Store) -> Result<Gathered, String> {
     let (mut datasets, mut cells, mut receipts) = (Vec::new(), Vec::new(), Vec::<Receipt>::new());
-    let unreadable = |error: io::Error| format!("cannot read the cache {}: {error}", store.root().display());
+    let unreadable = |error: io::Error| store.unreadable(&error);
     for set in &plan.sets {
         let (prepared, shelf) = (set.load()?, store.shelf(set.key));
         let (data, index) = (&prepared.data, Arc::new(shelf.index().map_err(unreadable)?));

@@ -3,7 +3,7 @@
 use super::queue::{Queue, Stage};
 use super::{TICK, lock};
 use crate::learner::{Context, LearnError, Learner, Predictions};
-use crate::plan::{Plan, has_room};
+use crate::plan::{Plan, memory};
 use crate::store::{Finished, Outcome};
 use std::cell::LazyCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -13,8 +13,6 @@ use std::time::{Duration, Instant};
 
 /// Workers wait while this many numbers are waiting to be stored.
 const MAX_BACKLOG: usize = 16 << 20;
-/// Folds are stopped when less memory than this is left, since running out would end the process.
-const SPARE_BYTES: usize = 64 << 20;
 
 pub struct Report {
     pub set: usize,
@@ -106,7 +104,7 @@ impl<'a> Crew<'a> {
 
     /// Cancels the folds that are out of time or memory. Quick folds are not the ones that fill the memory.
     pub fn enforce_limits(&self) {
-        let is_short = LazyCell::new(|| !has_room(SPARE_BYTES));
+        let is_short = LazyCell::new(memory::is_running_out);
         for running in &self.running {
             let Some(fold) = &mut *lock(running) else { continue };
             let elapsed = fold.start.elapsed();

@@ -105,6 +105,12 @@ pub fn of_data(prepared: &Prepared, design: &Design, notices: &mut Vec<String>) 
             "there are fewer positive rows than folds ({count} `{label}`, {folds} folds), so some folds test none. {advice}"
         ));
     }
+    if design.runs > 1 && design.method.folds() == data.row_count() {
+        warnings.push(
+            "with one row a fold, every run has the same folds, and repeats are no evidence. Set `runs = 1`."
+                .to_owned(),
+        );
+    }
     if data.row_count() < ENOUGH_ROWS {
         return warnings;
     }

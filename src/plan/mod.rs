@@ -6,7 +6,7 @@ mod download;
 mod flaws;
 mod groups;
 mod locate;
-mod memory;
+pub mod memory;
 mod prepare;
 mod relabel;
 mod set;
@@ -14,7 +14,6 @@ mod set;
 pub use contender::Contender;
 pub use flaws::is_heavily_imbalanced;
 pub use locate::Surroundings;
-pub use memory::has_room;
 pub use prepare::Prepared;
 pub use set::Set;
 

@@ -2,7 +2,7 @@
 
 use super::locate::Entry;
 use super::prepare::{Prepared, Recipe};
-use super::{Contender, flaws, has_room};
+use super::{Contender, flaws, memory};
 use crate::evaluation::design::{Design, Method, Ties};
 use crate::manifest::{Place, Problem, Procedure, Program};
 use crate::store::{Key, KeyBuilder};
@@ -147,7 +147,7 @@ impl<'a> Survey<'a> {
 /// Training needs at least a rank for each cell, beside the data themselves.
 fn check_room(cells: usize) -> Result<(), String> {
     let bytes = cells * size_of::<u32>();
-    if cells <= FEW_CELLS || has_room(bytes) {
+    if cells <= FEW_CELLS || memory::has_room(bytes) {
         return Ok(());
     }
     Err(format!("the data leave too little memory to train in, which takes {} MB more; `subsample` them", bytes >> 20))

@@ -43,6 +43,11 @@ impl Store {
         &self.root
     }
 
+    /// The message for an error met while reading.
+    pub fn unreadable(&self, error: &io::Error) -> String {
+        format!("cannot read the cache {}: {error}; choose another with --cache", self.root.display())
+    }
+
     pub fn is_scratch(&self) -> bool {
         self.scratch.is_some()
     }

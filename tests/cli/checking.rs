@@ -76,3 +76,10 @@ fn data_that_can_tell_nothing_are_found() {
     assert_one_warning(&table("exclude = 'b'"), "every row has the same class");
     assert_one_warning(table("test = 'new.csv'").write("new.csv", "x,class\n0.25,?\n"), "no test row has a class");
 }
+
+#[test]
+fn leave_one_out_is_not_worth_repeating() {
+    let table = |keys| with_table("x,y", 30, |at| format!("{},{}", noise(at), noise(at + 50)), keys);
+    assert_one_warning(&table("evaluation = { folds = 30, runs = 2 }"), "Set `runs = 1`");
+    assert!(warnings(&table("evaluation.folds = 30")).is_empty());
+}

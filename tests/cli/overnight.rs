@@ -62,11 +62,14 @@ fn a_scheme_that_fills_the_memory_fails_only_its_own_folds() {
     let sandbox = study();
     edit(&sandbox, "study.toml", "runs = 2", "runs = 2\nmethod = 'split'");
     edit(&sandbox, "study.toml", "NaiveBayes", "RandomForest -I 1000000");
-    let script = "ulimit -v 500000 && exec \"$0\" run study.toml --no-cache --threads 1";
-    let mut shell = Command::new("sh");
-    shell.args(["-c", script, env!("CARGO_BIN_EXE_tenfold")]).current_dir(sandbox.path(""));
-    let output = support::Output::from(shell.output().unwrap()).exits(1);
-    output.says("ran out of memory").says("2 computed, 0 cached, 2 failed");
+    let run_in_600_mb = || {
+        let (script, mut shell) = ("ulimit -v 600000 && exec \"$0\" run study.toml --threads 1", Command::new("sh"));
+        shell.args(["-c", script, env!("CARGO_BIN_EXE_tenfold")]).current_dir(sandbox.path(""));
+        support::Output::from(shell.env_remove("TENFOLD_CACHE").output().unwrap())
+    };
+    run_in_600_mb().exits(1).says("ran out of memory").says("2 computed, 0 cached, 2 failed");
+    edit(&sandbox, "study.toml", "-I 1000000", "-I 1000");
+    run_in_600_mb().exits(0);
 }
 
 #[test]

@@ -40,6 +40,18 @@ fn a_folder_verifies_on_another_machine_and_changes_nothing() {
 }
 
 #[test]
+fn a_project_verifies_from_any_working_directory() {
+    for files in ["path = 'cancer.arff'", "paths = ['cancer.arff']"] {
+        let (author, reviewer) = (study(), Sandbox::new());
+        author.write("work/cancer.arff", author.read("cancer.arff"));
+        author.write("work/m.toml", STUDY.replace("path = \"cancer.arff\"", files)).run("run work/m.toml").exits(0);
+        copy_folder(author.path("").to_str().unwrap(), &reviewer, "unpacked");
+        drop(author);
+        reviewer.run("verify unpacked/results/m").exits(0);
+    }
+}
+
+#[test]
 fn a_strangers_lock_runs_nothing_and_reaches_nowhere() {
     let sandbox = study();
     sandbox.run("run study.toml --out out").exits(0);

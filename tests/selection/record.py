@@ -13,7 +13,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent.parent / "scripts"))
 
-from common import ROOT, TENFOLD, WEKA, read_schemes  # noqa: E402
+from common import ROOT, TENFOLD, WEKA, read_schemes
 
 OLD_WEKA = ["java", "-cp", "/usr/share/java/weka.jar"]
 ONLY_IN_OLD = re.compile("ChiSquared|Consistency|(Race|Genetic|Random|Exhaustive|Rank)Search")
@@ -23,7 +23,7 @@ PACKAGE = "weka.attributeSelection."
 def listed(pattern: str, command: list[str]) -> str | None:
     output = subprocess.run(command, capture_output=True, text=True, check=False).stdout
     found = re.search(pattern, output)
-    return found and found[1]
+    return found[1] if found else None
 
 
 def ask_weka(data: Path, evaluator: str, search: str) -> str | None:
@@ -45,10 +45,14 @@ def main() -> int:
     options = parser.parse_args()
     pairs = [line.split(" | ") for line in read_schemes(HERE / "pairs.txt") if re.search(options.only, line)]
     files = options.compare or [ROOT / f"tests/data/{name}.arff" for name in ("numbers", "mixed", "regression")]
-    answers = [(data, *pair, ask_weka(data, *pair)) for data in files for pair in pairs]
-    answers = [answer for answer in answers if answer[-1] is not None]
+    answers = [
+        (data, evaluator, search, theirs)
+        for data in files
+        for evaluator, search in pairs
+        if (theirs := ask_weka(data, evaluator, search)) is not None
+    ]
     if not options.compare:
-        lines = ["\t".join((data.relative_to(ROOT).as_posix(), *rest)) for data, *rest in answers]
+        lines = ["\t".join((answer[0].relative_to(ROOT).as_posix(), *answer[1:])) for answer in answers]
         (HERE / "weka.tsv").write_text("\n".join(["data\tevaluator\tsearch\tselected", *lines]) + "\n")
         return 0
     differences = 0

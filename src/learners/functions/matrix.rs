@@ -5,9 +5,16 @@ use crate::numeric::simd::{LANES, load, store};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
-#[inline]
-fn value_or_zero(column: &Column, row: u32) -> f64 {
-    Some(column.value(row)).filter(|value| !value.is_nan()).unwrap_or(0.0)
+/// The values by position. If most rows are wanted, one pass in order brings them into the cache more quickly than
+/// scattered reads would.
+fn values_or_zeros(column: &Column, rows: &Rows) -> Vec<f64> {
+    let known = |value: f64| if value.is_nan() { 0.0 } else { value };
+    if column.is_numeric() && rows.len() > column.row_count() / 4 {
+        let all: Vec<f64> = column.numbers().iter().map(|&value| known(value)).collect();
+        rows.ids().iter().map(|&row| all[row as usize]).collect()
+    } else {
+        rows.ids().iter().map(|&row| known(column.value(row))).collect()
+    }
 }
 
 /// Rows one after another, for schemes that visit a row at a time. Each is padded with zeros to whole vectors.
@@ -21,8 +28,8 @@ impl Matrix {
         let stride = rows.columns().len().max(1).next_multiple_of(LANES);
         let mut values = vec![0.0; rows.len() * stride];
         for (attribute, column) in rows.columns().iter().enumerate() {
-            let cells = values.chunks_exact_mut(stride).zip(rows.ids());
-            cells.for_each(|(cells, &row)| cells[attribute] = value_or_zero(column, row));
+            let cells = values.chunks_exact_mut(stride).zip(values_or_zeros(column, rows));
+            cells.for_each(|(cells, value)| cells[attribute] = value);
         }
         Self { stride, values }
     }
@@ -60,8 +67,8 @@ impl Panel {
         let width = rows.columns().len();
         let mut columns = vec![[0.0; BLOCK]; rows.len().div_ceil(BLOCK) * width];
         for (attribute, column) in rows.columns().iter().enumerate() {
-            for (block, ids) in columns.chunks_exact_mut(width).zip(rows.ids().chunks(BLOCK)) {
-                block[attribute].iter_mut().zip(ids).for_each(|(cell, &row)| *cell = value_or_zero(column, row));
+            for (block, values) in columns.chunks_exact_mut(width).zip(values_or_zeros(column, rows).chunks(BLOCK)) {
+                block[attribute][..values.len()].copy_from_slice(values);
             }
         }
         Self { width, len: rows.len(), columns }

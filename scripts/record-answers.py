@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from baycomp import CorrelatedTTest  # type: ignore[import-untyped]
+from baycomp import CorrelatedTTest
 from common import ROOT, WEKA
-from scipy import stats  # type: ignore[import-untyped]
-from sklearn import metrics  # type: ignore[import-untyped]
-from statsmodels.stats.multitest import multipletests  # type: ignore[import-untyped]
+from scipy import stats
+from sklearn import metrics
+from statsmodels.stats.multitest import multipletests
 
 OUT = ROOT / "tests/reports"
 FOLDS, RUNS, ALPHA, ROPE = 3, 2, 0.05, 0.01

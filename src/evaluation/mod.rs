@@ -12,3 +12,6 @@ pub use confusion::{Counts, Score, Undefined};
 pub use curves::{Curves, Sweep};
 pub use metric::Metric;
 pub use totals::{Target, TestFold, Totals, default_positive};
+
+#[cfg(test)]
+mod tests;

@@ -50,7 +50,6 @@ impl TestFold {
 #[derive(Clone, Copy)]
 pub struct Target<'a> {
     pub data: &'a Dataset,
-
     pub metrics: &'a [Metric],
 }
 
@@ -199,7 +198,7 @@ impl Totals {
     }
 
     fn correlation(&self) -> Score {
-        if self.rows.len() > 1 && self.rows.iter().all(|row| row.0 == self.rows[0].0) || self.rows.len() == 1 {
+        if !self.rows.is_empty() && self.rows.iter().all(|row| row.0 == self.rows[0].0) {
             return Score::UNMEASURABLE;
         }
         if self.answers.iter().all(|&answer| answer == self.answers[0]) {

@@ -1,3 +1,5 @@
+mod keys;
+
 use super::*;
 use crate::evaluation::design::{Design, FoldId, Method};
 use crate::learner::Predictions;

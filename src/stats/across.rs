@@ -29,6 +29,9 @@ pub struct Friedman {
     pub f_p: f64,
     /// The exact probability of the most extreme outcome: every data set gives the same order.
     pub smallest_p: f64,
+    /// The exact probability of these very ranks, for some naming of the classifiers, is at least this. The F
+    /// approximation can fall below it, and is 0 when all data sets agree.
+    pub p_floor: f64,
 }
 
 impl Friedman {
@@ -43,6 +46,9 @@ impl Friedman {
         let f = (n - 1.0) * chi_squared / (n * (k - 1.0) - chi_squared).max(0.0);
         let f_df = [k - 1.0, (k - 1.0) * (n - 1.0)];
         let orders: f64 = (1..=classifiers).map(|factor| factor as f64).product();
+        let mut ways: Vec<f64> = ranks.iter().map(|set| arrangements(set)).collect();
+        ways.sort_by(f64::total_cmp);
+        ways.pop();
         Some(Self {
             chi_squared,
             chi_squared_p: chi_squared_above(chi_squared, k - 1.0),
@@ -50,8 +56,15 @@ impl Friedman {
             f_df,
             f_p: f_above(f, f_df[0], f_df[1]),
             smallest_p: pow(orders, 1.0 - n),
+            p_floor: 1.0 / ways.iter().product::<f64>(),
         })
     }
+}
+
+/// The number of different ways to deal out these ranks.
+fn arrangements(ranks: &[f64]) -> f64 {
+    let equals_so_far = |at: usize| ranks[..=at].iter().filter(|&&rank| rank == ranks[at]).count();
+    (0..ranks.len()).map(|at| (at + 1) as f64 / equals_so_far(at) as f64).product()
 }
 
 /// Nemenyi's test: mean ranks further apart than this differ.

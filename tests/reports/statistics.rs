@@ -73,6 +73,17 @@ fn too_few_data_sets_are_not_called_a_tie() {
 }
 
 #[test]
+fn agreement_on_few_data_sets_is_not_called_certain() {
+    let report = |second: &[f64]| {
+        let sets = ["a", "b", "c"].map(|set| [(set, "A", &[1.0][..]), (set, "B", second), (set, "C", &[3.0])]);
+        analyse_scores("Percent_correct", sets.as_flattened(), "").read("out/report.md")
+    };
+    // Two more data sets repeat the first's order once in 6², or once in 3² if two classifiers tie.
+    assert!(report(&[2.0]).contains("differ in accuracy (χ² = 6.00; p = 0.028,"));
+    assert!(report(&[1.0]).contains("no difference in accuracy (χ² = 6.00; p = 0.111,"));
+}
+
+#[test]
 fn the_test_and_the_adjustment_decide_the_verdict() {
     // The differences 2, 2, 4, 8 have mean 4 and variance 8: t is √8 = 2.83 plain, and 2.35 with 1/9 added to 1/4.
     // With three degrees of freedom, p is 0.066 and 0.100.

@@ -45,12 +45,16 @@ fn friedman(across: &Across, alpha: f64) -> String {
             "With {sets}, Friedman's test could not reject at α = {alpha} whatever the results: they are too few."
         );
     };
-    let finding = if test.f_p <= alpha { "finds that the classifiers differ" } else { "finds no difference" };
-    let p = if test.f_p < 0.0005 { "p < 0.001".to_owned() } else { format!("p = {:.3}", test.f_p) };
+    let p = test.f_p.max(test.p_floor);
+    let finding = if p <= alpha { "finds that the classifiers differ" } else { "finds no difference" };
+    let p = if p < 0.0005 { "p < 0.001".to_owned() } else { format!("p = {p:.3}") };
     let (chi_squared, f, [top, bottom]) = (fixed(test.chi_squared, 2), fixed(test.f, 2), test.f_df);
-    format!(
-        "Friedman's test on {sets} {finding} in {label} (χ² = {chi_squared}; Iman–Davenport F({top}, {bottom}) = {f}, {p})."
-    )
+    let evidence = if test.f_p <= test.p_floor {
+        format!("{p}, the least that these ranks allow")
+    } else {
+        format!("Iman–Davenport F({top}, {bottom}) = {f}, {p}")
+    };
+    format!("Friedman's test on {sets} {finding} in {label} (χ² = {chi_squared}; {evidence}).")
 }
 
 fn nemenyi(across: &Across) -> String {

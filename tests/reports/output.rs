@@ -42,3 +42,13 @@ fn a_learning_curve_has_a_plot_and_counts_as_one_data_set() {
     assert_eq!(sandbox.read("out/report.html").matches("<title>OneR</title>").count(), 3 + 3);
     assert!(sandbox.records("out/friedman.csv").is_empty());
 }
+
+#[test]
+fn a_baseline_that_does_not_apply_gives_no_marks() {
+    let sandbox = Sandbox::new();
+    sandbox.write("d.csv", alarms([30, 10, 5, 155]));
+    let head = "[[datasets]]\npath = 'd.csv'\n[[classifiers]]\nscheme = 'LinearRegression'\n";
+    let output = run(&sandbox, &format!("{head}{ZERO_R_AND_ONE_R}")).exits(0).prints("needs a numeric class");
+    assert!(!output.stdout.contains("base") && !output.stdout.contains("v, *"), "{}", output.stdout);
+    assert!(sandbox.read("out/report.md").contains("does not always apply"));
+}

@@ -67,9 +67,12 @@ impl Plot {
     pub const WIDTH: f64 = 440.0;
     /// Where the room for a legend begins.
     pub const HEIGHT: f64 = 300.0;
+    /// Where the axes meet.
+    pub const LEFT: f64 = 66.0;
+    pub const BOTTOM: f64 = Self::HEIGHT - 42.0;
 
     pub fn new(points: &[Point], titles: [&str; 2], legend_height: f64) -> Self {
-        let (left, right, top, bottom) = (66.0, Self::WIDTH - 22.0, 14.0, Self::HEIGHT - 42.0);
+        let (left, right, top, bottom) = (Self::LEFT, Self::WIDTH - 22.0, 14.0, Self::BOTTOM);
         let x = Axis::new(points.iter().map(|point| point.0), (left, right));
         let y = Axis::new(points.iter().map(|point| point.1), (bottom, top));
         let mut drawing = Drawing::new(Self::WIDTH, Self::HEIGHT + legend_height);

@@ -36,7 +36,10 @@ impl Drawing {
     }
 
     pub(super) fn grid_line(&mut self, from: Point, to: Point) {
-        self.line(from, to, 0.15);
+        // A hairline would print as solid black.
+        self.body += r#"<g stroke-opacity=".2">"#;
+        self.line(from, to, 0.7);
+        self.body += "</g>";
     }
 
     pub(super) fn path(&mut self, points: &[Point], colour: &str, width: f64, dashes: &str) {

@@ -17,14 +17,20 @@ pub fn scatter(dots: &[(&str, Point)], titles: [&str; 2]) -> Drawing {
         plot.drawing.dot((x, y), COLOURS[0], &names.join(", "));
         let text = if names.len() > 1 { format!("{} +{}", label(name), names.len() - 1) } else { label(name) };
         let width = label_width([text.as_str()]) - 12.0;
-        let is_free = |&(left, right, _): &(f64, f64, Anchor)| {
+        let is_free = |&(left, y, _): &(f64, f64, Anchor)| {
+            let right = left + width;
             let is_apart = |other: &(f64, f64, f64)| other.1 < left || other.0 > right || (other.2 - y).abs() > 12.0;
-            left > 66.0 && right < Plot::WIDTH && taken.iter().all(is_apart)
+            left > Plot::LEFT && right < Plot::WIDTH && (6.0..=Plot::BOTTOM).contains(&y) && taken.iter().all(is_apart)
         };
-        let sides = [(x - 7.0 - width, x - 7.0, Anchor::End), (x + 7.0, x + 7.0 + width, Anchor::Start)];
-        if let Some((left, right, anchor)) = sides.into_iter().find(is_free) {
-            plot.drawing.text((if left < x { right } else { left }, y), anchor, &text);
-            taken.push((left, right, y));
+        let spots = [
+            (x - 7.0 - width, y, Anchor::End),
+            (x + 7.0, y, Anchor::Start),
+            (x + 3.0 - width, y - 13.0, Anchor::End),
+            (x + 3.0 - width, y + 13.0, Anchor::End),
+        ];
+        if let Some((left, y, anchor)) = spots.into_iter().find(is_free) {
+            plot.drawing.text((if left < x { left + width } else { left }, y), anchor, &text);
+            taken.push((left, left + width, y));
         }
     }
     plot.drawing

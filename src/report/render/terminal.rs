@@ -41,7 +41,8 @@ fn table_lines(table: &Table) -> Vec<String> {
         lines.extend((number > 0).then(String::new));
         lines.extend(row_lines(&|column| table.header[column].clone()));
         lines.extend(row_lines(&|column| "-".repeat(widths[column])));
-        lines.extend(table.rows.iter().flat_map(|row| row_lines(&|column| row[column].marked_text())));
+        let rows = table.rows.iter().filter(|row| number == 0 || part[1..].iter().any(|&at| !row[at].text.is_empty()));
+        lines.extend(rows.flat_map(|row| row_lines(&|column| row[column].marked_text())));
     }
     lines.extend(wrap(&table.note, WIDTH));
     lines

@@ -78,6 +78,7 @@ fn table(analysis: &Analysis, dataset: usize) -> Table {
     let best = lead.figures[lead.order(false)[0]];
     // Pooled figures of several metrics make a wide table, in which the fold statistics matter least.
     let is_brief = is_pooled(lead) && contests.len() > 1;
+    let has_marks = lead.tallies[settings.baseline].comparisons > 0;
     let row = |at: usize| {
         let (cell, tally) = (&cells[at], lead.tallies[at]);
         let count = |count: i64| if tally.comparisons > 0 { Cell::count(count) } else { Cell::default() };
@@ -95,12 +96,8 @@ fn table(analysis: &Analysis, dataset: usize) -> Table {
             detail(
                 series.map_or(Cell::default(), |series| lead_scale.cell(Some(stats::variance(&series.values).sqrt()))),
             ),
-            if at == settings.baseline && lead.has_verdicts() {
-                "base"
-            } else {
-                mark(lead.verdict(at, settings.baseline))
-            }
-            .into(),
+            if at == settings.baseline && has_marks { "base" } else { mark(lead.verdict(at, settings.baseline)) }
+                .into(),
         ];
         row.extend(contests[1..].iter().map(|&(contest, scale)| figure_cell(study, contest, scale, at)));
         row.push(match cell.missing_folds() {
@@ -116,7 +113,7 @@ fn table(analysis: &Analysis, dataset: usize) -> Table {
     let pooled: Vec<&str> = contests.iter().filter(|(c, _)| is_pooled(c)).map(|(c, _)| c.metric.label()).collect();
 
     let notes = [
-        lead.has_verdicts().then(|| marks_note(study)),
+        has_marks.then(|| marks_note(study)),
         (!pooled.is_empty()).then(|| format!("Pooled over folds: {}.", pooled.join(", "))),
         cells
             .iter()

@@ -66,7 +66,7 @@ fn overall(study: &Study, findings: &Findings) -> Table {
             count(row.tally.wins),
             count(row.tally.losses),
             fixed_cell(row.mean_rank, 2),
-            if row.place.is_some() { "" } else { "results are missing" }.into(),
+            if row.place.is_some() { "" } else { why_unplaced(study, findings, row.classifier) }.into(),
         ];
         cells.insert(mean_column, if has_mean { scale.cell(row.mean_figure) } else { Cell::default() });
         cells
@@ -89,6 +89,12 @@ fn overall(study: &Study, findings: &Findings) -> Table {
         .without_empty_columns()
 }
 
+fn why_unplaced(study: &Study, findings: &Findings, classifier: usize) -> &'static str {
+    let mut gaps = findings.contests.iter().filter(|contest| contest.figures[classifier].is_none()).peekable();
+    let is_unsuited = |contest: &Contest| study.cells_of(contest.dataset)[classifier].not_applicable.is_some();
+    if gaps.peek().is_some() && gaps.all(is_unsuited) { "does not always apply" } else { "results are missing" }
+}
+
 fn by_dataset(study: &Study, group: &Group, findings: &Findings) -> Table {
     let (baseline, metric) = (study.settings.baseline, findings.metric);
     let contests: Vec<&Contest> = findings.contests.iter().filter(|c| study.counts_overall(c.dataset)).collect();
@@ -100,8 +106,11 @@ fn by_dataset(study: &Study, group: &Group, findings: &Findings) -> Table {
             marked_cell(study, contest, *scale, at).strong_if(best.is_some() && contest.figures[at] == *best)
         };
         let count = |verdict| contests.iter().filter(|c| c.verdict(at, baseline) == Some(verdict)).count();
-        let [wins, ties, losses] = [Verdict::Win, Verdict::Tie, Verdict::Loss].map(count);
-        let record = if at == baseline { "baseline".to_owned() } else { format!("{wins}/{ties}/{losses}") };
+        let record = match [Verdict::Win, Verdict::Tie, Verdict::Loss].map(count) {
+            _ if at == baseline => "baseline".to_owned(),
+            [0, 0, 0] => DASH.to_owned(),
+            [wins, ties, losses] => format!("{wins}/{ties}/{losses}"),
+        };
         let cells = contests.iter().zip(&scales).zip(&best).map(cell);
         [Cell::from(&study.classifiers[at].name)].into_iter().chain(cells).chain([record.into()]).collect()
     };

@@ -44,7 +44,11 @@ impl Random {
     /// A number in [0, 1).
     #[inline]
     pub fn double(&mut self) -> f64 {
-        let whole = (i64::from(self.bits(26)) << 27) + i64::from(self.bits(27));
+        // Both steps start from the present state, so that the second need not wait for the first.
+        let first = self.state.wrapping_mul(MULTIPLIER).wrapping_add(11) & STATE_MASK;
+        self.state = self.state.wrapping_mul(MULTIPLIER.wrapping_mul(MULTIPLIER)).wrapping_add(11 * MULTIPLIER + 11)
+            & STATE_MASK;
+        let whole = (first >> 22 << 27 | self.state >> 21) as i64;
         whole as f64 / (1u64 << 53) as f64
     }
 

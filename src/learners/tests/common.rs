@@ -98,7 +98,7 @@ fn awkward_data(seed: i64) -> Dataset {
     };
     let count = random.below(5);
     let columns: Vec<_> =
-        (0..=count).map(|at| Arc::new(column(&mut random, (seed as usize + at) % 2 == 0, 1))).collect();
+        (0..=count).map(|at| Arc::new(column(&mut random, (seed as usize + at).is_multiple_of(2), 1))).collect();
     let weights = (seed % 4 == 3).then(|| (0..rows).map(|_| [0.0, 0.5, 3.0][random.below(3)]).collect());
     with_class(&Dataset::new(columns, count, weights), column(&mut random, seed % 5 != 0, 2))
 }

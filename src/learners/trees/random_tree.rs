@@ -88,7 +88,7 @@ impl Draws {
                 left -= 1;
                 self.pool.swap(place, left);
             }
-            if let Some(split) = grower.best_split(cases, &self.drawn)? {
+            if let Some(split) = grower.best_split(node, cases, &self.drawn)? {
                 return grower.split(node, &split, cases, |grower, _, child, cases| self.grow(grower, child, cases));
             }
             wanted = 1;

@@ -94,7 +94,8 @@ impl Pruner<'_> {
         if cases.is_empty() || (self.options.prune && own_cost == 0.0) || grower.is_leaf(node) {
             return Ok(own_cost);
         }
-        let Some(split) = grower.best_split(cases, &self.attributes)?.filter(|split| self.has_two_branches(split))
+        let Some(split) =
+            grower.best_split(node, cases, &self.attributes)?.filter(|split| self.has_two_branches(split))
         else {
             return Ok(own_cost);
         };

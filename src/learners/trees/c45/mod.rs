@@ -3,8 +3,10 @@
 //! C4.5 decides with tolerances, so the order of sums does not change a model, and no node sorts its rows.
 
 mod estimate;
+mod histogram;
 mod nominal;
 mod numeric;
+mod planes;
 mod search;
 
 pub use estimate::Estimator;

@@ -1,8 +1,9 @@
 //! Scoring tests on nominal attributes.
 
+use super::histogram::Histogram;
 use super::search::{Node, Offer};
 use crate::data::{Column, Table};
-use crate::learners::trees::parts::{Bins, Case, Form, Histogram};
+use crate::learners::trees::parts::{Bins, Case, Form};
 use crate::numeric::simd::{self, LANES};
 use crate::numeric::{entropy, tolerant};
 use fearless_simd::f64x8;

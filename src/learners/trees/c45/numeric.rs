@@ -1,8 +1,10 @@
 //! Scoring the cuts of a numeric attribute, with the penalty of Quinlan (1996).
 
+use super::histogram::Histogram;
+use super::planes::Planes;
 use super::search::{Node, Offer};
 use crate::data::Codes;
-use crate::learners::trees::parts::{Form, Histogram, Planes};
+use crate::learners::trees::parts::Form;
 use crate::numeric::simd;
 use crate::numeric::tolerant::{self, EPSILON};
 use fearless_simd::f64x8;
@@ -25,6 +27,7 @@ pub struct Attribute<'a> {
     pub present: &'a [u32],
 }
 
+#[derive(Default)]
 pub struct Cuts {
     planes: Planes,
     /// Where close values have left gaps among the cuts, each cut's place in the list of codes.
@@ -32,10 +35,6 @@ pub struct Cuts {
 }
 
 impl Cuts {
-    pub fn new() -> Self {
-        Self { planes: Planes::new(EPSILON), places: Vec::new() }
-    }
-
     /// Empties the histogram, and returns the best cut if it outweighs its penalty.
     #[inline(always)]
     pub fn offer<S: Simd>(

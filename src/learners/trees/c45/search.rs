@@ -1,10 +1,11 @@
 //! Choosing a node's test: the best gain ratio among tests of at least average gain.
 
 use super::Splitting;
+use super::histogram::Counter;
 use super::nominal::{self, BinGroups, LabelBins};
 use super::numeric::{self, Attribute, Cuts};
 use crate::data::{Column, Rows};
-use crate::learners::trees::parts::{self, Case, Counter, Form, Tally, Test};
+use crate::learners::trees::parts::{self, Case, Form, Tally, Test};
 use crate::numeric::simd::{self, LANES};
 use crate::numeric::{entropy, tolerant};
 use fearless_simd::f64x8;
@@ -89,7 +90,7 @@ impl<'a> Search<'a> {
         let all_are_many = columns.iter().all(is_many);
         let is_many_valued = columns.iter().map(|column| !all_are_many && is_many(column)).collect();
         let (offers, groups, counter, cuts) =
-            (Vec::new(), BinGroups::default(), Counter::new(columns, training.len()), Cuts::new());
+            (Vec::new(), BinGroups::default(), Counter::new(columns, training.len()), Cuts::default());
         Self { splitting, training, columns, index, is_many_valued, offers, groups, counter, cuts }
     }
 

@@ -6,6 +6,7 @@
 mod model;
 mod path;
 mod score;
+mod screen;
 mod search;
 mod tree;
 
@@ -16,7 +17,7 @@ pub use tree::Tree;
 use super::parts::{self, Branches, Case};
 use crate::data::View;
 use crate::learner::{Context, Result, descend};
-use crate::numeric::{self, first_max, tolerant};
+use crate::numeric::{self, tolerant};
 use path::Path;
 use score::Target;
 use search::Search;
@@ -49,15 +50,18 @@ impl<'a> Grower<'a> {
             limits.least_variance *= score::squared_error(&moments) / moments[2];
             (vec![moments[0] / moments[2], moments[2]], path.training_order().to_vec())
         } else {
-            (data.class_weights(), parts::grouped_by_class(data))
+            (data.class_weights(), parts::merged_by_class(data))
         };
         let (tree, search) = (Tree::new(data, sums), Search::new(data, ordering));
         (Self { tree, data, context, limits, path, search, scratch: Vec::new() }, cases)
     }
 
+    fn weight(&self, node: usize) -> f64 {
+        if self.data.class().is_numeric() { self.tree.sums(node)[1] } else { numeric::sum(self.tree.sums(node)) }
+    }
+
     pub fn is_leaf(&mut self, node: usize) -> bool {
-        let sums = self.tree.sums(node);
-        let weight = if self.data.class().is_numeric() { sums[1] } else { numeric::sum(sums) };
+        let (sums, weight) = (self.tree.sums(node), self.weight(node));
         if weight < 2.0 * self.limits.least_weight || self.limits.depth.is_some_and(|depth| self.path.depth() >= depth)
         {
             true
@@ -65,15 +69,15 @@ impl<'a> Grower<'a> {
             score::squared_error(&Target::of(self.data).moments(self.path.arrival_order())) / weight
                 < self.limits.least_variance
         } else {
-            tolerant::eq(sums[first_max(sums)], weight)
+            sums.iter().fold(false, |is_pure, &class| is_pure | (weight - class < tolerant::EPSILON))
         }
     }
 
     /// The split of the largest gain among these attributes, if that gain is positive. A node may ask again, with
     /// other attributes.
-    pub fn best_split(&mut self, cases: &[Case], attributes: &[u32]) -> Result<Option<Split>> {
+    pub fn best_split(&mut self, node: usize, cases: &[Case], attributes: &[u32]) -> Result<Option<Split>> {
         self.context.check()?;
-        Ok(self.search.best(cases, attributes, &mut self.path))
+        Ok(self.search.best(cases, self.weight(node), attributes, &mut self.path))
     }
 
     /// Gives the node its children, and calls `grow` with each one's branch, node and cases.

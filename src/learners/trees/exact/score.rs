@@ -35,7 +35,7 @@ pub enum Target<'a> {
 }
 
 /// The sums of the known rows in each branch of a test.
-pub struct Known {
+struct Known {
     pub test: Test,
     pub table: Vec<f64>,
     /// For a numeric class, the moments of all those rows.
@@ -117,7 +117,7 @@ impl<'a> Target<'a> {
     }
 
     /// Shares out the rows that lack the value, and works out the gain.
-    pub fn complete(self, known: Known, missing: &[Case], equal_if_negligible: bool) -> Split {
+    fn complete(self, known: Known, missing: &[Case], equal_if_negligible: bool) -> Split {
         let (Known { test, mut table, mut overall }, width) = (known, self.width());
         let weight = |sums: &[f64]| if let Self::Classes(_) = self { numeric::sum(sums) } else { sums[2] };
         let mut shares: Vec<f64> = table.chunks_exact(width).map(weight).collect();

@@ -1,7 +1,7 @@
 //! Class weights by code, which stand in for sorting a node's rows.
 
-use super::Case;
 use crate::data::Column;
+use crate::learners::trees::parts::Case;
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x16, u8x64, u32x16};
 use std::sync::Arc;

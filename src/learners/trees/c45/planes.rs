@@ -1,7 +1,8 @@
 //! The class weights on the low side of each cut of a numeric attribute, and a rough search for the best cuts.
 
-use super::Histogram;
+use super::histogram::Histogram;
 use crate::numeric::simd::{self, LANES};
+use crate::numeric::tolerant::EPSILON;
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 use std::ops::Range;
@@ -17,8 +18,6 @@ pub struct Planes {
     classes: usize,
     /// The number of values. The last one's entries are the totals.
     count: usize,
-    /// Weights below this count as 0.
-    floor: f64,
     /// The same planes at the ends of blocks of cuts, then their terms of the entropy.
     corners: Vec<f64>,
     open_blocks: Vec<Range<usize>>,
@@ -27,10 +26,6 @@ pub struct Planes {
 }
 
 impl Planes {
-    pub fn new(floor: f64) -> Self {
-        Self { floor, ..Self::default() }
-    }
-
     /// Moves the histogram's weights of the codes `values` into the planes.
     #[inline(always)]
     pub fn accumulate(&mut self, mut histogram: Histogram, values: &[u32], classes: usize) {
@@ -93,13 +88,6 @@ impl Planes {
         from..to
     }
 
-    /// The weight of the node's `slot`th class on the low side of a cut, and on both sides.
-    #[inline(always)]
-    pub fn class(&self, slot: usize, cut: usize) -> (f64, f64) {
-        let plane = &self.weights[(slot + 1) * self.stride..];
-        (plane[cut], plane[self.count - 1])
-    }
-
     /// The class entropy of all known values in nats, times their weight.
     #[inline(always)]
     pub fn entropy<S: Simd>(&self, simd: S) -> f64 {
@@ -110,10 +98,10 @@ impl Planes {
     #[inline(always)]
     fn entropies<S: Simd>(&self, simd: S, first: usize) -> f64x8<S> {
         let mut entropies =
-            simd::both_sides(simd::load(simd, &self.weights, first), self.weights[self.count - 1], self.floor);
+            simd::both_sides(simd::load(simd, &self.weights, first), self.weights[self.count - 1], EPSILON);
         for plane in 1..=self.classes {
             let plane = &self.weights[plane * self.stride..];
-            entropies -= simd::both_sides(simd::load(simd, plane, first), plane[self.count - 1], self.floor);
+            entropies -= simd::both_sides(simd::load(simd, plane, first), plane[self.count - 1], EPSILON);
         }
         entropies
     }
@@ -167,7 +155,7 @@ impl Planes {
             }
             for at in (plane * stride..).step_by(LANES).take(stride / LANES - 1) {
                 simd::store(
-                    simd::both_sides(simd::load(simd, corners, at), weights[self.count - 1], self.floor),
+                    simd::both_sides(simd::load(simd, corners, at), weights[self.count - 1], EPSILON),
                     terms,
                     at,
                 );
@@ -177,7 +165,7 @@ impl Planes {
         for at in (0..=blocks).step_by(LANES) {
             let left = simd::load(simd, corners, at);
             let right = f64x8::splat(simd, self.weights[self.count - 1]) - left;
-            let slope = simd::x_ln_x(left, self.floor) / left - simd::x_ln_x(right, self.floor) / right;
+            let slope = simd::x_ln_x(left, EPSILON) / left - simd::x_ln_x(right, EPSILON) / right;
             let (mut entropy, mut fall) = (simd::load(simd, terms, at), f64x8::splat(simd, 0.0));
             for here in (stride + at..planes * stride).step_by(stride) {
                 let (term, moved) = (

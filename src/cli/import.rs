@@ -39,7 +39,7 @@ fn parse_metric(name: &str) -> std::result::Result<Metric, String> {
     Metric::parse(name).ok_or_else(|| format!("there is no such metric; did you mean `{}`?", near()))
 }
 
-pub fn run(args: Args) -> Result {
+pub fn run(args: Args, registry: &Registry) -> Result {
     let Args { file, out, metric, baseline, test, adjust, alpha } = &args;
     let analyses = out.is_some() || baseline.is_some() || test.is_some() || adjust.is_some() || alpha.is_some();
     match file.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
@@ -47,7 +47,7 @@ pub fn run(args: Args) -> Result {
         "xml" if analyses || !metric.is_empty() => {
             Err(Error::new("a setup takes no options: its manifest is printed, so redirect that to a file"))
         }
-        "xml" => print(manifest(&Setup::read(file)?, file)?).map(|()| Status::Done),
+        "xml" => print(manifest(&Setup::read(file)?, file, registry)?).map(|()| Status::Done),
         _ => analyse(args),
     }
 }
@@ -78,7 +78,7 @@ fn analyse(args: Args) -> Result {
     Ok(Status::Done)
 }
 
-fn manifest(setup: &Setup, file: &Path) -> Result<String> {
+fn manifest(setup: &Setup, file: &Path, registry: &Registry) -> Result<String> {
     let line = |key: &str, text: &str| format!("{key} = {}\n", toml::Value::from(text));
     let name = formats::dataset_name(&file.with_extension(""));
     let mut text = line("title", setup.notes.lines().next().unwrap_or(&name)) + "\n[evaluation]\n";
@@ -100,7 +100,6 @@ fn manifest(setup: &Setup, file: &Path) -> Result<String> {
             text.extend(positive.map(|label| line("positive", label)));
         }
     }
-    let registry = Registry::standard();
     for scheme in setup.schemes.iter().map(|words| join_words(words)) {
         for error in registry.parse::<dyn Learner>(&scheme).err().unwrap_or_default() {
             notify(format!("warning: the manifest will not run as it is: {error}"));

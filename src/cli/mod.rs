@@ -107,7 +107,7 @@ pub fn run_with(registry: &Registry, arguments: impl IntoIterator<Item = impl In
         Command::Inspect(args) => inspect::run(args),
         Command::Select(args) => select::run(args, registry),
         Command::Schemes(args) => schemes::run(args, registry),
-        Command::Import(args) => import::run(args),
+        Command::Import(args) => import::run(args, registry),
     };
     let status = outcome.unwrap_or_else(|error| {
         notify(error.text());

@@ -52,3 +52,15 @@ fn a_fold_with_no_positive_row_leaves_only_the_pooled_figure() {
     let confusion = sandbox.records("out/confusion.csv");
     assert_eq!(row(&confusion, &[("classifier", "OneR"), ("actual", "benign"), ("predicted", "attack")])["count"], "2");
 }
+
+#[test]
+fn the_advice_on_folds_fits_the_cause() {
+    let sandbox = Sandbox::new();
+    sandbox.write("d.csv", alarms([3, 0, 0, 40])).write("quiet.csv", alarms([0, 0, 0, 9]));
+    let advice = |key: &str| {
+        let head = "[analysis]\nmetrics = ['mcc']\n[[datasets]]\npath = 'd.csv'";
+        run(&sandbox, &format!("{head}\n{key}\n{ZERO_R_AND_ONE_R}")).exits(0)
+    };
+    advice("positive = 'benign'").says("with 3 negative rows, up to 3 stratified folds");
+    advice("test = 'quiet.csv'").says("no verdict; the test rows need known and differing classes");
+}

@@ -16,10 +16,8 @@ pub fn notices(analysis: &Analysis) -> Vec<String> {
             let (folds, all) = (worst.unmeasurable, counted(worst.values.len(), "fold"));
             let metrics = listed(pooled_only.iter().map(|metric| metric.label()));
             let outcome = if worst.pooled.is_empty() { "no figure" } else { "a pooled figure only," };
-            say(format!(
-                "{folds} of {all} cannot measure {metrics}, so there is {outcome} and no verdict{}",
-                remedy(info)
-            ));
+            let remedy = remedy(info, cells.iter().filter_map(|cell| cell.runs().next()).map(|run| run.len()).max());
+            say(format!("{folds} of {all} cannot measure {metrics}, so there is {outcome} and no verdict; {remedy}"));
         }
         let incomplete: Vec<usize> = (0..cells.len()).filter(|&at| cells[at].missing_folds() > 0).collect();
         if !incomplete.is_empty() {
@@ -36,15 +34,19 @@ pub fn notices(analysis: &Analysis) -> Vec<String> {
     notices
 }
 
-fn remedy(info: &DatasetInfo) -> String {
-    let others = |positive: usize| info.labelled_rows() - info.classes[positive].1;
-    match info.positive.map(|positive| (&info.classes[positive], others(positive))) {
-        Some(((label, rows), others)) if *rows.min(&others) >= 2 => {
-            format!("; with {rows} `{label}` rows, up to {} stratified folds would work", rows.min(&others))
-        }
-        Some(((label, rows), _)) => {
-            format!("; with {}, no number of folds would work", counted(rows, &format!("`{label}` row")))
-        }
-        None => "; fewer and larger folds may work".to_owned(),
+fn remedy(info: &DatasetInfo, folds_in_a_run: Option<usize>) -> String {
+    let Some(folds) = folds_in_a_run.filter(|&folds| folds > 1) else {
+        return "the test rows need known and differing classes".to_owned();
+    };
+    let scarce = info.positive.map(|positive| {
+        let (label, rows) = &info.classes[positive];
+        let others = info.labelled_rows() - rows;
+        if *rows <= others { (*rows, format!("`{label}` row")) } else { (others, "negative row".to_owned()) }
+    });
+    // With a row of each kind for every fold, the cause is groups, time order or rows with no class.
+    match scarce.filter(|(rows, _)| *rows < folds) {
+        Some((rows @ 2.., kind)) => format!("with {}, up to {rows} stratified folds would work", counted(rows, &kind)),
+        Some((rows, kind)) => format!("with {}, no number of folds would work", counted(rows, &kind)),
+        None => "fewer and larger folds may work".to_owned(),
     }
 }

@@ -13,7 +13,7 @@ pub enum Measure {
     Accuracy,
     Rmse,
     Mae,
-    FMeasure,
+    F1,
     RocArea,
     PrArea,
     Correlation,
@@ -24,7 +24,7 @@ const NAMES: [(&str, Measure); 8] = [
     ("acc", Measure::Accuracy),
     ("rmse", Measure::Rmse),
     ("mae", Measure::Mae),
-    ("f-meas", Measure::FMeasure),
+    ("f-meas", Measure::F1),
     ("auc", Measure::RocArea),
     ("auprc", Measure::PrArea),
     ("corr-coeff", Measure::Correlation),
@@ -169,7 +169,7 @@ impl Scores {
     }
 
     fn of_class(&self, class: usize) -> f64 {
-        if self.measure == Measure::FMeasure {
+        if self.measure == Measure::F1 {
             let hits = self.weight(|actual, predicted| actual == class as f64 && predicted == class);
             let precision = hits / self.weight(|_, predicted| predicted == class);
             let recall = hits / self.weight(|actual, _| actual == class as f64);

@@ -26,7 +26,7 @@ pub static ENTRY: Entry<dyn Learner> = Entry {
         let folds = options.number("-X", 1, 1.., "folds of the inner cross-validation; 1 for leave-one-out");
         let measure =
             options.optional("-E", "the measure: acc, rmse, mae or auc; by default acc, or rmse for a numeric class");
-        if matches!(measure, Some(Measure::Default | Measure::FMeasure | Measure::PrArea | Measure::Correlation)) {
+        if matches!(measure, Some(Measure::Default | Measure::F1 | Measure::PrArea | Measure::Correlation)) {
             options.refuse("-E", "the measure must be acc, rmse, mae or auc");
         }
         let uses_neighbours = options.switch("-I", "answers rows outside the table by the nearest neighbour");

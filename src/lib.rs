@@ -1,27 +1,48 @@
 //! tenfold compares classifiers by repeated cross-validation, with Weka's predictions fold for fold.
+//!
+//! Most people want the `tenfold` program. The library lets a classifier written in Rust take part in its
+//! experiments:
+//!
+//! 1. Implement [`Learner`], which fits a [`View`] of training rows, and [`Model`], which predicts [`Rows`].
+//! 2. Name it and read its [`Options`] in an [`Entry`].
+//! 3. Add that to a [`Registry`] and call [`run_with`], which is the whole command line.
+//!
+//! ```no_run
+#![doc = include_str!("../examples/nearest_mean.rs")]
+//! ```
 
-// A module uses only those of the layers above it.
-pub mod numeric;
+#![warn(missing_docs)]
+#![forbid(unsafe_code)]
 
-pub mod data;
-pub mod options;
-pub mod stats;
+// A module uses only those in the groups above it.
+mod numeric;
 
-pub mod formats;
-pub mod learner;
+mod data;
+mod options;
+mod stats;
 
-pub mod evaluation;
-pub mod filters;
+mod formats;
+mod learner;
 
-pub mod learners;
-pub mod selection;
+mod evaluation;
+mod filters;
 
-pub mod manifest;
-pub mod store;
+mod learners;
+mod selection;
 
-pub mod analysis;
-pub mod execute;
-pub mod plan;
+mod analysis;
+mod store;
 
-pub mod cli;
-pub mod report;
+mod manifest;
+
+mod plan;
+
+mod execute;
+mod report;
+
+mod cli;
+
+pub use cli::run_with;
+pub use data::{Column, Rows, View};
+pub use learner::{Capabilities, Context, LearnError, Learner, Model, Predictions};
+pub use options::{Entry, Options, Registry};

@@ -4,5 +4,5 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    tenfold::cli::main()
+    tenfold::run_with(&tenfold::Registry::standard(), std::env::args_os())
 }

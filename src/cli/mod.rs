@@ -77,12 +77,7 @@ enum Command {
     Schema,
 }
 
-/// Runs the command that the process's arguments name.
-pub fn main() -> ExitCode {
-    run_with(&Registry::standard(), std::env::args_os())
-}
-
-/// As [`main`], with your own choice of schemes and arguments. The first argument is the program's name.
+/// Runs the command that the arguments name, with these schemes. The first argument is the program's name.
 pub fn run_with(registry: &Registry, arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
     let cli = Cli::parse_from(arguments);
     if cli.verbose > 0 {

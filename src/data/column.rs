@@ -40,7 +40,7 @@ pub struct Column {
 }
 
 impl Column {
-    pub fn numeric(name: impl Into<String>, numbers: Vec<f64>) -> Self {
+    pub(crate) fn numeric(name: impl Into<String>, numbers: Vec<f64>) -> Self {
         let has_missing = numbers.iter().fold(false, |any, number| any | number.is_nan());
         let labels = Arc::default();
         Self {
@@ -55,12 +55,12 @@ impl Column {
     }
 
     /// `written` has each row's date as text.
-    pub fn date(name: impl Into<String>, milliseconds: Vec<f64>, written: Vec<String>) -> Self {
+    pub(crate) fn date(name: impl Into<String>, milliseconds: Vec<f64>, written: Vec<String>) -> Self {
         Self { kind: Kind::Date, labels: written.into(), ..Self::numeric(name, milliseconds) }
     }
 
     /// `codes` are positions in `labels`; any greater code means a missing value.
-    pub fn nominal(name: impl Into<String>, labels: impl Into<Arc<[String]>>, mut codes: Vec<u32>) -> Self {
+    pub(crate) fn nominal(name: impl Into<String>, labels: impl Into<Arc<[String]>>, mut codes: Vec<u32>) -> Self {
         let labels = labels.into();
         let levels = labels.len() as u32;
         codes.iter_mut().for_each(|code| *code = (*code).min(levels));
@@ -78,15 +78,16 @@ impl Column {
     }
 
     /// As [`Column::nominal`], with the distinct texts in place of labels.
-    pub fn text(name: impl Into<String>, texts: impl Into<Arc<[String]>>, codes: Vec<u32>) -> Self {
+    pub(crate) fn text(name: impl Into<String>, texts: impl Into<Arc<[String]>>, codes: Vec<u32>) -> Self {
         Self { kind: Kind::Text, ..Self::nominal(name, texts, codes) }
     }
 
+    /// The name in the file.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    pub fn kind(&self) -> Kind {
+    pub(crate) fn kind(&self) -> Kind {
         self.kind
     }
 
@@ -95,16 +96,16 @@ impl Column {
         matches!(self.kind, Kind::Numeric | Kind::Date)
     }
 
-    pub fn is_nominal(&self) -> bool {
+    pub(crate) fn is_nominal(&self) -> bool {
         self.kind == Kind::Nominal
     }
 
-    pub fn row_count(&self) -> usize {
+    pub(crate) fn row_count(&self) -> usize {
         if self.is_numeric() { self.numbers.len() } else { self.codes().of_row.len() }
     }
 
     /// Whether any row, in any view, has no value.
-    pub fn has_missing(&self) -> bool {
+    pub(crate) fn has_missing(&self) -> bool {
         self.has_missing
     }
 
@@ -114,23 +115,23 @@ impl Column {
     }
 
     /// Every row's number; empty unless the column is numeric.
-    pub fn numbers(&self) -> &[f64] {
+    pub(crate) fn numbers(&self) -> &[f64] {
         &self.numbers
     }
 
     /// Every row's code. A numeric column is ranked on first use.
     #[inline]
-    pub fn codes(&self) -> &Codes {
+    pub(crate) fn codes(&self) -> &Codes {
         self.codes.get_or_init(|| rank(&self.numbers))
     }
 
     /// All rows by ascending code, with ties in row order and missing values last.
-    pub fn ascending(&self) -> &[u32] {
+    pub(crate) fn ascending(&self) -> &[u32] {
         self.groups().items()
     }
 
     /// The rows of each code; those with a missing value are the last group.
-    pub fn groups(&self) -> &Groups {
+    pub(crate) fn groups(&self) -> &Groups {
         self.ascending.get_or_init(|| {
             let Codes { of_row, levels, .. } = self.codes();
             Groups::new(0..of_row.len() as u32, *levels as usize + 1, |row| of_row[row as usize])
@@ -145,18 +146,18 @@ impl Column {
 
     /// The row's code, unless its value is missing.
     #[inline]
-    pub fn code(&self, row: u32) -> Option<usize> {
+    pub(crate) fn code(&self, row: u32) -> Option<usize> {
         let codes = self.codes();
         Some(codes.of_row[row as usize]).filter(|&code| code < codes.levels).map(|code| code as usize)
     }
 
     #[inline]
-    pub fn is_missing(&self, row: u32) -> bool {
+    pub(crate) fn is_missing(&self, row: u32) -> bool {
         self.has_missing && self.value(row).is_nan()
     }
 
     /// The value as Weka would write it in an ARFF row.
-    pub fn weka_text(&self, row: u32) -> String {
+    pub(crate) fn weka_text(&self, row: u32) -> String {
         let value = self.value(row);
         match self.kind {
             _ if value.is_nan() => "?".to_owned(),
@@ -167,7 +168,7 @@ impl Column {
     }
 
     /// A new column of just these rows, with the same name and labels.
-    pub fn gather(&self, rows: &[u32]) -> Self {
+    pub(crate) fn gather(&self, rows: &[u32]) -> Self {
         fn pick<T: Clone>(all: &[T], rows: &[u32]) -> Vec<T> {
             rows.iter().map(|&row| all[row as usize].clone()).collect()
         }

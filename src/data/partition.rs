@@ -51,7 +51,7 @@ impl ShuffledFolds<'_> {
 
 impl View {
     /// Moves the generator on as though every fold's training part had been shuffled.
-    pub fn shuffled_folds(&self, folds: usize, random: &mut Random) -> ShuffledFolds<'_> {
+    pub(crate) fn shuffled_folds(&self, folds: usize, random: &mut Random) -> ShuffledFolds<'_> {
         let generator = |fold: usize| {
             let start = random.clone();
             random.skip_shuffle(self.len() - self.len() / folds - usize::from(fold < self.len() % folds));
@@ -62,7 +62,7 @@ impl View {
 
     /// The rows stratified for `folds` folds; unchanged for a numeric class.
     #[must_use]
-    pub fn stratified(&self, folds: usize) -> Self {
+    pub(crate) fn stratified(&self, folds: usize) -> Self {
         if !self.class().is_nominal() {
             return self.clone();
         }
@@ -72,7 +72,7 @@ impl View {
     }
 
     /// Cuts out the 0-based `fold`, and shuffles its training part if given a generator.
-    pub fn fold(&self, folds: usize, fold: usize, random: Option<&mut Random>) -> InnerFold {
+    pub(crate) fn fold(&self, folds: usize, fold: usize, random: Option<&mut Random>) -> InnerFold {
         let (mut train, test) = cut_fold(&self.positions(), folds, fold);
         if let Some(random) = random {
             random.shuffle(&mut train);

@@ -58,20 +58,21 @@ struct SharedRows {
 }
 
 impl Rows {
-    pub fn new(table: Arc<Table>, ids: Vec<u32>) -> Self {
+    pub(crate) fn new(table: Arc<Table>, ids: Vec<u32>) -> Self {
         Self { shared: Arc::new(SharedRows { table, ids, values: OnceLock::new(), memo: Memo::default() }) }
     }
 
     /// Every row of a table, in order.
-    pub fn all(table: Arc<Table>) -> Self {
+    pub(crate) fn all(table: Arc<Table>) -> Self {
         let ids = (0..table.row_count as u32).collect();
         Self::new(table, ids)
     }
 
-    pub fn table(&self) -> &Arc<Table> {
+    pub(crate) fn table(&self) -> &Arc<Table> {
         &self.shared.table
     }
 
+    /// The attributes.
     pub fn columns(&self) -> &[Arc<Column>] {
         &self.shared.table.columns
     }
@@ -81,10 +82,12 @@ impl Rows {
         &self.shared.ids
     }
 
+    /// The number of positions.
     pub fn len(&self) -> usize {
         self.shared.ids.len()
     }
 
+    /// Whether there are no rows.
     pub fn is_empty(&self) -> bool {
         self.shared.ids.is_empty()
     }
@@ -99,20 +102,20 @@ impl Rows {
     }
 
     /// What depends on these rows but on no class or weight, such as sorted orders. Boosting rounds share it.
-    pub fn memo(&self) -> &Memo {
+    pub(crate) fn memo(&self) -> &Memo {
         &self.shared.memo
     }
 
     /// The rows at these positions.
     #[must_use]
-    pub fn select(&self, positions: &[u32]) -> Self {
+    pub(crate) fn select(&self, positions: &[u32]) -> Self {
         let ids = self.ids();
         Self::new(self.table().clone(), positions.iter().map(|&at| ids[at as usize]).collect())
     }
 
     /// The same rows with only these attributes, in this order, and the class last.
     #[must_use]
-    pub fn project(&self, attributes: &[usize]) -> Self {
+    pub(crate) fn project(&self, attributes: &[usize]) -> Self {
         let columns = attributes.iter().map(|&attribute| self.columns()[attribute].clone()).collect();
         Self::new(Arc::new(Table::new(columns, self.table().row_count)), self.ids().to_vec())
     }

@@ -14,12 +14,13 @@ pub struct View {
 }
 
 impl View {
-    pub fn new(rows: Rows, class: Arc<Column>, weights: impl Into<Arc<[f64]>>) -> Self {
+    pub(crate) fn new(rows: Rows, class: Arc<Column>, weights: impl Into<Arc<[f64]>>) -> Self {
         let weights = weights.into();
         debug_assert!(weights.len() == rows.len() && class.row_count() == rows.table().row_count());
         Self { rows, class, weights, memo: Arc::default() }
     }
 
+    /// The rows without their class.
     pub fn rows(&self) -> &Rows {
         &self.rows
     }
@@ -45,7 +46,7 @@ impl View {
     }
 
     /// How many numbers a prediction has: one for each class, or one for a numeric class.
-    pub fn prediction_width(&self) -> usize {
+    pub(crate) fn prediction_width(&self) -> usize {
         self.class_count().max(1)
     }
 
@@ -54,16 +55,18 @@ impl View {
         &self.weights
     }
 
+    /// The number of positions.
     pub fn len(&self) -> usize {
         self.rows.len()
     }
 
+    /// Whether there are no rows.
     pub fn is_empty(&self) -> bool {
         self.rows.is_empty()
     }
 
     /// What depends on exactly these rows, class and weights, such as a model that two members of a stack both need.
-    pub fn memo(&self) -> &Memo {
+    pub(crate) fn memo(&self) -> &Memo {
         &self.memo
     }
 
@@ -86,55 +89,55 @@ impl View {
         totals
     }
 
-    pub fn total_weight(&self) -> f64 {
+    pub(crate) fn total_weight(&self) -> f64 {
         numeric::sum(&self.weights)
     }
 
-    pub fn has_unit_weights(&self) -> bool {
+    pub(crate) fn has_unit_weights(&self) -> bool {
         self.weights.iter().all(|&weight| weight == 1.0)
     }
 
-    pub fn has_uniform_weights(&self) -> bool {
+    pub(crate) fn has_uniform_weights(&self) -> bool {
         self.weights.iter().all(|&weight| weight == self.weights[0])
     }
 
     /// Whether all weights are whole, so that sums of them are exact in any order.
-    pub fn has_whole_weights(&self) -> bool {
+    pub(crate) fn has_whole_weights(&self) -> bool {
         self.weights.iter().all(|&weight| weight == f64::from(weight as u32))
     }
 
     /// Every position, in order: a start for [`View::select`].
-    pub fn positions(&self) -> Vec<u32> {
+    pub(crate) fn positions(&self) -> Vec<u32> {
         (0..self.len() as u32).collect()
     }
 
     /// The rows at these positions, with their weights.
     #[must_use]
-    pub fn select(&self, positions: &[u32]) -> Self {
+    pub(crate) fn select(&self, positions: &[u32]) -> Self {
         let weights: Arc<[f64]> = positions.iter().map(|&at| self.weights[at as usize]).collect();
         Self::new(self.rows.select(positions), self.class.clone(), weights)
     }
 
     #[must_use]
-    pub fn with_weights(&self, weights: impl Into<Arc<[f64]>>) -> Self {
+    pub(crate) fn with_weights(&self, weights: impl Into<Arc<[f64]>>) -> Self {
         Self::new(self.rows.clone(), self.class.clone(), weights)
     }
 
     /// A copy with an empty memo. A model that is kept in this view's memo must hold this, or neither is ever freed.
     #[must_use]
-    pub fn detached(&self) -> Self {
+    pub(crate) fn detached(&self) -> Self {
         self.with_weights(self.weights.clone())
     }
 
     /// The same rows and weights with another target, which has a value for each row of the table.
     #[must_use]
-    pub fn with_class(&self, class: Arc<Column>) -> Self {
+    pub(crate) fn with_class(&self, class: Arc<Column>) -> Self {
         Self::new(self.rows.clone(), class, self.weights.clone())
     }
 
     /// The same rows with only these attributes, in this order, and the class last.
     #[must_use]
-    pub fn project(&self, attributes: &[usize]) -> Self {
+    pub(crate) fn project(&self, attributes: &[usize]) -> Self {
         Self::new(self.rows.project(attributes), self.class.clone(), self.weights.clone())
     }
 
@@ -150,27 +153,27 @@ impl View {
     }
 
     #[must_use]
-    pub fn shuffled(&self, random: &mut Random) -> Self {
+    pub(crate) fn shuffled(&self, random: &mut Random) -> Self {
         let mut positions = self.positions();
         random.shuffle(&mut positions);
         self.select(&positions)
     }
 
     /// `count` positions drawn by weight, with replacement; `None` if the rows weigh nothing.
-    pub fn draw(&self, count: usize, random: &mut Random) -> Option<Vec<u32>> {
+    pub(crate) fn draw(&self, count: usize, random: &mut Random) -> Option<Vec<u32>> {
         let sampler = self.memo.get(|| WeightedSampler::new(&self.weights));
         sampler.as_ref().as_ref().map(|sampler| (0..count).map(|_| sampler.draw(random)).collect())
     }
 
     /// As many rows as there are, drawn by weight, each of weight 1. Rows that weigh nothing give no rows.
     #[must_use]
-    pub fn resampled(&self, random: &mut Random) -> Self {
+    pub(crate) fn resampled(&self, random: &mut Random) -> Self {
         let drawn = self.draw(self.len(), random).unwrap_or_default();
         Self::new(self.rows.select(&drawn), self.class.clone(), vec![1.0; drawn.len()])
     }
 
     /// Weka's data-seeded generator: its seed is `seed` plus the hash of one row's text.
-    pub fn data_seeded(&self, seed: i64) -> Random {
+    pub(crate) fn data_seeded(&self, seed: i64) -> Random {
         if self.is_empty() {
             return Random::new(seed);
         }

@@ -5,11 +5,15 @@ use crate::data::{Kind, View};
 /// Start from a constant and change what differs: `Capabilities { weights: false, ..Capabilities::CLASSIFIER }`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Capabilities {
+    /// It can classify.
     pub nominal_class: bool,
+    /// It can predict a number.
     pub numeric_class: bool,
     /// A nominal class may have only two labels.
     pub two_classes_only: bool,
+    /// It takes dates, as numbers.
     pub date_attributes: bool,
+    /// It takes free text.
     pub text_attributes: bool,
     /// Without this, every row must weigh 1. Meta schemes resample for such a member.
     pub weights: bool,
@@ -28,13 +32,16 @@ impl Capabilities {
         weights: true,
         fewest_rows: 1,
     };
+    /// The same for a numeric class.
     pub const REGRESSOR: Self = Self { nominal_class: false, numeric_class: true, ..Self::CLASSIFIER };
+    /// The same for both kinds of class.
     pub const EITHER_CLASS: Self = Self { numeric_class: true, ..Self::CLASSIFIER };
+    /// Any data at all.
     pub const ANYTHING: Self = Self { text_attributes: true, fewest_rows: 0, ..Self::EITHER_CLASS };
 
     /// What both take.
     #[must_use]
-    pub fn and(self, other: Self) -> Self {
+    pub(crate) fn and(self, other: Self) -> Self {
         Self {
             nominal_class: self.nominal_class && other.nominal_class,
             numeric_class: self.numeric_class && other.numeric_class,
@@ -47,7 +54,7 @@ impl Capabilities {
     }
 
     /// Why the data do not suit, worded to follow the scheme's name: "needs a nominal class".
-    pub fn check(&self, data: &View) -> Result<(), String> {
+    pub(crate) fn check(&self, data: &View) -> Result<(), String> {
         match data.class_count() {
             _ if data.class().is_numeric() && !self.numeric_class => return Err("needs a nominal class".to_owned()),
             _ if data.class().is_numeric() => {}

@@ -12,7 +12,7 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn cancel(&self) {
+    pub(crate) fn cancel(&self) {
         self.cancelled.store(true, Ordering::Relaxed);
     }
 

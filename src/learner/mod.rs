@@ -19,12 +19,13 @@ pub enum LearnError {
     /// The run was interrupted, or the fold passed its time limit.
     #[error("cancelled")]
     Cancelled,
+    /// The reason, for the user to read.
     #[error("{0}")]
     Failed(String),
 }
 
 impl LearnError {
-    pub fn failed(reason: impl Into<String>) -> Self {
+    pub(crate) fn failed(reason: impl Into<String>) -> Self {
         Self::Failed(reason.into())
     }
 }
@@ -43,26 +44,30 @@ pub trait Learner: Send + Sync + 'static {
     fn capabilities(&self) -> Capabilities;
 
     /// Learns from data that suit [`Learner::capabilities`]. Rows may lack a class: see [`View::labelled`].
-    /// Callers use `train`, which checks the data first.
+    /// The data have been checked against the capabilities.
     fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>>;
 
     /// Learns a model for each of several numeric targets on the same rows, which must suit the learner. A learner
     /// overrides this only if it can share work between them.
+    #[doc(hidden)]
     fn fit_each(&self, rows: &Rows, responses: &[Response], context: &Context) -> Result<Vec<Arc<dyn Model>>> {
         context.map(responses.len(), |at| self.fit(&responses[at].view(rows), context))
     }
 
     /// The same learner with another seed, if it has one that meta schemes replace.
+    #[doc(hidden)]
     fn with_seed(&self, _seed: i64) -> Option<Arc<dyn Learner>> {
         None
     }
 
     /// One fit that stands for those on every subset of the attributes, if the learner treats each attribute alone.
+    #[doc(hidden)]
     fn fit_all_subsets(&self, _data: &View, _test: &Rows, _context: &Context) -> Result<Option<BySubset>> {
         Ok(None)
     }
 
     /// The learner as one that adds a round at a time, if it is one.
+    #[doc(hidden)]
     fn as_iterative(&self) -> Option<&dyn Iterative> {
         None
     }
@@ -76,7 +81,7 @@ pub trait Learner: Send + Sync + 'static {
 
 impl dyn Learner {
     /// Checks that the data suit the learner, and fits it.
-    pub fn train(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
+    pub(crate) fn train(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
         context.check()?;
         self.capabilities().check(data).map_err(|problem| LearnError::Failed(format!("the scheme {problem}")))?;
         self.fit(data, context)
@@ -116,6 +121,7 @@ pub trait Model: Send + Sync {
 
     /// Each row's class as first maximum and as the model's own label. Only boosting asks, and only C4.5's
     /// models have labels that can differ.
+    #[doc(hidden)]
     fn decide(&self, rows: &Rows, context: &Context) -> Result<Vec<Decision>> {
         let predictions = self.predict(rows, context)?;
         Ok((0..rows.len()).map(|at| Decision::agreed(predictions.class(at))).collect())

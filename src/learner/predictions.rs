@@ -16,49 +16,47 @@ impl Predictions {
         Self { width, values }
     }
 
+    /// All zeros, to be filled in.
     pub fn zeros(rows: usize, width: usize) -> Self {
         Self::new(width, vec![0.0; rows * width])
     }
 
     /// The same answer for every row.
-    pub fn repeated(answer: &[f64], rows: usize) -> Self {
+    pub(crate) fn repeated(answer: &[f64], rows: usize) -> Self {
         Self::new(answer.len(), answer.repeat(rows))
     }
 
-    pub fn width(&self) -> usize {
+    pub(crate) fn width(&self) -> usize {
         self.width
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.values.len() / self.width
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.values.is_empty()
-    }
-
-    pub fn values(&self) -> &[f64] {
+    pub(crate) fn values(&self) -> &[f64] {
         &self.values
     }
 
-    pub fn values_mut(&mut self) -> &mut [f64] {
+    pub(crate) fn values_mut(&mut self) -> &mut [f64] {
         &mut self.values
     }
 
-    pub fn row(&self, position: usize) -> &[f64] {
+    pub(crate) fn row(&self, position: usize) -> &[f64] {
         &self.values[position * self.width..][..self.width]
     }
 
-    pub fn rows(&self) -> std::slice::ChunksExact<'_, f64> {
+    pub(crate) fn rows(&self) -> std::slice::ChunksExact<'_, f64> {
         self.values.chunks_exact(self.width)
     }
 
+    /// Each row's answer, in order.
     pub fn rows_mut(&mut self) -> std::slice::ChunksExactMut<'_, f64> {
         self.values.chunks_exact_mut(self.width)
     }
 
     /// The first most probable class, unless the row is unclassified.
-    pub fn class(&self, position: usize) -> Option<usize> {
+    pub(crate) fn class(&self, position: usize) -> Option<usize> {
         let row = self.row(position);
         Some(numeric::first_max(row)).filter(|&class| row[class] > 0.0)
     }

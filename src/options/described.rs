@@ -39,7 +39,7 @@ impl<T: Component + ?Sized> AnyEntry for Entry<T> {
 }
 
 impl Registry {
-    pub fn describe_all(&self) -> Vec<Described> {
+    pub(crate) fn describe_all(&self) -> Vec<Described> {
         self.entries.iter().map(|entry| entry.describe(self)).collect()
     }
 }

@@ -57,6 +57,7 @@ pub struct Options {
 }
 
 impl Options {
+    /// An option without a value.
     pub fn switch(&mut self, flag: &'static str, help: &'static str) -> bool {
         self.declare(|| Declared::switch(flag, help));
         let is_on = self.is_given(flag);
@@ -66,6 +67,7 @@ impl Options {
         is_on
     }
 
+    /// A number within a range.
     pub fn number<T>(&mut self, flag: &'static str, default: T, range: impl RangeBounds<T>, help: &'static str) -> T
     where
         T: Value + PartialOrd,
@@ -75,12 +77,12 @@ impl Options {
     }
 
     /// The usual `-S`.
-    pub fn seed(&mut self, flag: &'static str, default: i32) -> i64 {
+    pub(crate) fn seed(&mut self, flag: &'static str, default: i32) -> i64 {
         self.number(flag, default, .., "seed of the random numbers").into()
     }
 
     /// A value of a type with its own syntax, such as a range of attributes.
-    pub fn parsed<T: Value>(&mut self, flag: &'static str, default: T, help: &'static str) -> T {
+    pub(crate) fn parsed<T: Value>(&mut self, flag: &'static str, default: T, help: &'static str) -> T {
         self.value(flag, default, T::KIND, help, T::read)
     }
 
@@ -93,31 +95,31 @@ impl Options {
     }
 
     /// A value with no default.
-    pub fn optional<T: Value>(&mut self, flag: &'static str, help: &'static str) -> Option<T> {
+    pub(crate) fn optional<T: Value>(&mut self, flag: &'static str, help: &'static str) -> Option<T> {
         self.declare(|| Declared::valued(flag, help, T::KIND.to_owned(), None));
         self.read_all(flag, T::KIND, T::read).pop()
     }
 
     /// A value that may be given any number of times.
-    pub fn list<T: Value>(&mut self, flag: &'static str, help: &'static str) -> Vec<T> {
+    pub(crate) fn list<T: Value>(&mut self, flag: &'static str, help: &'static str) -> Vec<T> {
         self.declare(|| Declared { is_repeatable: true, ..Declared::valued(flag, help, T::KIND.to_owned(), None) });
         self.read_all(flag, T::KIND, T::read)
     }
 
     /// A switch that changes no prediction, and so is left out of the canonical string.
-    pub fn inert_switch(&mut self, flag: &'static str, help: &'static str) {
+    pub(crate) fn inert_switch(&mut self, flag: &'static str, help: &'static str) {
         self.declare(|| Declared { is_inert: true, ..Declared::switch(flag, help) });
     }
 
     /// A whole number that changes no prediction.
-    pub fn inert_number(&mut self, flag: &'static str, help: &'static str) {
+    pub(crate) fn inert_number(&mut self, flag: &'static str, help: &'static str) {
         self.declare(|| Declared { is_inert: true, ..Declared::valued(flag, help, i32::KIND.to_owned(), None) });
         self.read_all(flag, i32::KIND, i32::read);
         self.omit(flag);
     }
 
     /// A component written as one word: `-M "NaiveBayes -K"`.
-    pub fn nested<T: Component + ?Sized>(
+    pub(crate) fn nested<T: Component + ?Sized>(
         &mut self,
         flag: &'static str,
         default: &str,
@@ -128,7 +130,7 @@ impl Options {
     }
 
     /// Components written as one word each: `-B J48 -B "IBk -K 3"`. With none given there is one `default`, if any.
-    pub fn nested_list<T>(
+    pub(crate) fn nested_list<T>(
         &mut self,
         flag: &'static str,
         default: Option<&str>,
@@ -145,7 +147,7 @@ impl Options {
 
     /// A component whose own options follow `--`: `-W J48 -- -U`. Declare it after all other options. Options in
     /// `default` apply only if neither a name nor options are given.
-    pub fn base<T: Component + ?Sized>(
+    pub(crate) fn base<T: Component + ?Sized>(
         &mut self,
         flag: &'static str,
         default: &str,
@@ -170,28 +172,28 @@ impl Options {
     }
 
     /// A component that no option names, such as a scheme's fixed fallback. `text` must be valid.
-    pub fn fixed<T: Component + ?Sized>(&mut self, text: &str) -> Configured<T> {
+    pub(crate) fn fixed<T: Component + ?Sized>(&mut self, text: &str) -> Configured<T> {
         let built = self.registry.parse(text);
         self.keep(built).unwrap_or_else(|| panic!("the declared component `{text}` is not valid"))
     }
 
     /// Notes that this component runs another's code, so that its cached folds follow that one's revision too.
-    pub fn builds_on<T: ?Sized>(&mut self, entry: &Entry<T>) {
+    pub(crate) fn builds_on<T: ?Sized>(&mut self, entry: &Entry<T>) {
         self.revisions.insert((entry.class, entry.revision));
     }
 
     /// Whether the user wrote this option.
-    pub fn is_given(&self, flag: &str) -> bool {
+    pub(crate) fn is_given(&self, flag: &str) -> bool {
         self.given.iter().any(|given| given.flag.text == flag)
     }
 
     /// Leaves an option out of the canonical string, where the others make it meaningless or Weka would refuse it.
-    pub fn omit(&mut self, flag: &str) {
+    pub(crate) fn omit(&mut self, flag: &str) {
         self.spelled.retain(|(spelled, _)| *spelled != flag);
     }
 
     /// Rejects the options, pointing at `flag` if it was written.
-    pub fn refuse(&mut self, flag: &str, reason: impl std::fmt::Display) {
+    pub(crate) fn refuse(&mut self, flag: &str, reason: impl std::fmt::Display) {
         let given = self.given.iter().find(|given| given.flag.text == flag);
         let span = given.map_or(&self.name_span, |given| &given.flag.span).clone();
         self.errors.push(OptionError::new(span, format!("{}: {reason}", self.name)));

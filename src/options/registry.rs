@@ -22,8 +22,9 @@ pub trait Component: Send + Sync + 'static {
 
 /// One component's declaration.
 pub struct Entry<T: ?Sized> {
-    /// Weka's full class name.
+    /// The full class name, as in Weka. Manifests may use its last part.
     pub class: &'static str,
+    /// One sentence for `tenfold schemes`.
     pub summary: &'static str,
     /// Part of the cache key. Raise it whenever the component's output changes.
     pub revision: u32,
@@ -34,7 +35,7 @@ pub struct Entry<T: ?Sized> {
 
 impl<T: ?Sized> Entry<T> {
     /// The last part of the class name.
-    pub fn name(&self) -> &'static str {
+    pub(crate) fn name(&self) -> &'static str {
         self.class.rsplit('.').next().unwrap_or(self.class)
     }
 }
@@ -119,17 +120,17 @@ impl Registry {
         self
     }
 
-    pub fn entries<T: Component + ?Sized>(&self) -> impl Iterator<Item = &'static Entry<T>> + '_ {
+    pub(crate) fn entries<T: Component + ?Sized>(&self) -> impl Iterator<Item = &'static Entry<T>> + '_ {
         self.entries.iter().filter_map(|&entry| (entry as &dyn Any).downcast_ref())
     }
 
     /// Builds what an option string describes, or lists everything that is wrong with it.
-    pub fn parse<T: Component + ?Sized>(&self, text: &str) -> Result<Configured<T>, Vec<OptionError>> {
+    pub(crate) fn parse<T: Component + ?Sized>(&self, text: &str) -> Result<Configured<T>, Vec<OptionError>> {
         self.build(&words::split(text).map_err(|error| vec![error])?, 0..text.len(), 0)
     }
 
     /// The options that a component takes.
-    pub fn declarations<T: Component + ?Sized>(&self, entry: &Entry<T>) -> Vec<Declared> {
+    pub(crate) fn declarations<T: Component + ?Sized>(&self, entry: &Entry<T>) -> Vec<Declared> {
         let mut options = Options::declaring(self.clone());
         (entry.configure)(&mut options);
         T::common_options(&mut options);

@@ -12,7 +12,7 @@ import json
 import os
 import runpy
 import sys
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.utils import get_tags
 
 Message = dict[str, Any]
-Matrix = NDArray[np.float64]
+Matrix: TypeAlias = NDArray[np.float64]
 
 
 def literal(text: str) -> Any:

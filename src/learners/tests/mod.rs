@@ -3,6 +3,7 @@
 mod answers;
 mod common;
 mod revisions;
+mod screens;
 
 use crate::data::Dataset;
 use crate::evaluation::splits::{self, Split};

@@ -1,0 +1,91 @@
+//! The schemes that screen their candidates, against an exhaustive search on random data.
+
+use super::{parse, predict};
+use crate::data::{Column, Dataset};
+use crate::evaluation::splits::Split;
+use crate::numeric::{Random, entropy};
+use std::sync::Arc;
+
+/// Numbers with few and with many ties, a skewed one, and a class that depends on them a little.
+fn random_data(seed: i64, rows: usize, missing: f64) -> Dataset {
+    let mut random = Random::new(seed);
+    let classes = 2 + random.below(4);
+    let labels: Vec<u32> = (0..rows).map(|_| random.below(classes) as u32).collect();
+    let mut column = |grid: f64, power: i32| {
+        let mut number = |&label: &u32| match random.double() < missing {
+            true => f64::NAN,
+            false => ((random.double() + 0.05 * f64::from(label)).powi(power) * grid).round(),
+        };
+        Arc::new(Column::numeric(format!("x{grid}"), labels.iter().map(&mut number).collect()))
+    };
+    let mut columns = vec![column(5.0, 1), column(40.0, 1), column(1e6, 1), column(1e3, 8)];
+    columns.push(Arc::new(Column::nominal("class", (0..classes).map(|c| c.to_string()).collect::<Vec<_>>(), labels)));
+    Dataset::new(columns, 4, None)
+}
+
+#[test]
+fn a_tree_of_one_test_has_the_least_entropy_of_any_cut() {
+    for seed in 0..40 {
+        let data = random_data(seed, [20, 150, 2500][seed as usize % 3], 0.0);
+        let (rows, width): (Vec<u32>, _) = ((0..data.row_count() as u32).collect(), data.class().labels().len());
+        let class = |row: u32| data.class().value(row) as usize;
+        let mut least = f64::MAX;
+        for column in data.table().columns() {
+            let (mut table, sorted) = (vec![0.0; 2 * width], column.ascending());
+            sorted.iter().for_each(|&row| table[width + class(row)] += 1.0);
+            for pair in sorted.windows(2) {
+                (table[class(pair[0])], table[width + class(pair[0])]) =
+                    (table[class(pair[0])] + 1.0, table[width + class(pair[0])] - 1.0);
+                if column.value(pair[0]) < column.value(pair[1]) {
+                    least = least.min(entropy::conditional_entropy(&table, width));
+                }
+            }
+        }
+        for scheme in ["DecisionStump", "RandomTree -K 4 -depth 1"] {
+            // On the training rows, the mean of -log2 p is the entropy that the test leaves.
+            let predictions =
+                predict(&parse(scheme), &data, &Split { train: rows.clone(), test: rows.clone() }).unwrap();
+            let bits: f64 = predictions.rows().zip(&rows).map(|(answer, &row)| -answer[class(row)].log2()).sum();
+            assert!((bits / rows.len() as f64 - least).abs() < 1e-12, "{scheme}, seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn the_nearest_neighbours_are_those_of_a_linear_search() {
+    for seed in 0..12 {
+        let (data, k) = (random_data(seed, 1500, [0.0, 0.1][seed as usize % 2]), [1, 1, 4][seed as usize % 3]);
+        let (split, columns) =
+            (Split { train: (100..1500).collect(), test: (0..100).collect() }, data.table().columns());
+        let widen = |(low, high): (f64, f64), value: f64| (low.min(value), high.max(value));
+        let range = |column: &Arc<Column>| column.numbers()[100..].iter().copied().fold((f64::MAX, f64::MIN), widen);
+        let (mut ranges, mut expected): (Vec<_>, Vec<f64>) = (columns.iter().map(range).collect(), Vec::new());
+        for &query in &split.test {
+            ranges.iter_mut().zip(columns).for_each(|(range, column)| *range = widen(*range, column.value(query)));
+            let difference = |row: u32, column: &Column, (low, high): (f64, f64)| match [query, row]
+                .map(|row| (column.value(row) - low) / (high - low))
+            {
+                [a, b] if a.is_nan() && b.is_nan() => 1.0,
+                [missing, known] | [known, missing] if missing.is_nan() => known.max(1.0 - known),
+                [a, b] => a - b,
+            };
+            let distance = |row: u32| {
+                columns.iter().zip(&ranges).map(|(c, &range)| difference(row, c, range).powi(2)).sum::<f64>()
+            };
+            let mut distances: Vec<f64> = split.train.iter().map(|&row| distance(row)).collect();
+            let radius = *distances.select_nth_unstable_by(k - 1, f64::total_cmp).1;
+            let mut votes = vec![1.0 / 1400.0; data.class().labels().len()];
+            split
+                .train
+                .iter()
+                .filter(|&&row| distance(row) <= radius)
+                .for_each(|&row| votes[data.class().value(row) as usize] += 1.0);
+            expected.extend(votes.iter().map(|vote| vote / votes.iter().sum::<f64>()));
+        }
+        // The second time, each query is answered from its shortlist.
+        for _ in 0..2 {
+            let predictions = predict(&parse(&format!("IBk -K {k}")), &data, &split).unwrap();
+            assert!(predictions.values().iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-12), "seed {seed}");
+        }
+    }
+}

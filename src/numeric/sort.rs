@@ -5,6 +5,7 @@ use super::simd::with_simd;
 use fearless_simd::prelude::*;
 use fearless_simd::u64x8;
 use std::hint::select_unpredictable;
+use std::sync::LazyLock;
 
 /// How many items are compared with the pivot at once. The items have this much padding at each end.
 const BLOCK: usize = 32;
@@ -46,6 +47,10 @@ fn sort_padded(items: &mut [u64]) {
     let mut waiting = vec![(BLOCK, items.len() - 2 * BLOCK, 0, u64::MAX >> 32)];
     with_simd!(simd => while let Some((first, mut count, low, mut high)) = waiting.pop() {
         while count > 1 {
+            if low == high {
+                sort_equal(&mut items[first..first + count], &EQUAL_ORDERS);
+                break;
+            }
             let (centre, last) = (first + (count - 1) / 2, first + count - 1);
             // With two items the centre is the first, and these three steps come to the one that is due.
             order(items, first, centre);
@@ -56,13 +61,7 @@ fn sort_padded(items: &mut [u64]) {
             }
             let pivot = items[centre] >> 32;
             items.swap(centre, last - 1);
-            let place = if low == high {
-                // Among equal keys both cursors stop at every item.
-                items[first + 1..last - 1].reverse();
-                first + (count - 1) / 2
-            } else {
-                partition(simd, items, first, last - 1, pivot)
-            };
+            let place = partition(simd, items, first, last - 1, pivot);
             items.swap(place, last - 1);
             if last - place > 1 {
                 waiting.push((place + 1, last - place, pivot, high));
@@ -70,6 +69,34 @@ fn sort_padded(items: &mut [u64]) {
             (count, high) = (place - first, pivot);
         }
     });
+}
+
+/// What the sort does to equal keys depends only on how many there are. This is the outcome for each small count.
+static EQUAL_ORDERS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
+    let mut orders = Vec::new();
+    for count in 0..=u8::MAX {
+        let mut items: Vec<u64> = (0..count.into()).collect();
+        sort_equal(&mut items, &orders);
+        orders.push(items.into_iter().map(|item| item as u8).collect());
+    }
+    orders
+});
+
+fn sort_equal(items: &mut [u64], known_orders: &[Vec<u8>]) {
+    if items.len() <= 3 {
+        return;
+    }
+    if let Some(order) = known_orders.get(items.len()) {
+        let before = items.to_vec();
+        return items.iter_mut().zip(order).for_each(|(item, &from)| *item = before[usize::from(from)]);
+    }
+    // Both cursors stop at every item, so they reverse the stretch and meet at its centre.
+    let (centre, parked) = ((items.len() - 1) / 2, items.len() - 2);
+    items.swap(centre, parked);
+    items[1..parked].reverse();
+    items.swap(centre, parked);
+    sort_equal(&mut items[..centre], known_orders);
+    sort_equal(&mut items[centre + 1..], known_orders);
 }
 
 #[inline(always)]
@@ -150,7 +177,7 @@ mod tests {
     fn blocks_make_the_same_exchanges_as_single_steps() {
         let mut random = Random::new(1);
         for _ in 0..2000 {
-            let (count, levels) = (random.below(300), 1 << random.below(10));
+            let (count, levels) = (random.below(700), 1 << random.below(10));
             let mut expected: Vec<u64> =
                 (0..count as u64).map(|item| (random.below(levels) as u64) << 32 | item).collect();
             let mut items: Vec<u32> = (0..count as u32).collect();

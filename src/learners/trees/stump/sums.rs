@@ -9,6 +9,9 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f64x2, f64x8};
 use std::ops::{Add, Sub};
 
+/// Below this many rows for each code, the lists are not summed one by one.
+const SHORT_LIST: usize = 16;
+
 /// Σ y·w and Σ w, eight of each.
 #[derive(Clone, Copy)]
 pub struct Moments<S: Simd>(pub f64x8<S>, pub f64x8<S>);
@@ -71,6 +74,10 @@ impl<T: Copy + Add<Output = T> + Sub<Output = T>> ByRow<T> {
             firsts.resize(starts.len() + LANES, self.zero);
         }
         let (mut rest, levels) = (self.total, starts.len() - 2);
+        if column.is_numeric() && rows.len() - groups.get(commonest).len() < SHORT_LIST * levels {
+            self.running_sums(rows, starts, commonest, firsts);
+            return self.total - levels.checked_sub(1).map_or(self.zero, |last| firsts[last]);
+        }
         for (code, (bounds, first)) in starts.windows(2).zip(firsts.iter_mut()).enumerate() {
             if code != commonest {
                 *first = self.sum(&rows[bounds[0] as usize..bounds[1] as usize]);
@@ -86,6 +93,43 @@ impl<T: Copy + Add<Output = T> + Sub<Output = T>> ByRow<T> {
             }
         }
         firsts[levels]
+    }
+
+    /// The sums up to each code. Lists this short would end unpredictably, so all rows are run through as one list
+    /// on each side of the commonest code.
+    #[inline(always)]
+    fn running_sums(&self, rows: &[u32], starts: &[u32], commonest: usize, firsts: &mut Vec<T>) {
+        let (below, above) = (&rows[..starts[commonest] as usize], &rows[starts[commonest + 1] as usize..]);
+        let room = starts.len() + LANES;
+        if firsts.len() <= room + below.len().max(above.len()) {
+            firsts.resize(room + below.len().max(above.len()) + 1, self.zero);
+        }
+        let (firsts, running) = firsts.split_at_mut(room);
+        self.accumulate(below, running);
+        for (first, &end) in firsts[..commonest].iter_mut().zip(&starts[1..]) {
+            *first = running[end as usize];
+        }
+        self.accumulate(above, running);
+        let start = self.total - running[above.len()];
+        for (first, &end) in firsts[commonest..].iter_mut().zip(&starts[commonest + 1..]) {
+            *first = start + running[(end - starts[commonest + 1]) as usize];
+        }
+    }
+
+    /// Writes the sum of each prefix of the rows, from the empty one.
+    #[inline(always)]
+    fn accumulate(&self, rows: &[u32], running: &mut [T]) {
+        let (terms, (pairs, odd)) = (&self.terms[..], rows.as_chunks::<2>());
+        let mut sum = self.zero;
+        running[0] = sum;
+        for (&[a, b], sums) in pairs.iter().zip(running[1..].as_chunks_mut::<2>().0) {
+            let first = terms[a as usize];
+            *sums = [sum + first, sum + (first + terms[b as usize])];
+            sum = sums[1];
+        }
+        if let [last] = *odd {
+            running[rows.len()] = sum + terms[last as usize];
+        }
     }
 
     #[inline(always)]

@@ -30,6 +30,7 @@ pub struct Index {
     pub unit: f64,
     /// The most that each axis adds to a bound, which makes all unequal labels equally far apart.
     pub caps: Vec<f32>,
+    pub has_caps: bool,
     /// Each point's coordinates as a query.
     pub queries: Vec<f32>,
     /// Each point's place in the leaves, and the point at each place.
@@ -93,6 +94,7 @@ impl Index {
             is_exact,
             unit,
             caps,
+            has_caps: widest.is_nominal.contains(&true),
             queries,
             places,
             points,

@@ -95,11 +95,16 @@ impl Index {
         visitor: &mut impl Visitor,
     ) -> f32 {
         let strips = &self.strips[leaf * query.len()..][..query.len()];
-        let mut sums = [f32x16::splat(simd, 0.0); PARTS];
+        let (mut sums, is_plain) = ([f32x16::splat(simd, 0.0); PARTS], SQUARED && !self.has_caps);
         for ((strips, query), caps) in strips.chunks(STRIDE).zip(query.chunks(STRIDE)).zip(self.caps.chunks(STRIDE)) {
             for ((strip, &at), &cap) in strips.iter().zip(query).zip(caps) {
                 for (sum, part) in sums.iter_mut().zip(&strip.0) {
-                    *sum += term::<S, SQUARED>(f32x16::load_array_ref(simd, part) - at).min(cap);
+                    let difference = f32x16::load_array_ref(simd, part) - at;
+                    *sum = if is_plain {
+                        difference.mul_add(difference, *sum)
+                    } else {
+                        *sum + term::<S, SQUARED>(difference).min(cap)
+                    };
                 }
             }
             if !least(&sums).simd_le(limit).any_true() {

@@ -76,8 +76,8 @@ impl Component for dyn Filter {
     const NOUN: &'static str = "filter";
 
     fn common_options(options: &mut Options) {
-        options.inert_switch("-output-debug-info", "Weka's debugging output");
-        options.inert_switch("-do-not-check-capabilities", "skips Weka's check of the data");
+        options.inert_debug_info();
+        options.inert_capability_check();
     }
 }
 

@@ -94,8 +94,8 @@ impl Component for dyn Learner {
     fn common_options(options: &mut Options) {
         options.inert_number("-batch-size", "rows that Weka predicts at once");
         options.inert_number("-num-decimal-places", "decimals that Weka prints");
-        options.inert_switch("-output-debug-info", "Weka's debugging output");
-        options.inert_switch("-do-not-check-capabilities", "skips Weka's check of the data");
+        options.inert_debug_info();
+        options.inert_capability_check();
     }
 }
 

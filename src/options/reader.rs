@@ -111,6 +111,14 @@ impl Options {
         self.declare(|| Declared { is_inert: true, ..Declared::switch(flag, help) });
     }
 
+    pub(crate) fn inert_debug_info(&mut self) {
+        self.inert_switch("-output-debug-info", "Weka's debugging output");
+    }
+
+    pub(crate) fn inert_capability_check(&mut self) {
+        self.inert_switch("-do-not-check-capabilities", "skips Weka's check of the data");
+    }
+
     /// A whole number that changes no prediction.
     pub(crate) fn inert_number(&mut self, flag: &'static str, help: &'static str) {
         self.declare(|| Declared { is_inert: true, ..Declared::valued(flag, help, i32::KIND.to_owned(), None) });

@@ -40,7 +40,7 @@ impl Component for Evaluator {
     const NOUN: &'static str = "attribute evaluator";
 
     fn common_options(options: &mut Options) {
-        options.inert_switch("-do-not-check-capabilities", "skips Weka's check of the data");
+        options.inert_capability_check();
     }
 }
 

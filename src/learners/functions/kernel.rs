@@ -36,7 +36,7 @@ impl Component for Kernel {
 
     fn common_options(options: &mut Options) {
         options.inert_number("-C", "size of Weka's cache");
-        options.inert_switch("-output-debug-info", "Weka's debugging output");
+        options.inert_debug_info();
     }
 }
 

@@ -1,6 +1,7 @@
 //! Weka's distances, to the last bit: exact ties at the boundary all count as neighbours.
 
-use crate::data::{Kind, Rows, Table};
+use super::ranges::Ranges;
+use crate::data::{Kind, Table};
 use crate::filters::AttributeRange;
 use crate::learner::Result;
 use crate::options::{Component, Entry, Options};
@@ -86,45 +87,5 @@ impl Distance {
             terms[at] = if self.is_squared { difference * difference } else { difference.abs() };
         }
         crate::numeric::sum(terms)
-    }
-}
-
-/// The least and greatest known value of each attribute that counts. A nominal attribute's range is empty.
-#[derive(Clone)]
-pub struct Ranges {
-    pub lows: Vec<f64>,
-    pub highs: Vec<f64>,
-    pub is_nominal: Vec<bool>,
-}
-
-impl Ranges {
-    pub fn of(rows: &Rows, attributes: &[usize]) -> Self {
-        let columns = || attributes.iter().map(|&attribute| &rows.columns()[attribute]);
-        let extremes = columns().map(|column| {
-            let (ids, numbers) = (if column.is_numeric() { rows.ids() } else { &[] }, column.numbers());
-            let widen =
-                |(low, high): (f64, f64), x: f64| (if x < low { x } else { low }, if x > high { x } else { high });
-            ids.iter().map(|&row| numbers[row as usize]).fold((f64::INFINITY, f64::NEG_INFINITY), widen)
-        });
-        let (lows, highs) = extremes.unzip();
-        Self { lows, highs, is_nominal: columns().map(|column| column.is_nominal()).collect() }
-    }
-
-    /// Takes in a row's values, and returns whether any range grew.
-    pub fn widen(&mut self, values: &[f64]) -> bool {
-        let mut grew = false;
-        for (((low, high), &is_nominal), &value) in
-            self.lows.iter_mut().zip(&mut self.highs).zip(&self.is_nominal).zip(values)
-        {
-            let (is_lower, is_higher) = (!is_nominal & (value < *low), !is_nominal & (value > *high));
-            (*low, *high) = (if is_lower { value } else { *low }, if is_higher { value } else { *high });
-            grew |= is_lower | is_higher;
-        }
-        grew
-    }
-
-    pub fn contains(&self, other: &Self) -> bool {
-        self.lows.iter().zip(&other.lows).all(|(own, other)| own <= other)
-            && self.highs.iter().zip(&other.highs).all(|(own, other)| own >= other)
     }
 }

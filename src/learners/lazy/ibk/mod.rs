@@ -2,8 +2,12 @@
 
 mod distance;
 mod index;
+mod nearest;
 mod neighbours;
+mod probe;
+mod ranges;
 mod search;
+mod space;
 
 pub use distance::{DISTANCES, SEARCH};
 
@@ -12,8 +16,10 @@ use crate::learner::{Capabilities, Context, Learner, Model, Predictions, Result}
 use crate::learners::rules::zero_r::Prior;
 use crate::numeric::first_max;
 use crate::options::{Entry, Options};
-use distance::{Distance, Ranges, Search};
-use neighbours::{Finder, Neighbour};
+use distance::{Distance, Search};
+use nearest::Neighbour;
+use neighbours::Finder;
+use ranges::Ranges;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub static ENTRY: Entry<dyn Learner> = Entry {
@@ -108,15 +114,16 @@ impl Memory {
         let (rows, classes) = (self.data.len() as f64, self.data.class_count());
         answer.fill(if classes > 0 { 1.0 / rows } else { 0.0 });
         let mut total = classes as f64 / rows;
+        let (ids, weights, numbers) = (self.data.ids(), self.data.weights(), self.data.class().numbers());
+        let labels: &[u32] = if classes > 0 { &self.data.class().codes().of_row } else { &[] };
         for neighbour in neighbours {
             let closeness = match self.options.weighting {
                 Weighting::Equal => 1.0,
                 Weighting::Inverse => 1.0 / (self.spread(neighbour) + 0.001),
                 Weighting::Similarity => 1.0 - self.spread(neighbour),
             };
-            let (vote, target) =
-                (closeness * self.data.weights()[neighbour.item as usize], self.target(neighbour.item as usize));
-            let (class, term) = if classes > 0 { (target as usize, vote) } else { (0, target * vote) };
+            let (vote, row) = (closeness * weights[neighbour.item as usize], ids[neighbour.item as usize] as usize);
+            let (class, term) = if classes > 0 { (labels[row] as usize, vote) } else { (0, numbers[row] * vote) };
             answer[class] += term;
             total += vote;
         }

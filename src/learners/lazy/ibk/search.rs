@@ -1,11 +1,14 @@
 //! Searching the index for the points whose lower bounds are small.
+//!
+//! Queries that lie near each other walk the tree as a team, so that a leaf comes from memory once for all of them.
 
-use super::index::{FAN, Index, LEAF, PARTS};
+use super::index::{FAN, Index, LEAF, PARTS, STRIDE, Sides, Strip};
+use super::probe::{Gap, Probe};
+use crate::numeric::simd::with_simd;
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
-/// A leaf is abandoned after each so many axes if all its points are already too far.
-const STRIDE: usize = 12;
+pub const TEAM: usize = 32;
 
 pub trait Visitor {
     /// Takes a point and the bound of its distance, and returns the greatest bound that is still of interest.
@@ -20,149 +23,217 @@ impl Index {
         if self.is_exact {
             return distance as f32;
         }
-        let (axes, distance) = (self.caps.len() as f64, distance / self.unit);
+        let (axes, distance) = (self.axes.len() as f64, distance / self.power(self.length));
         let widened =
             if self.is_squared { (distance.sqrt() + 1.2e-7 * axes.sqrt()).powi(2) } else { distance + 1.2e-7 * axes };
         (widened * (1.0 + 2.4e-7 * (axes + 4.0))) as f32
     }
 
-    /// Visits every point whose bound from `point` is within the visitor's limit, mostly nearest first.
-    #[inline(always)]
-    pub fn search<S: Simd>(&self, simd: S, point: u32, visitor: &mut impl Visitor) {
-        if self.is_squared {
-            self.walk::<S, true>(simd, point, visitor)
-        } else {
-            self.walk::<S, false>(simd, point, visitor)
-        }
-    }
-
-    #[inline(always)]
-    fn walk<S: Simd, const SQUARED: bool>(&self, simd: S, point: u32, visitor: &mut impl Visitor) {
-        let query = &self.queries[point as usize * self.caps.len()..][..self.caps.len()];
-        let (top, home, infinity) =
-            (self.boxes.len() - 1, self.place(point) as usize / LEAF, f32x16::splat(simd, f32::INFINITY));
-        // For each level on the way down: the node, and the bounds of its children that are still to be visited.
-        let mut path = [(0, infinity); 8];
-        path[top].1 = self.box_bounds::<S, SQUARED>(simd, top, 0, query);
-        let (mut level, mut limit, mut next_leaf) = (top, f32::MAX, Some(home));
-        loop {
-            if let Some(leaf) = next_leaf.take() {
-                limit = self.scan::<S, SQUARED>(simd, leaf, point, query, limit, visitor);
-            }
-            let (node, bounds) = &mut path[level];
-            let nearest = bounds.reduce_min();
-            if nearest > limit {
-                if level == top {
-                    return;
-                }
-                level += 1;
-                continue;
-            }
-            let lane = bounds.simd_eq(nearest).to_bitmask().trailing_zeros();
-            *bounds = f32x16::from_fn(simd, |lane| lane as f32).simd_eq(lane as f32).select(infinity, *bounds);
-            let child = *node * FAN + lane as usize;
-            if level > 0 {
-                level -= 1;
-                path[level] = (child, self.box_bounds::<S, SQUARED>(simd, level, child, query));
-            } else if child != home {
-                next_leaf = Some(child);
-            }
-        }
-    }
-
-    /// The bounds of a node's boxes; infinite for those that it lacks.
-    #[inline(always)]
-    fn box_bounds<S: Simd, const SQUARED: bool>(&self, simd: S, level: usize, node: usize, query: &[f32]) -> f32x16<S> {
-        let mut sums = f32x16::splat(simd, 0.0);
-        for ((sides, &at), &cap) in self.boxes[level][node * query.len()..].iter().zip(query).zip(&self.caps) {
-            let nearest = f32x16::load_array(simd, sides.lows).max(at).min(f32x16::load_array(simd, sides.highs));
-            sums += term::<S, SQUARED>(nearest - at).min(cap);
-        }
-        let children = self.points.len().div_ceil(LEAF * FAN.pow(level as u32)) - node * FAN;
-        f32x16::from_fn(simd, |lane| lane as f32)
-            .simd_lt(children as f32)
-            .select(sums, f32x16::splat(simd, f32::INFINITY))
-    }
-
-    #[inline(always)]
-    fn scan<S: Simd, const SQUARED: bool>(
-        &self,
-        simd: S,
-        leaf: usize,
-        point: u32,
-        query: &[f32],
-        mut limit: f32,
-        visitor: &mut impl Visitor,
-    ) -> f32 {
-        let strips = &self.strips[leaf * query.len()..][..query.len()];
-        let (mut sums, is_plain) = ([f32x16::splat(simd, 0.0); PARTS], SQUARED && !self.has_caps);
-        for ((strips, query), caps) in strips.chunks(STRIDE).zip(query.chunks(STRIDE)).zip(self.caps.chunks(STRIDE)) {
-            for ((strip, &at), &cap) in strips.iter().zip(query).zip(caps) {
-                for (sum, part) in sums.iter_mut().zip(&strip.0) {
-                    let difference = f32x16::load_array_ref(simd, part) - at;
-                    *sum = if is_plain {
-                        difference.mul_add(difference, *sum)
-                    } else {
-                        *sum + term::<S, SQUARED>(difference).min(cap)
-                    };
-                }
-            }
-            if !least(&sums).simd_le(limit).any_true() {
-                return limit;
-            }
-        }
-        self.raise_for_gaps::<S, SQUARED>(&mut sums, leaf, point, query);
-        let points = &self.points[leaf * LEAF..];
-        loop {
-            let bound = least(&sums).reduce_min();
-            if bound > limit {
-                return limit;
-            }
-            let mut lanes = 0;
-            for (part, sum) in sums.iter_mut().enumerate() {
-                let is_least = sum.simd_eq(bound);
-                lanes |= is_least.to_bitmask() << (part * FAN);
-                *sum = is_least.select(f32x16::splat(simd, f32::INFINITY), *sum);
-            }
-            while let Some(&point) = points.get(lanes.trailing_zeros() as usize).filter(|_| lanes != 0) {
-                limit = visitor.visit(point, bound).min(f32::MAX);
-                lanes &= lanes - 1;
-            }
-        }
-    }
-
-    /// Where either value is missing, replaces the stand-in's term by the least that the true one can be.
-    #[inline(always)]
-    fn raise_for_gaps<S: Simd, const SQUARED: bool>(
-        &self,
-        sums: &mut [f32x16<S>; PARTS],
-        leaf: usize,
-        point: u32,
-        query: &[f32],
-    ) {
-        let (simd, place) = (sums[0].token(), self.place(point) as usize);
-        for (at, &axis) in self.gappy.iter().enumerate() {
-            let own = self.gaps[place / LEAF * self.gappy.len() + at].0.as_flattened()[place % LEAF];
-            let (gaps, strip) = (&self.gaps[leaf * self.gappy.len() + at], &self.strips[leaf * query.len() + axis]);
-            for ((sum, gaps), part) in sums.iter_mut().zip(&gaps.0).zip(&strip.0) {
-                let (gaps, used) = (
-                    f32x16::load_array_ref(simd, gaps),
-                    term::<S, SQUARED>(f32x16::load_array_ref(simd, part) - query[axis]),
-                );
-                let least =
-                    if own < 0.0 { gaps.abs() } else { gaps.simd_lt(0.0).select(f32x16::splat(simd, own), used) };
-                *sum += least - used;
-            }
+    /// Shows each visitor every point whose bound from its probe is within its limit, mostly nearest first.
+    pub fn search<V: Visitor>(&self, probes: &[Probe], visitors: &mut [V]) {
+        let limits = [f32::MAX; TEAM];
+        match self.is_squared {
+            true => with_simd!(simd => Team::<_, V, true> { simd, index: self, probes, visitors, limits }.walk()),
+            false => with_simd!(simd => Team::<_, V, false> { simd, index: self, probes, visitors, limits }.walk()),
         }
     }
 }
 
-#[inline(always)]
-fn term<S: Simd, const SQUARED: bool>(difference: f32x16<S>) -> f32x16<S> {
-    if SQUARED { difference * difference } else { difference.abs() }
+struct Team<'a, S, V, const SQUARED: bool> {
+    simd: S,
+    index: &'a Index,
+    probes: &'a [Probe],
+    visitors: &'a mut [V],
+    limits: [f32; TEAM],
+}
+
+/// A node on the way down.
+struct Stop {
+    node: usize,
+    /// Each child's bound from each member.
+    bounds: [[f32; TEAM]; FAN],
+    /// The least of those for each child that is still to be visited.
+    nearest: [f32; FAN],
+}
+
+impl<S: Simd, V: Visitor, const SQUARED: bool> Team<'_, S, V, SQUARED> {
+    #[inline(always)]
+    fn walk(&mut self) {
+        for member in 0..self.probes.len() {
+            self.scan(self.probes[member].home, [member]);
+        }
+        let mut path = Vec::with_capacity(self.index.boxes.len());
+        path.push(self.stop(self.index.boxes.len() - 1, 0, (1 << self.probes.len()) - 1));
+        while let (level, Some(stop)) = (self.index.boxes.len() - path.len(), path.last_mut()) {
+            let nearest = f32x16::load_array(self.simd, stop.nearest);
+            let least = nearest.reduce_min();
+            if least == f32::INFINITY {
+                path.pop();
+                continue;
+            }
+            let lane = nearest.simd_eq(least).to_bitmask().trailing_zeros() as usize % FAN;
+            stop.nearest[lane] = f32::INFINITY;
+            let (child, members) = (stop.node * FAN + lane, self.interested(&stop.bounds[lane]));
+            if level == 0 {
+                self.scan_in_pairs(child, members);
+            } else if members != 0 {
+                path.push(self.stop(level - 1, child, members));
+            }
+        }
+    }
+
+    /// The members whose limits these bounds are within, as bits.
+    #[inline(always)]
+    fn interested(&self, bounds: &[f32; TEAM]) -> u64 {
+        let mut members = 0;
+        for first in (0..TEAM).step_by(FAN) {
+            let limits = f32x16::from_slice(self.simd, &self.limits[first..first + FAN]);
+            members |= f32x16::from_slice(self.simd, &bounds[first..first + FAN]).simd_le(limits).to_bitmask() << first;
+        }
+        members
+    }
+
+    #[inline(always)]
+    fn stop(&self, level: usize, node: usize, mut members: u64) -> Stop {
+        let (index, infinity) = (self.index, f32x16::splat(self.simd, f32::INFINITY));
+        let sides = &index.boxes[level][node * index.axes.len()..][..index.axes.len()];
+        let children = index.points.len().div_ceil(LEAF * FAN.pow(level as u32)) - node * FAN;
+        let (lanes, mut nearest) = (f32x16::from_fn(self.simd, |lane| lane as f32), infinity);
+        let mut by_child = [[f32::INFINITY; TEAM]; FAN];
+        while let Some(member) = take_first(&mut members) {
+            let (probe, bounds) = (&self.probes[member], self.box_bounds(sides, &self.probes[member]));
+            let home = if level == 0 && probe.home / FAN == node { (probe.home % FAN) as f32 } else { -1.0 };
+            let is_open = lanes.simd_lt(children as f32) & !lanes.simd_eq(home) & bounds.simd_le(self.limits[member]);
+            let bounds = is_open.select(bounds, infinity);
+            nearest = nearest.min(bounds);
+            by_child.iter_mut().zip(bounds.to_array()).for_each(|(child, bound)| child[member] = bound);
+        }
+        Stop { node, bounds: by_child, nearest: nearest.to_array() }
+    }
+
+    #[inline(always)]
+    fn box_bounds(&self, sides: &[Sides], probe: &Probe) -> f32x16<S> {
+        let mut sums = f32x16::splat(self.simd, 0.0);
+        for gap in &probe.gaps {
+            sums += self.gap_term(gap, &sides[gap.axis].lows, &sides[gap.axis].highs);
+        }
+        for ((sides, &at), &cap) in sides.iter().zip(&probe.coordinates).zip(&probe.caps) {
+            let (lows, highs) = (f32x16::load_array(self.simd, sides.lows), f32x16::load_array(self.simd, sides.highs));
+            sums += Self::term(lows.max(at).min(highs) - at).min(cap);
+        }
+        sums
+    }
+
+    /// Two members at a time halve the loads, and give enough separate sums to keep the multipliers busy.
+    #[inline(always)]
+    fn scan_in_pairs(&mut self, leaf: usize, mut members: u64) {
+        while let Some(first) = take_first(&mut members) {
+            match take_first(&mut members) {
+                Some(second) => self.scan(leaf, [first, second]),
+                None => self.scan(leaf, [first]),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn scan<const N: usize>(&mut self, leaf: usize, members: [usize; N]) {
+        let (axes, probes) = (self.index.axes.len(), self.probes);
+        let strips = &self.index.strips[leaf * axes..][..axes];
+        let mut sums = [[f32x16::splat(self.simd, 0.0); PARTS]; N];
+        for (sums, &member) in sums.iter_mut().zip(&members) {
+            for gap in &probes[member].gaps {
+                for (sum, part) in sums.iter_mut().zip(&strips[gap.axis].0) {
+                    *sum += self.gap_term(gap, part, part);
+                }
+            }
+        }
+        for (stride, (strips, &needs_caps)) in strips.chunks(STRIDE).zip(&self.index.needs_caps).enumerate() {
+            match needs_caps || !SQUARED {
+                true => self.add_terms::<N, true>(&mut sums, strips, stride * STRIDE, members),
+                false => self.add_terms::<N, false>(&mut sums, strips, stride * STRIDE, members),
+            }
+            let mut is_open = false;
+            for (sums, &member) in sums.iter().zip(&members) {
+                is_open |= least(sums).simd_le(self.limits[member]).any_true();
+            }
+            if !is_open {
+                return;
+            }
+        }
+        for (sums, member) in sums.into_iter().zip(members) {
+            self.visit(leaf, member, sums);
+        }
+    }
+
+    /// `strips` are those of the axes from `first` on.
+    #[inline(always)]
+    fn add_terms<const N: usize, const CAPPED: bool>(
+        &self,
+        sums: &mut [[f32x16<S>; PARTS]; N],
+        strips: &[Strip],
+        first: usize,
+        members: [usize; N],
+    ) {
+        let mut queries: [(&[f32], &[f32]); N] = [(&[], &[]); N];
+        for (query, member) in queries.iter_mut().zip(members) {
+            let Probe { coordinates, caps, .. } = &self.probes[member];
+            *query = (&coordinates[first..][..strips.len()], &caps[first..][..strips.len()]);
+        }
+        for (axis, strip) in strips.iter().enumerate() {
+            for (sums, (coordinates, caps)) in sums.iter_mut().zip(queries) {
+                for (sum, part) in sums.iter_mut().zip(&strip.0) {
+                    let difference = f32x16::load_array_ref(self.simd, part) - coordinates[axis];
+                    *sum = match CAPPED {
+                        true => *sum + Self::term(difference).min(caps[axis]),
+                        false => difference.mul_add(difference, *sum),
+                    };
+                }
+            }
+        }
+    }
+
+    /// Shows a member the leaf's points in ascending order of their bounds, until these pass its limit.
+    #[inline(always)]
+    fn visit(&mut self, leaf: usize, member: usize, mut bounds: [f32x16<S>; PARTS]) {
+        let points = &self.index.points[leaf * LEAF..];
+        while let bound = least(&bounds).reduce_min()
+            && bound <= self.limits[member]
+        {
+            let mut lanes = 0;
+            for (part, bounds) in bounds.iter_mut().enumerate() {
+                let is_least = bounds.simd_eq(bound);
+                lanes |= is_least.to_bitmask() << (part * FAN);
+                *bounds = is_least.select(f32x16::splat(self.simd, f32::INFINITY), *bounds);
+            }
+            while let Some(&point) = take_first(&mut lanes).and_then(|lane| points.get(lane)) {
+                self.limits[member] = self.visitors[member].visit(point, bound).min(f32::MAX);
+            }
+        }
+    }
+
+    /// The least term of any coordinate from `lows` to `highs`.
+    #[inline(always)]
+    fn gap_term(&self, gap: &Gap, lows: &[f32; FAN], highs: &[f32; FAN]) -> f32x16<S> {
+        let rising = f32x16::load_array_ref(self.simd, lows).mul_add(gap.lines[0].0, gap.lines[0].1);
+        let falling = f32x16::load_array_ref(self.simd, highs).mul_add(gap.lines[1].0, gap.lines[1].1);
+        Self::term(rising.max(falling).max(gap.least).min(gap.most))
+    }
+
+    #[inline(always)]
+    fn term(difference: f32x16<S>) -> f32x16<S> {
+        if SQUARED { difference * difference } else { difference.abs() }
+    }
 }
 
 #[inline(always)]
 fn least<S: Simd>(sums: &[f32x16<S>; PARTS]) -> f32x16<S> {
     sums[0].min(sums[1]).min(sums[2].min(sums[3]))
+}
+
+/// Clears the lowest bit, and returns its place.
+#[inline(always)]
+fn take_first(bits: &mut u64) -> Option<usize> {
+    let first = (*bits != 0).then_some(bits.trailing_zeros() as usize);
+    *bits &= bits.wrapping_sub(1);
+    first
 }

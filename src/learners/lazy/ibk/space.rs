@@ -1,0 +1,119 @@
+//! Rows as points with an index, and what repeated queries have learnt about them. A table's folds share one.
+
+use super::distance::Distance;
+use super::index::Index;
+use super::nearest::{Nearest, Neighbour};
+use super::ranges::Ranges;
+use super::search::{TEAM, Visitor};
+use crate::data::Rows;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+
+/// Shortlists assume that a fold has some of an incomplete attribute's this many lowest and highest values.
+const EXTREMES: usize = 8;
+/// How many rows a shortlist holds before ties, and the most that are worth keeping with them.
+const SHORTLIST: (usize, usize) = (12, 200);
+
+pub struct Space {
+    pub width: usize,
+    values: Vec<f64>,
+    /// Shortlists hold under any ranges between these two, and the index under any within the second.
+    narrowest: Ranges,
+    pub widest: Ranges,
+    pub index: Index,
+    /// A point that is asked about twice will be asked about often, as in repeated runs, and gets a shortlist.
+    shortlists: Vec<(AtomicBool, OnceLock<Shortlist>)>,
+}
+
+/// Every point whose bound from one point is at most `horizon`, in ascending order.
+pub struct Shortlist {
+    pub points: Vec<(f32, u32)>,
+    pub horizon: f32,
+}
+
+impl Space {
+    pub fn new(distance: &Distance, attributes: &[usize], parts: &[&Rows], narrowest: Ranges) -> Self {
+        let (width, count) = (attributes.len(), parts.iter().map(|rows| rows.len()).sum());
+        let mut values = Vec::with_capacity(count * width);
+        for rows in parts {
+            for &row in rows.ids() {
+                values.extend(attributes.iter().map(|&attribute| rows.columns()[attribute].value(row)));
+            }
+        }
+        let mut widest = narrowest.clone();
+        values.chunks_exact(width.max(1)).for_each(|point| _ = widest.widen(point));
+        let index = Index::new(distance, &values, count, &widest);
+        Self { width, values, narrowest, widest, index, shortlists: (0..count).map(|_| Default::default()).collect() }
+    }
+
+    pub fn of_table(distance: &Distance, attributes: &[usize], training: &Rows) -> Arc<Self> {
+        let table = training.table();
+        table.memo().get_by((distance.is_squared, distance.is_scaled, attributes.to_vec()), || {
+            let mut narrowest = Ranges::of(&Rows::new(table.clone(), Vec::new()), attributes);
+            for (at, &attribute) in attributes.iter().enumerate().filter(|&(_, &at)| table.columns()[at].has_missing())
+            {
+                let mut known: Vec<f64> =
+                    table.columns()[attribute].numbers().iter().copied().filter(|x| !x.is_nan()).collect();
+                if let Some(last) = known.len().checked_sub(EXTREMES).filter(|&last| last >= EXTREMES) {
+                    narrowest.lows[at] = *known.select_nth_unstable_by(EXTREMES - 1, f64::total_cmp).1;
+                    narrowest.highs[at] = *known.select_nth_unstable_by(last, f64::total_cmp).1;
+                }
+            }
+            Self::new(distance, attributes, &[&Rows::all(table.clone())], narrowest)
+        })
+    }
+
+    pub fn point_count(&self) -> usize {
+        self.shortlists.len()
+    }
+
+    #[inline]
+    pub fn point(&self, point: u32) -> &[f64] {
+        &self.values[point as usize * self.width..][..self.width]
+    }
+
+    /// Whether shortlists are valid under these ranges and any wider, and likely to hold `k` training rows.
+    pub fn shortlists_serve(&self, k: usize, ranges: &Ranges) -> bool {
+        2 * k <= SHORTLIST.0 && ranges.contains(&self.narrowest)
+    }
+
+    #[inline]
+    pub fn shortlist(&self, point: u32) -> Option<&Shortlist> {
+        self.shortlists[point as usize].1.get()
+    }
+
+    /// Notes that these points are asked about, and makes shortlists for those that were before.
+    pub fn ask_about(&self, points: impl Iterator<Item = u32>) {
+        let is_due = |&point: &u32| {
+            let (was_asked, shortlist) = &self.shortlists[point as usize];
+            shortlist.get().is_none() && was_asked.swap(true, Ordering::Relaxed)
+        };
+        for team in points.filter(is_due).collect::<Vec<u32>>().chunks(TEAM) {
+            let probe = |&point: &u32| self.index.probe(point, self.point(point), &self.narrowest, &self.widest);
+            let mut nearest: Vec<Nearest> = team.iter().map(|_| Nearest::new(SHORTLIST.0)).collect();
+            self.index.search(&team.iter().map(probe).collect::<Vec<_>>(), &mut nearest);
+            for (&point, nearest) in team.iter().zip(&nearest) {
+                self.shortlists[point as usize].1.get_or_init(|| Shortlist::of(nearest));
+            }
+        }
+    }
+}
+
+impl Shortlist {
+    fn of(nearest: &Nearest) -> Self {
+        if nearest.found.len() > SHORTLIST.1 {
+            return Self { points: Vec::new(), horizon: -1.0 };
+        }
+        let points = nearest.found.iter().map(|near| (near.distance as f32, near.item)).collect();
+        Self { points, horizon: nearest.radius() as f32 }
+    }
+}
+
+/// As a visitor it gathers the points of the lowest bounds.
+impl Visitor for Nearest {
+    #[inline(always)]
+    fn visit(&mut self, point: u32, bound: f32) -> f32 {
+        self.offer(Neighbour { distance: bound.into(), item: point });
+        self.radius() as f32
+    }
+}

@@ -1,8 +1,7 @@
 //! RandomTree: an unpruned tree that tries a few randomly drawn attributes at each node (Breiman 2001, *Random
 //! forests*).
 
-use super::exact::{Grower, Limits, Ordering};
-use super::parts::Case;
+use super::exact::{Grower, Limits, Node, Ordering};
 use crate::data::View;
 use crate::learner::{Capabilities, Context, Learner, Model, Result};
 use crate::learners::rules::zero_r::Prior;
@@ -55,9 +54,9 @@ impl Learner for RandomTree {
         let mut draws =
             Draws { random: data.data_seeded(self.seed), pool: (0..count as u32).collect(), tries, drawn: Vec::new() };
         let ordering = Ordering::Shared { first_tried_wins: self.first_drawn_wins };
-        let (mut grower, mut cases) = Grower::new(&data, ordering, self.limits, context);
-        draws.grow(&mut grower, 0, &mut cases)?;
-        Ok(grower.tree.finish())
+        let (mut grower, root) = Grower::new(&data, ordering, self.limits, context);
+        draws.grow(&mut grower, root, root)?;
+        Ok(grower.tree.finish(0.0))
     }
 
     fn with_seed(&self, seed: i64) -> Option<Arc<dyn Learner>> {
@@ -74,11 +73,16 @@ struct Draws {
 }
 
 impl Draws {
-    fn grow(&mut self, grower: &mut Grower, node: usize, cases: &mut [Case]) -> Result<()> {
-        if cases.is_empty() || grower.is_leaf(node) {
-            return Ok(());
+    fn grow(&mut self, grower: &mut Grower, node: Node, parent: Node) -> Result<()> {
+        if grower.open(node) && self.find_split(grower, node)? {
+            return grower.split(node, |grower, child| self.grow(grower, child, node));
         }
-        // If none of the first attributes gains anything, more are drawn one at a time.
+        grower.make_leaf(node, parent);
+        Ok(())
+    }
+
+    /// If none of the first attributes gains anything, more are drawn one at a time.
+    fn find_split(&mut self, grower: &mut Grower, node: Node) -> Result<bool> {
         let (mut left, mut wanted) = (self.pool.len(), self.tries);
         while left > 0 {
             self.drawn.clear();
@@ -88,11 +92,11 @@ impl Draws {
                 left -= 1;
                 self.pool.swap(place, left);
             }
-            if let Some(split) = grower.best_split(node, cases, &self.drawn)? {
-                return grower.split(node, &split, cases, |grower, _, child, cases| self.grow(grower, child, cases));
+            if grower.best_split(node, &self.drawn)?.is_some() {
+                return Ok(true);
             }
             wanted = 1;
         }
-        Ok(())
+        Ok(false)
     }
 }

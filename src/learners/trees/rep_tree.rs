@@ -1,7 +1,7 @@
 //! REPTree: a tree by information gain or variance, with reduced-error pruning (Quinlan 1987, *Simplifying decision
 //! trees*) and then refitted to the pruning rows.
 
-use super::exact::{Grower, Limits, Ordering, Split, Tree};
+use super::exact::{Grower, Limits, Node, Ordering, Split, Sums};
 use super::parts::{self, Case};
 use crate::data::View;
 use crate::learner::{Capabilities, Context, Learner, Model, Result};
@@ -60,13 +60,16 @@ impl Learner for RepTree {
             let fold = growing.fold(self.folds, 0, Some(&mut random));
             (growing, held_out) = (fold.train, parts::in_order(&fold.test));
         }
-        let (mut grower, mut cases) = Grower::new(&growing, Ordering::ByAttribute, self.limits, context);
-        grower.tree.smoothing =
-            self.initial_count / if self.spread_count { data.prediction_width() as f64 } else { 1.0 };
-        let pruner = Pruner { options: self, data, attributes: (0..data.columns().len() as u32).collect() };
-        pruner.grow(&mut grower, (0, 0), &mut cases, &held_out)?;
-        pruner.refit(&mut grower.tree, 0, &held_out);
-        Ok(grower.tree.finish())
+        let (mut grower, root) = Grower::new(&growing, Ordering::ByAttribute, self.limits, context);
+        let pruner = Pruner {
+            options: self,
+            data,
+            attributes: (0..data.columns().len() as u32).collect(),
+            keys: (0..if data.class().is_numeric() { 2 } else { data.class_count() as u32 }).collect(),
+            smoothing: self.initial_count / if self.spread_count { data.prediction_width() as f64 } else { 1.0 },
+        };
+        pruner.grow(&mut grower, root, &Fit::default(), &held_out)?;
+        Ok(grower.tree.finish(pruner.smoothing))
     }
 
     fn with_seed(&self, seed: i64) -> Option<Arc<dyn Learner>> {
@@ -78,75 +81,81 @@ struct Pruner<'a> {
     options: &'a RepTree,
     data: &'a View,
     attributes: Vec<u32>,
+    /// All that a node can have sums for.
+    keys: Vec<u32>,
+    smoothing: f64,
+}
+
+/// A node's class weights, or its mean and weight, without and with the held-out cases.
+#[derive(Default)]
+struct Fit {
+    grown: Vec<f64>,
+    refitted: Vec<f64>,
 }
 
 impl Pruner<'_> {
-    /// Grows and prunes a subtree, refits all but its root, and returns its cost on the held-out cases.
-    fn grow(
-        &self,
-        grower: &mut Grower,
-        (node, parent): (usize, usize),
-        cases: &mut [Case],
-        held_out: &[Case],
-    ) -> Result<f64> {
-        let own_cost = self.cost(&grower.tree, if cases.is_empty() { parent } else { node }, held_out);
+    /// Grows, prunes and refits a subtree, and returns its cost on the held-out cases.
+    fn grow(&self, grower: &mut Grower, node: Node, parent: &Fit, held_out: &[Case]) -> Result<f64> {
+        let (mut grown, sums) = (vec![0.0; self.keys.len()], grower.sums(node));
+        sums.keys.iter().zip(sums.values).for_each(|(&key, &value)| grown[key as usize] = value);
+        let own_cost = self.cost(if node.is_empty { &parent.grown } else { &grown }, held_out);
+        let stays_empty = node.is_empty && held_out.iter().all(|case| case.weight == 0.0);
+        let refitted = if stays_empty { parent.refitted.clone() } else { self.refitted(&grown, held_out) };
+        let (fit, mark) = (Fit { grown, refitted }, grower.tree.mark());
         // No subtree can beat a cost of 0, so it need not be grown.
-        if cases.is_empty() || (self.options.prune && own_cost == 0.0) || grower.is_leaf(node) {
-            return Ok(own_cost);
+        if !(self.options.prune && own_cost == 0.0)
+            && grower.open(node)
+            && let Some(split) = grower.best_split(node, &self.attributes)?
+            && self.has_two_branches(split)
+        {
+            let columns = self.data.columns();
+            let test = split.test_for_any_row(columns[split.test.attribute].codes());
+            let (dealt, mut cost) = (parts::deal_in_order(&test, &split.shares, columns, held_out), 0.0);
+            grower.split(node, |grower, child| {
+                cost += self.grow(grower, child, &fit, &dealt[child.branch])?;
+                Ok(())
+            })?;
+            if !(self.options.prune && cost >= own_cost) {
+                return Ok(cost);
+            }
+            grower.tree.undo(mark);
         }
-        let Some(split) =
-            grower.best_split(node, cases, &self.attributes)?.filter(|split| self.has_two_branches(split))
-        else {
-            return Ok(own_cost);
-        };
-        let (dealt, mut cost) = (parts::deal_in_order(&split.test, &split.shares, self.data.columns(), held_out), 0.0);
-        grower.split(node, &split, cases, |grower, branch, child, cases| {
-            cost += self.grow(grower, (child, node), cases, &dealt[branch])?;
-            self.refit(&mut grower.tree, child, &dealt[branch]);
-            Ok(())
-        })?;
-        if self.options.prune && cost >= own_cost {
-            grower.tree.set_empty(node, false);
-            return Ok(own_cost);
-        }
-        Ok(cost)
+        grower.tree.set_leaf(node.id, Sums { keys: &self.keys, values: &fit.refitted });
+        Ok(own_cost)
     }
 
     fn has_two_branches(&self, split: &Split) -> bool {
         let weight = |sums: &[f64]| if self.data.class().is_numeric() { sums[1] } else { numeric::sum(sums) };
-        let branches = split.table.chunks_exact(split.table.len() / split.shares.len());
-        branches.filter(|sums| weight(sums) >= self.options.limits.least_weight).count() >= 2
+        let weights = (0..split.shares.len()).map(|branch| weight(split.sums(branch).values));
+        weights.filter(|&weight| weight >= self.options.limits.least_weight).count() >= 2
     }
 
-    fn cost(&self, tree: &Tree, node: usize, held_out: &[Case]) -> f64 {
-        let answer = tree.own_answer(node);
+    fn cost(&self, sums: &[f64], held_out: &[Case]) -> f64 {
+        let mut answer: Vec<f64> = sums.iter().map(|weight| weight + self.smoothing).collect();
+        numeric::normalize(&mut answer);
         let (numbers, majority) = (self.data.class().numbers(), first_max(&answer) as u32);
         let loss = |case: &Case| match numbers.get(case.row as usize) {
-            Some(target) => (answer[0] - target) * (answer[0] - target),
+            Some(target) => (sums[0] - target) * (sums[0] - target),
             None => f64::from(u8::from(case.class != majority)),
         };
         held_out.iter().fold(0.0, |cost, case| cost + loss(case) * case.weight)
     }
 
-    /// Takes the held-out cases into a node's answer.
-    fn refit(&self, tree: &mut Tree<'_>, node: usize, held_out: &[Case]) {
-        let weight = held_out.iter().fold(0.0, |sum, case| sum + case.weight);
-        if !self.options.prune || (tree.is_empty(node) && weight <= 0.0) {
-            return;
+    fn refitted(&self, sums: &[f64], held_out: &[Case]) -> Vec<f64> {
+        if !self.options.prune {
+            return sums.to_vec();
         }
-        if tree.is_empty(node) {
-            tree.set_empty(node, false);
-        }
-        let sums = tree.sums_mut(node);
         if self.data.class().is_numeric() {
-            let sum = held_out
-                .iter()
-                .fold(0.0, |sum, case| sum + case.weight * self.data.class().numbers()[case.row as usize]);
-            (sums[0], sums[1]) = ((sums[0] * sums[1] + sum) / (sums[1] + weight), sums[1] + weight);
-        } else {
-            let mut classes = vec![0.0; sums.len()];
-            held_out.iter().for_each(|case| classes[case.class as usize] += case.weight);
-            sums.iter_mut().zip(classes).for_each(|(sum, added)| *sum += added);
+            let numbers = self.data.class().numbers();
+            let weight = held_out.iter().fold(0.0, |sum, case| sum + case.weight);
+            let sum = held_out.iter().fold(0.0, |sum, case| sum + case.weight * numbers[case.row as usize]);
+            return vec![(sums[0] * sums[1] + sum) / (sums[1] + weight), sums[1] + weight];
         }
+        let mut classes = vec![0.0; sums.len()];
+        for run in held_out.chunk_by(|a, b| a.class == b.class) {
+            let sum = &mut classes[run[0].class as usize];
+            *sum = run.iter().fold(*sum, |sum, case| sum + case.weight);
+        }
+        sums.iter().zip(classes).map(|(sum, added)| sum + added).collect()
     }
 }

@@ -5,7 +5,7 @@
 
 use super::Split;
 use crate::data::{Column, View};
-use crate::learners::trees::parts::{Case, Test, deal_in_order};
+use crate::learners::trees::parts::{Case, Test, deal_in_order, in_order};
 use crate::numeric::sort;
 use std::sync::Arc;
 
@@ -53,10 +53,6 @@ impl<'a> Path<'a> {
         Self { data, ordering, training: Vec::new(), steps: vec![Step::default()], depth: 0 }
     }
 
-    pub fn depth(&self) -> usize {
-        self.depth
-    }
-
     pub fn push(&mut self, split: &Split) {
         let step = &mut self.steps[self.depth];
         step.test = Some(split.test);
@@ -68,7 +64,8 @@ impl<'a> Path<'a> {
     }
 
     pub fn enter(&mut self, branch: usize) {
-        self.steps[self.depth - 1].branch = branch;
+        let Some(parent) = self.depth.checked_sub(1) else { return };
+        self.steps[parent].branch = branch;
         self.steps[self.depth].tried.clear();
         self.steps[self.depth].lists.clear();
     }
@@ -86,7 +83,7 @@ impl<'a> Path<'a> {
 
     pub fn training_order(&mut self) -> &[Case] {
         if self.training.is_empty() {
-            self.training = super::parts::in_order(self.data);
+            self.training = in_order(self.data);
         }
         &self.training
     }
@@ -121,7 +118,7 @@ impl<'a> Path<'a> {
     fn root_order(&mut self, key: usize) -> Vec<Case> {
         let (mut cases, column) = (self.training_order().to_vec(), &self.data.columns()[key]);
         match self.ordering {
-            Ordering::ByAttribute if column.is_numeric() => sort_by(&mut cases, column),
+            Ordering::ByAttribute if column.is_numeric() => sort_by_each(&mut cases, [column].into_iter()),
             Ordering::ByAttribute => cases.sort_by_key(|case| column.is_missing(case.row)),
             Ordering::Shared { .. } => {}
         }
@@ -154,14 +151,20 @@ impl Step {
             unreachable!("a list is dealt only once it is final")
         };
         let sorting = self.tried[*done..turns].iter().map(|&attribute| &columns[attribute as usize]);
-        sorting.filter(|column| column.is_numeric()).for_each(|column| sort_by(cases, column));
+        sort_by_each(cases, sorting.filter(|column| column.is_numeric()));
         *done = turns;
         cases
     }
 }
 
-fn sort_by(cases: &mut Vec<Case>, column: &Column) {
-    let (codes, mut places) = (&column.codes().of_row[..], (0..cases.len() as u32).collect::<Vec<_>>());
-    sort::unstable_by_code(&mut places, |place| codes[cases[place as usize].row as usize]);
+fn sort_by_each<'a>(cases: &mut Vec<Case>, columns: impl Iterator<Item = &'a Arc<Column>>) {
+    let mut columns = columns.peekable();
+    if columns.peek().is_none() {
+        return;
+    }
+    let mut places: Vec<u32> = (0..cases.len() as u32).collect();
+    for codes in columns.map(|column| &column.codes().of_row[..]) {
+        sort::unstable_by_code(&mut places, |place| codes[cases[place as usize].row as usize]);
+    }
     *cases = places.into_iter().map(|place| cases[place as usize]).collect();
 }

@@ -1,6 +1,7 @@
 //! Scoring one attribute with Weka's sums, in the order of the cases given.
 
-use crate::data::{Codes, Column, View};
+use super::Split;
+use crate::data::{Codes, View};
 use crate::learners::trees::parts::{Case, Form, Test};
 use crate::numeric::{self, entropy, tolerant};
 use std::ops::RangeInclusive;
@@ -16,180 +17,220 @@ fn split_error(table: &[f64]) -> f64 {
     table.chunks_exact(3).filter(|moments| moments[2] > 0.0).fold(0.0, |sum, moments| sum + squared_error(moments))
 }
 
-/// A scored test. A numeric one sends values *below* its number to the first branch.
-pub struct Split {
-    pub test: Test,
-    pub gain: f64,
-    pub shares: Vec<f64>,
-    /// For each branch, with its share of the rows that lack the value: the class weights, or the mean and weight.
-    pub table: Vec<f64>,
-}
-
 /// What the rows of a table are summed into.
-#[derive(Clone, Copy)]
 pub enum Target<'a> {
-    /// The weights of this many classes.
-    Classes(usize),
+    /// The weights of the classes present at the node. The others would only add zeros to Weka's sums.
+    Classes {
+        present: Vec<u32>,
+        /// Each class's place among those present.
+        places: Vec<u32>,
+    },
     /// The [`Moments`] of these numbers.
     Numbers(&'a [f64]),
-}
-
-/// The sums of the known rows in each branch of a test.
-struct Known {
-    pub test: Test,
-    pub table: Vec<f64>,
-    /// For a numeric class, the moments of all those rows.
-    pub overall: Moments,
 }
 
 impl<'a> Target<'a> {
     pub fn of(data: &'a View) -> Self {
         if data.class().is_numeric() {
-            Self::Numbers(data.class().numbers())
-        } else {
-            Self::Classes(data.class_count())
+            return Self::Numbers(data.class().numbers());
         }
-    }
-
-    fn width(self) -> usize {
-        if let Self::Classes(count) = self { count } else { 3 }
+        let all: Vec<u32> = (0..data.class_count() as u32).collect();
+        Self::Classes { present: all.clone(), places: all }
     }
 
     #[inline]
-    fn add(self, sums: &mut [f64], case: &Case) {
+    fn width(&self) -> usize {
+        if let Self::Classes { present, .. } = self { present.len() } else { 3 }
+    }
+
+    #[inline(always)]
+    fn add(&self, sums: &mut [f64], case: &Case) {
         match self {
-            Self::Classes(_) => sums[case.class as usize] += case.weight,
+            Self::Classes { places, .. } => sums[places[case.class as usize] as usize] += case.weight,
             Self::Numbers(numbers) => {
                 let (y, w) = (numbers[case.row as usize], case.weight);
-                sums.iter_mut().zip([y * w, y * y * w, w]).for_each(|(sum, term)| *sum += term);
+                sums[..3].iter_mut().zip([y * w, y * y * w, w]).for_each(|(sum, term)| *sum += term);
             }
         }
     }
 
-    pub fn moments(self, cases: &[Case]) -> Moments {
+    pub fn moments(&self, cases: &[Case]) -> Moments {
         let mut moments = [0.0; 3];
         cases.iter().for_each(|case| self.add(&mut moments, case));
         moments
     }
+}
+
+/// Writes a node's splits, one at a time.
+pub struct Scorer<'a> {
+    target: Target<'a>,
+    /// RandomTree shares missing values equally where the known class weights are negligible, not just where 0.
+    equal_if_negligible: bool,
+    pub split: Split,
+    /// For a numeric class, the split's gain.
+    saved_error: f64,
+    missing: Vec<Case>,
+    sweep: Vec<f64>,
+}
+
+impl<'a> Scorer<'a> {
+    pub fn new(data: &'a View, equal_if_negligible: bool) -> Self {
+        let (target, split) = (Target::of(data), Split::default());
+        Self { target, equal_if_negligible, split, saved_error: 0.0, missing: Vec::new(), sweep: Vec::new() }
+    }
+
+    /// Narrows the tables to the classes of the node at hand.
+    pub fn set_classes(&mut self, classes: &[u32]) {
+        if let Target::Classes { present, places } = &mut self.target {
+            present.clear();
+            for (place, &class) in (0..).zip(classes) {
+                present.push(class);
+                places[class as usize] = place;
+            }
+        }
+    }
+
+    pub fn gain(&self) -> f64 {
+        let (Target::Classes { present, .. }, table) = (&self.target, &self.split.table) else {
+            return self.saved_error;
+        };
+        entropy::class_entropy(table, present.len()) - entropy::conditional_entropy(table, present.len())
+    }
 
     /// The test with a branch for each label.
-    pub fn by_label(self, attribute: usize, column: &Column, cases: &[Case], equal_if_negligible: bool) -> Split {
-        let (codes, width) = (column.codes(), self.width());
-        let (mut table, mut missing) = (vec![0.0; codes.levels as usize * width], Vec::new());
+    pub fn by_label(&mut self, attribute: usize, codes: &Codes, cases: impl Iterator<Item = Case>) {
+        let (Split { test, table, is_reached, .. }, width) = (&mut self.split, self.target.width());
+        *test = Test { attribute, form: Form::Labels(codes.levels) };
+        table.clear();
+        table.resize(codes.levels as usize * width, 0.0);
+        is_reached.clear();
+        is_reached.resize(codes.levels as usize, false);
+        let (mut missing, of_row) = (std::mem::take(&mut self.missing), &codes.of_row[..]);
+        missing.clear();
+        let (table, is_reached) = (&mut table[..], &mut is_reached[..]);
         for case in cases {
-            let first = codes.of_row[case.row as usize] as usize * width;
-            match table.get_mut(first..first + width) {
-                Some(sums) => self.add(sums, case),
-                None => missing.push(*case),
+            let label = of_row[case.row as usize] as usize;
+            if let Some(is_reached) = is_reached.get_mut(label) {
+                *is_reached = true;
+                self.target.add(&mut table[label * width..], &case);
+            } else {
+                missing.push(case);
             }
         }
         let total = |at: usize| table.iter().skip(at).step_by(3).fold(0.0, |sum, term| sum + term);
-        let overall = if let Self::Numbers(_) = self { [0, 1, 2].map(total) } else { [0.0; 3] };
-        self.complete(
-            Known { test: Test { attribute, form: Form::Labels(codes.levels) }, table, overall },
-            &missing,
-            equal_if_negligible,
-        )
+        let overall = if let Target::Numbers(_) = self.target { [0, 1, 2].map(total) } else { [0.0; 3] };
+        self.complete(overall, &missing);
+        if !missing.is_empty() {
+            self.split.is_reached.iter_mut().zip(&self.split.shares).for_each(|(is, &share)| *is |= share > 0.0);
+        }
+        self.missing = missing;
     }
 
-    /// The first best of the cuts after the given ranks. The cases are sorted by the attribute.
-    pub fn by_cut(
-        self,
-        attribute: usize,
-        codes: &Codes,
-        cases: &[Case],
-        ranks: RangeInclusive<u32>,
-        equal_if_negligible: bool,
-    ) -> Option<Split> {
-        let code = |case: &Case| codes.of_row[case.row as usize];
+    /// The first best of the cuts after the given ranks, if there is any. The cases are sorted by the attribute.
+    pub fn by_cut(&mut self, attribute: usize, codes: &Codes, cases: &[Case], ranks: RangeInclusive<u32>) -> bool {
+        let of_row = &codes.of_row[..];
+        let code = |case: &Case| of_row[case.row as usize];
         let (known, missing) = cases.split_at(cases.partition_point(|case| code(case) < codes.levels));
-        let (cut, table, overall) = match self {
-            Self::Classes(width) => {
-                sweep_classes(known, width, code, ranks).map(|(cut, table)| (cut, table, [0.0; 3]))?
-            }
-            Self::Numbers(numbers) => {
-                let overall = self.moments(known);
-                sweep_numbers(known, numbers, overall, code).map(|(cut, table)| (cut, table.to_vec(), overall))?
+        let (cut, overall) = match self.target {
+            Target::Classes { .. } => (self.sweep_classes(known, code, ranks), [0.0; 3]),
+            Target::Numbers(numbers) => {
+                let overall = self.target.moments(known);
+                (sweep_numbers(known, numbers, overall, code, &mut self.split.table), overall)
             }
         };
-        let test = cut_between(attribute, codes, code(&known[cut]), code(&known[cut + 1]));
-        Some(self.complete(Known { test, table, overall }, missing, equal_if_negligible))
+        let Some(cut) = cut else { return false };
+        self.split.set_cut(attribute, codes, code(&known[cut]), code(&known[cut + 1]));
+        self.complete(overall, missing);
+        true
     }
 
-    /// Shares out the rows that lack the value, and works out the gain.
-    fn complete(self, known: Known, missing: &[Case], equal_if_negligible: bool) -> Split {
-        let (Known { test, mut table, mut overall }, width) = (known, self.width());
-        let weight = |sums: &[f64]| if let Self::Classes(_) = self { numeric::sum(sums) } else { sums[2] };
-        let mut shares: Vec<f64> = table.chunks_exact(width).map(weight).collect();
-        let (total, equal) = (numeric::sum(&shares), 1.0 / shares.len() as f64);
-        let has_weight = total > 0.0 && !(equal_if_negligible && tolerant::eq(total, 0.0));
-        shares.iter_mut().for_each(|share| *share = if has_weight { *share / total } else { equal });
-        let Self::Numbers(numbers) = self else {
-            for case in missing {
-                table
-                    .chunks_exact_mut(width)
-                    .zip(&shares)
-                    .for_each(|(sums, share)| sums[case.class as usize] += share * case.weight);
-            }
-            let gain = entropy::class_entropy(&table, width) - entropy::conditional_entropy(&table, width);
-            return Split { test, gain, shares, table };
-        };
-        for case in missing {
-            let (y, w) = (numbers[case.row as usize], case.weight);
-            for (sums, share) in table.chunks_exact_mut(3).zip(&shares) {
-                sums.iter_mut().zip([share * y * w, share * y * y * w, share * w]).for_each(|(sum, term)| *sum += term);
-            }
-            self.add(&mut overall, case);
-        }
-        let mean = |moments: &[f64]| if moments[2] > 0.0 { moments[0] / moments[2] } else { overall[0] / overall[2] };
-        let means = table.chunks_exact(3).flat_map(|moments| [mean(moments), moments[2]]).collect();
-        Split { test, gain: squared_error(&overall) - split_error(&table), shares, table: means }
-    }
-}
-
-/// The test for a cut between two ranks that are neighbours at a node.
-pub fn cut_between(attribute: usize, codes: &Codes, low: u32, high: u32) -> Test {
-    let (below, above) = (codes.numbers[low as usize], codes.numbers[high as usize]);
-    let number = Some((above + below) / 2.0).filter(|&middle| middle > below && middle <= above).unwrap_or(above);
-    // Held-out rows may have the values in between.
-    let rank = low + codes.numbers[low as usize + 1..high as usize].partition_point(|&between| between < number) as u32;
-    Test { attribute, form: Form::AtMost { number, rank } }
-}
-
-/// Returns the last case before the best cut, and both sides' class weights there.
-fn sweep_classes(
-    known: &[Case],
-    width: usize,
-    code: impl Fn(&Case) -> u32,
-    ranks: RangeInclusive<u32>,
-) -> Option<(usize, Vec<f64>)> {
-    let mut table = vec![0.0; 2 * width];
-    known.iter().for_each(|case| table[width + case.class as usize] += case.weight);
-    let from = known.partition_point(|case| code(case) < *ranks.start());
-    let to = known.partition_point(|case| code(case) <= *ranks.end()).min(known.len() - 1);
-    // With one cut to choose from there is nothing to compare.
-    let before = (ranks.start() < ranks.end()).then(|| entropy::class_entropy(&table, width));
-    let (mut best, mut best_gain) = (None, f64::MIN);
-    for (at, case) in known[..to].iter().enumerate() {
-        table[case.class as usize] += case.weight;
-        table[width + case.class as usize] -= case.weight;
-        if at >= from && code(&known[at + 1]) > code(case) {
-            let gain = before.map_or(0.0, |before| before - entropy::conditional_entropy(&table, width));
-            if gain > best_gain {
-                (best, best_gain) = (Some((at, table.clone())), gain);
+    /// Returns the last case before the best cut, and leaves both sides' class weights there in the table.
+    fn sweep_classes(
+        &mut self,
+        known: &[Case],
+        code: impl Fn(&Case) -> u32,
+        ranks: RangeInclusive<u32>,
+    ) -> Option<usize> {
+        let Target::Classes { present, places } = &self.target else { return None };
+        let (width, place) = (present.len(), |case: &Case| places[case.class as usize] as usize);
+        self.sweep.clear();
+        self.sweep.resize(2 * width, 0.0);
+        let table = &mut self.sweep[..];
+        known.iter().for_each(|case| table[width + place(case)] += case.weight);
+        let from = known.partition_point(|case| code(case) < *ranks.start());
+        let to = known.partition_point(|case| code(case) <= *ranks.end()).min(known.len().checked_sub(1)?);
+        // With one cut to choose from there is nothing to compare.
+        let before = (ranks.start() < ranks.end()).then(|| entropy::class_entropy(table, width));
+        let (mut best, mut best_gain) = (None, f64::MIN);
+        for (at, case) in known[..to].iter().enumerate() {
+            table[place(case)] += case.weight;
+            table[width + place(case)] -= case.weight;
+            if at >= from && code(&known[at + 1]) > code(case) {
+                let gain = before.map_or(0.0, |before| before - entropy::conditional_entropy(table, width));
+                if gain > best_gain {
+                    (best, best_gain) = (Some(at), gain);
+                    table.clone_into(&mut self.split.table);
+                }
             }
         }
+        best
     }
-    best
+
+    /// Given the sums of the known rows, works out the shares and adds the rows that lack the value. `overall` are the
+    /// known rows' moments.
+    pub fn complete(&mut self, mut overall: Moments, missing: &[Case]) {
+        let (Split { table, shares, keys, .. }, width) = (&mut self.split, self.target.width());
+        let weight = |sums: &[f64]| if let Target::Numbers(_) = self.target { sums[2] } else { numeric::sum(sums) };
+        shares.clear();
+        shares.extend(table.chunks_exact(width).map(weight));
+        let total = numeric::sum(shares);
+        if total > 0.0 && !(self.equal_if_negligible && tolerant::eq(total, 0.0)) {
+            shares.iter_mut().for_each(|share| *share /= total);
+        } else {
+            let equal = 1.0 / shares.len() as f64;
+            shares.fill(equal);
+        }
+        keys.clear();
+        match &self.target {
+            Target::Classes { present, places } => {
+                keys.extend(present.iter().copied());
+                for case in missing {
+                    let place = places[case.class as usize] as usize;
+                    for (branch, share) in shares.iter().enumerate() {
+                        table[branch * width + place] += share * case.weight;
+                    }
+                }
+            }
+            Target::Numbers(numbers) => {
+                keys.extend([0, 1]);
+                for case in missing {
+                    let (y, w) = (numbers[case.row as usize], case.weight);
+                    for (sums, share) in table.chunks_exact_mut(3).zip(&*shares) {
+                        let terms = [share * y * w, share * y * y * w, share * w];
+                        sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+                    }
+                    self.target.add(&mut overall, case);
+                }
+                self.saved_error = squared_error(&overall) - split_error(table);
+                for branch in 0..shares.len() {
+                    let (sum, weight) = (table[3 * branch], table[3 * branch + 2]);
+                    let mean = if weight > 0.0 { sum / weight } else { overall[0] / overall[2] };
+                    (table[2 * branch], table[2 * branch + 1]) = (mean, weight);
+                }
+                table.truncate(2 * shares.len());
+            }
+        }
+    }
 }
 
-/// Returns the last case before the best cut, and both sides' moments there.
+/// Returns the last case before the best cut, and leaves both sides' moments there in `table`.
 fn sweep_numbers(
     known: &[Case],
     numbers: &[f64],
     overall: Moments,
     code: impl Fn(&Case) -> u32,
-) -> Option<(usize, [f64; 6])> {
+    table: &mut Vec<f64>,
+) -> Option<usize> {
     let (mut left, mut right) = ([0.0; 3], overall);
     let (mut best, mut lowest) = (None, f64::MAX);
     for (at, pair) in known.windows(2).enumerate() {
@@ -197,11 +238,13 @@ fn sweep_numbers(
         // Here, and nowhere else, Weka squares after weighting.
         let terms = [y * w, y * (y * w), w];
         (left, right) = ([0, 1, 2].map(|at| left[at] + terms[at]), [0, 1, 2].map(|at| right[at] - terms[at]));
-        let table = [left[0], left[1], left[2], right[0], right[1], right[2]];
-        let error = split_error(&table);
+        let sides = [left[0], left[1], left[2], right[0], right[1], right[2]];
+        let error = split_error(&sides);
         if (error < lowest) & (code(&pair[1]) > code(&pair[0])) {
-            (best, lowest) = (Some((at, table)), error);
+            (best, lowest) = (Some((at, sides)), error);
         }
     }
-    best
+    let (cut, sides) = best?;
+    sides[..].clone_into(table);
+    Some(cut)
 }

@@ -1,120 +1,85 @@
-//! A REPTree or RandomTree while it grows.
+//! Writing a REPTree or RandomTree as it grows.
 
-use super::Split;
-use super::model::{self, Finished};
+use super::model::{Finished, Node};
+use super::{Split, Sums};
 use crate::data::View;
 use crate::learner::Model;
 use crate::learners::trees::parts::Form;
-use crate::numeric;
 use std::sync::Arc;
+
+const UNWRITTEN: Node = Node { threshold: 0.0, attribute: 0, first: 0 };
 
 pub struct Tree<'a> {
     data: &'a View,
-    /// The root is first, and a node's children lie together.
-    nodes: Vec<Node>,
-    /// Each node's class weights, or its mean and weight.
-    sums: Vec<f64>,
-    width: usize,
-    /// A count that is added to each class in an answer.
-    pub smoothing: f64,
-}
-
-#[derive(Clone, Copy)]
-struct Node {
-    role: Role,
-    parent: u32,
-    /// This node's part of its parent's rows with a missing value.
-    share: f64,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Role {
-    Leaf,
-    /// A leaf that no training row reached. Its parent answers for it.
-    Empty,
-    /// The threshold is NaN for a nominal test.
-    Test {
-        attribute: u32,
-        threshold: f64,
-        first: u32,
-    },
+    model: Finished,
+    /// Each attribute's number in the nodes; 0 until it is tested.
+    places: Vec<u32>,
 }
 
 impl<'a> Tree<'a> {
-    pub(super) fn new(data: &'a View, sums: Vec<f64>) -> Self {
-        Self {
-            data,
-            nodes: vec![Node { role: Role::Leaf, parent: 0, share: 1.0 }],
-            width: sums.len(),
-            sums,
+    pub(super) fn new(data: &'a View) -> Self {
+        let model = Finished {
+            nodes: vec![UNWRITTEN],
+            shares: vec![1.0],
+            cells: Vec::new(),
             smoothing: 0.0,
-        }
+            attributes: Vec::new(),
+            columns: Vec::new(),
+            class: data.class().clone(),
+        };
+        Self { data, model, places: vec![0; data.columns().len()] }
     }
 
-    /// Returns the first child. Children inherit their sums from the split, and do not count them again.
+    /// Returns the first child.
     pub(super) fn add_children(&mut self, node: usize, split: &Split) -> usize {
-        let first = self.nodes.len();
+        let (model, place) = (&mut self.model, &mut self.places[split.test.attribute]);
+        if *place == 0 {
+            model.attributes.push(split.test.attribute);
+            model.columns.push(self.data.columns()[split.test.attribute].clone());
+            *place = model.attributes.len() as u32;
+        }
+        let first = model.nodes.len();
         let threshold = if let Form::AtMost { number, .. } = split.test.form { number } else { f64::NAN };
-        self.nodes[node].role = Role::Test { attribute: split.test.attribute as u32, threshold, first: first as u32 };
-        self.nodes.extend(split.shares.iter().map(|&share| Node { role: Role::Leaf, parent: node as u32, share }));
-        self.sums.extend_from_slice(&split.table);
+        model.nodes[node] = Node { threshold, attribute: *place, first: first as u32 };
+        model.nodes.resize(first + split.shares.len(), UNWRITTEN);
+        model.shares.extend(split.shares.iter().copied());
         first
     }
 
-    /// Makes the node a leaf, empty or not.
-    pub fn set_empty(&mut self, node: usize, is_empty: bool) {
-        self.nodes[node].role = if is_empty { Role::Empty } else { Role::Leaf };
-    }
-
-    pub fn is_empty(&self, node: usize) -> bool {
-        self.nodes[node].role == Role::Empty
-    }
-
-    pub fn sums(&self, node: usize) -> &[f64] {
-        &self.sums[node * self.width..][..self.width]
-    }
-
-    pub fn sums_mut(&mut self, node: usize) -> &mut [f64] {
-        &mut self.sums[node * self.width..][..self.width]
-    }
-
-    /// The node's class probabilities, or its mean.
-    pub fn own_answer(&self, node: usize) -> Vec<f64> {
-        if self.data.class().is_numeric() {
-            return vec![self.sums(node)[0]];
+    pub fn set_leaf(&mut self, node: usize, sums: Sums) {
+        let (keeps_zeros, cells) = (self.model.class.is_numeric(), &mut self.model.cells);
+        let (first, mut end) = (cells.len(), cells.len());
+        cells.resize(first + sums.keys.len(), (0, 0.0));
+        for (&key, &value) in sums.keys.iter().zip(sums.values) {
+            cells[end] = (key, value);
+            end += usize::from(keeps_zeros | (value != 0.0));
         }
-        let mut answer: Vec<f64> = self.sums(node).iter().map(|weight| weight + self.smoothing).collect();
-        numeric::normalize(&mut answer);
-        answer
+        cells.truncate(end);
+        self.model.nodes[node] = Node { threshold: (end - first) as f64, attribute: 0, first: first as u32 };
     }
 
-    pub fn finish(self) -> Arc<dyn Model> {
-        let (mut places, mut attributes, mut cells) = (vec![0; self.data.columns().len()], Vec::new(), Vec::new());
-        let is_numeric = self.data.class().is_numeric();
-        let compact = |(at, node): (usize, &Node)| {
-            if let Role::Test { attribute, threshold, first } = node.role {
-                let place = &mut places[attribute as usize];
-                if *place == 0 {
-                    attributes.push(attribute as usize);
-                    *place = attributes.len() as u32;
-                }
-                return model::Node { threshold, attribute: *place, first };
-            }
-            let (first, sums) =
-                (cells.len(), self.sums(if node.role == Role::Empty { node.parent as usize } else { at }));
-            cells.extend((0..).zip(sums.iter().copied()).filter(|&(_, sum)| is_numeric || sum != 0.0));
-            model::Node { threshold: (cells.len() - first) as f64, attribute: 0, first: first as u32 }
-        };
-        let nodes = self.nodes.iter().enumerate().map(compact).collect();
-        cells.shrink_to_fit();
+    /// A point to [`Tree::undo`] to.
+    pub fn mark(&self) -> (usize, usize) {
+        (self.model.nodes.len(), self.model.cells.len())
+    }
+
+    /// Drops the nodes added since the mark. The node that they hung from has to be made a leaf.
+    pub fn undo(&mut self, (nodes, cells): (usize, usize)) {
+        self.model.nodes.truncate(nodes);
+        self.model.shares.truncate(nodes);
+        self.model.cells.truncate(cells);
+    }
+
+    /// `smoothing` is a count that is added to each class in an answer.
+    pub fn finish(self, smoothing: f64) -> Arc<dyn Model> {
+        // Copies have no room to spare, which counts in a forest.
+        let Finished { nodes, shares, cells, .. } = &self.model;
         Arc::new(Finished {
-            nodes,
-            shares: self.nodes.iter().map(|node| if node.role == Role::Empty { 0.0 } else { node.share }).collect(),
-            cells,
-            smoothing: self.smoothing,
-            columns: attributes.iter().map(|&attribute| self.data.columns()[attribute].clone()).collect(),
-            attributes,
-            class: self.data.class().clone(),
+            nodes: nodes.clone(),
+            shares: shares.clone(),
+            cells: cells.clone(),
+            smoothing,
+            ..self.model
         })
     }
 }

@@ -37,22 +37,6 @@ pub fn grouped_by_class(data: &View) -> Vec<Case> {
     cases
 }
 
-/// As [`grouped_by_class`], with one case for all repeats of a row. A class's rows ascend, which keeps reads in order.
-pub fn merged_by_class(data: &View) -> Vec<Case> {
-    // Adding any weight, even 0, clears the sign.
-    let mut weights = vec![-0.0_f64; data.class().row_count()];
-    data.ids().iter().zip(data.weights()).for_each(|(&row, weight)| weights[row as usize] += weight);
-    let (mut cases, mut kept) = (vec![Case::default(); data.len() + 1], 0);
-    for class in 0..data.class_count() {
-        for &row in data.class().groups().get(class) {
-            cases[kept] = Case { weight: weights[row as usize], row, class: class as u32 };
-            kept += usize::from(cases[kept].weight.is_sign_positive());
-        }
-    }
-    cases.truncate(kept);
-    cases
-}
-
 /// The cases of each class that is present, given cases that are grouped by class.
 #[inline(always)]
 pub fn runs(cases: &[Case]) -> Vec<&[Case]> {

@@ -1,0 +1,192 @@
+//! Each node's rows as the screen wants them: grouped by class, with weights in single precision.
+
+use super::Split;
+use crate::data::{Groups, View};
+use crate::learners::trees::parts::{Case, Form};
+use crate::numeric::simd::with_simd;
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
+
+pub const LANES: usize = 16;
+/// Whole numbers below this are exact in single precision, with a bit to spare.
+pub const MOST_WHOLE: f32 = (1 << (f32::MANTISSA_DIGITS - 1)) as f32;
+/// The range of weights whose entropies stay finite in single precision.
+const WEIGHTS: (f32, f64) = (1e-30, 1e30);
+
+/// Rows in ascending order of class. A weight is exact if it is whole. Each slice has a vector of slack at its end.
+#[derive(Clone, Copy)]
+pub struct Sample<'a> {
+    pub len: usize,
+    pub rows: &'a [u32],
+    pub classes: &'a [u32],
+    pub weights: &'a [f32],
+}
+
+impl Sample<'_> {
+    pub fn cases(self) -> impl Iterator<Item = Case> {
+        let rows = self.rows[..self.len].iter().zip(self.classes).zip(self.weights);
+        rows.map(|((&row, &class), &weight)| Case { weight: weight.into(), row, class })
+    }
+}
+
+/// Where a node's sample lies.
+#[derive(Clone, Copy, Default)]
+pub struct Span {
+    stack: usize,
+    start: usize,
+    len: usize,
+    /// The top of the other stack.
+    free: usize,
+}
+
+/// The samples of the nodes that wait to be grown. Those of even and of odd depth have a stack each, so that dealing
+/// reads from one and writes to the other. The node at hand is on top of its own.
+#[derive(Default)]
+pub struct Samples([Stack; 2]);
+
+#[derive(Default)]
+struct Stack {
+    rows: Vec<u32>,
+    classes: Vec<u32>,
+    weights: Vec<f32>,
+}
+
+impl Stack {
+    #[inline(always)]
+    fn make_room(&mut self, len: usize) {
+        if self.rows.len() <= len + LANES {
+            self.rows.resize(len + LANES + 1, 0);
+            self.classes.resize(len + LANES + 1, 0);
+            self.weights.resize(len + LANES + 1, 0.0);
+        }
+    }
+
+    #[inline(always)]
+    fn get(&self, Span { start, len, .. }: Span) -> Sample<'_> {
+        let all = start..start + len + LANES + 1;
+        Sample { len, rows: &self.rows[all.clone()], classes: &self.classes[all.clone()], weights: &self.weights[all] }
+    }
+
+    /// Writes from `end` on the rows with a code from `low` to `high`, and a share of those with the code `missing`.
+    #[inline(always)]
+    fn extract<S: Simd>(&mut self, simd: S, from: Sample, codes: &[i32], branch: Branch, mut end: usize) -> usize {
+        self.make_room(end + from.len);
+        let missing = if branch.share > 0.0 { branch.missing } else { -1 };
+        for at in (0..from.len).step_by(LANES) {
+            let codes = i32x16::from_slice(simd, &codes[at..][..LANES]);
+            let is_missing = codes.simd_eq(missing);
+            let is_taken =
+                first(simd, from.len - at) & (is_missing | codes.simd_ge(branch.low) & codes.simd_le(branch.high));
+            let weights = f32x16::from_slice(simd, &from.weights[at..][..LANES]);
+            let shared = f32x16::from_bits((weights * branch.share as f32).max(WEIGHTS.0).to_bits() | 1);
+            is_missing.select(shared, weights).compress(is_taken).store_slice(&mut self.weights[end..][..LANES]);
+            for (from, to) in [(from.rows, &mut self.rows), (from.classes, &mut self.classes)] {
+                u32x16::from_slice(simd, &from[at..][..LANES]).compress(is_taken).store_slice(&mut to[end..][..LANES]);
+            }
+            end += is_taken.to_bitmask().count_ones() as usize;
+        }
+        end
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Branch {
+    low: i32,
+    high: i32,
+    missing: i32,
+    share: f64,
+}
+
+/// A weight that may have been rounded. Its last bit is set, so that it cannot pass for whole.
+fn inexact(weight: f32) -> f32 {
+    f32::from_bits(weight.max(WEIGHTS.0).to_bits() | 1)
+}
+
+impl Samples {
+    /// The root's sample, unless the rows weigh too much, and the exact class weights. Repeats of a row are merged.
+    pub fn of(data: &View) -> (Option<Self>, Span, Vec<f64>) {
+        // Adding any weight, even 0, clears the sign.
+        let (mut by_row, mut is_whole) = (vec![-0.0_f32; data.class().row_count()], true);
+        for (&row, &weight) in data.ids().iter().zip(data.weights()) {
+            by_row[row as usize] += weight as f32;
+            is_whole &= weight == (weight + 4_503_599_627_370_496.0) - 4_503_599_627_370_496.0;
+        }
+        let (mut stack, mut len, mut sums) = (Stack::default(), 0, Vec::new());
+        stack.make_room(data.len());
+        for class in 0..data.class_count() {
+            let (start, mut sum) = (len, 0.0);
+            // A class's rows ascend, which keeps reads of the columns in order.
+            for &row in data.class().groups().get(class) {
+                let weight = by_row[row as usize];
+                (stack.rows[len], stack.weights[len], sum) = (row, weight, sum + f64::from(weight));
+                len += usize::from(weight.is_sign_positive());
+            }
+            stack.classes[start..len].fill(class as u32);
+            sums.push(sum);
+        }
+        if !is_whole || sums.iter().any(|&sum| sum >= MOST_WHOLE.into()) {
+            stack.weights.iter_mut().for_each(|weight| *weight = inexact(*weight));
+            sums = data.class_weights();
+        }
+        let samples = (sums.iter().sum::<f64>() < WEIGHTS.1).then(|| Self([stack, Stack::default()]));
+        (samples, Span { len, ..Span::default() }, sums)
+    }
+
+    #[inline]
+    pub fn get(&self, span: Span) -> Sample<'_> {
+        self.0[span.stack].get(span)
+    }
+
+    /// Gives samples to the wanted branches, which must be grown in turn. `codes` are those of the node's sample.
+    pub fn deal<'a>(
+        &mut self,
+        node: Span,
+        split: &Split,
+        codes: &[i32],
+        missing: u32,
+        wanted: impl DoubleEndedIterator<Item = (usize, &'a mut Span)>,
+    ) {
+        let [even, odd] = &mut self.0;
+        let (from, to) = if node.stack == 0 { (even.get(node), odd) } else { (odd.get(node), even) };
+        let span = |start: usize, end: usize| Span { stack: 1 - node.stack, start, len: end - start, free: node.start };
+        let mut top = node.free;
+        if split.shares.len() <= 2 * LANES {
+            return with_simd!(simd => for (branch, sample) in wanted.rev() {
+                let (low, high) = match (split.test.form, branch) {
+                    (Form::AtMost { rank, .. }, 0) => (0, rank as i32),
+                    (Form::AtMost { rank, .. }, _) => (rank as i32 + 1, missing as i32 - 1),
+                    _ => (branch as i32, branch as i32),
+                };
+                let branch = Branch { low, high, missing: missing as i32, share: split.shares[branch] };
+                *sample = span(top, to.extract(simd, from, codes, branch, top));
+                top += sample.len;
+            });
+        }
+        // With many labels, a pass for each would cost more than a counting sort.
+        let by_label = Groups::new(0..from.len as u32, missing as usize + 1, |at| codes[at as usize] as u32);
+        for (branch, sample) in wanted.rev() {
+            let shared = if split.shares[branch] > 0.0 { by_label.get(missing as usize) } else { &[] };
+            let mut places = [by_label.get(branch), shared].concat();
+            places.sort();
+            *sample = span(top, top + places.len());
+            to.make_room(top + places.len());
+            for at in places.into_iter().map(|at| at as usize) {
+                let (weight, is_shared) = (from.weights[at], codes[at] == missing as i32);
+                (to.rows[top], to.classes[top]) = (from.rows[at], from.classes[at]);
+                to.weights[top] = if is_shared { inexact(weight * split.shares[branch] as f32) } else { weight };
+                top += 1;
+            }
+        }
+    }
+}
+
+#[inline(always)]
+pub fn steps<S: Simd>(simd: S) -> i32x16<S> {
+    i32x16::from_fn(simd, |lane| lane as i32)
+}
+
+/// The first `count` lanes, or all.
+#[inline(always)]
+pub fn first<S: Simd>(simd: S, count: usize) -> mask32x16<S> {
+    steps(simd).simd_lt(count as i32)
+}

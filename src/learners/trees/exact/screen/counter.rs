@@ -1,0 +1,243 @@
+//! Counting class weights for sixteen codes at once: one comparison and one masked addition for each row.
+
+use super::super::sample::{LANES, MOST_WHOLE, Sample, first, steps};
+use crate::data::Codes;
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
+
+/// Where classes have no more rows than this on average, a loop for each class would mostly be mispredicted.
+const SHORT_RUN: usize = 8;
+
+/// A number for each lane.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub struct Lanes(pub [f32; LANES]);
+
+impl Lanes {
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> f32x16<S> {
+        f32x16::load_array_ref(simd, &self.0)
+    }
+}
+
+/// Some of the node's rows with one attribute's codes: where these, the weights and the classes' ends are.
+#[derive(Clone, Copy)]
+pub struct Part {
+    codes: usize,
+    weights: usize,
+    ends: usize,
+    pub len: usize,
+}
+
+/// Grows like a vector, but keeps its old contents as slack, so that whole vectors can be read and written at its end.
+#[derive(Default)]
+pub struct Buffer<T> {
+    pub items: Vec<T>,
+    pub used: usize,
+}
+
+impl<T: Copy + Default> Buffer<T> {
+    /// Returns where the room starts.
+    #[inline(always)]
+    pub fn make_room(&mut self, count: usize) -> usize {
+        if self.items.len() < self.used + count + LANES {
+            self.items.resize(self.used + count + LANES, T::default());
+        }
+        self.used
+    }
+}
+
+#[derive(Default)]
+pub struct Counter {
+    /// The classes present at the node.
+    pub classes: Vec<u32>,
+    /// Whether the node's weights are whole, so that counts are exact.
+    pub is_whole: bool,
+    len: usize,
+    /// The place of each row's class among those present.
+    places: Buffer<u32>,
+    /// The node's own come first in these three.
+    weights: Buffer<f32>,
+    ends: Vec<usize>,
+    codes: Buffer<i32>,
+    /// The attributes whose codes are held for all rows.
+    held: Vec<(usize, Part)>,
+}
+
+impl Counter {
+    /// Takes in a node's rows, and appends its class weights to `totals`.
+    #[inline(always)]
+    pub fn start<S: Simd>(&mut self, simd: S, sample: Sample, totals: &mut Vec<f32>) -> f32 {
+        self.ends.clear();
+        for at in (0..sample.len).step_by(LANES) {
+            let (own, next) = (&sample.classes[at..][..LANES], &sample.classes[at + 1..][..LANES]);
+            let is_last = !u32x16::from_slice(simd, own).simd_eq(u32x16::from_slice(simd, next));
+            let mut lasts = (is_last & first(simd, sample.len - 1 - at)).to_bitmask();
+            while lasts != 0 {
+                self.ends.push(at + lasts.trailing_zeros() as usize + 1);
+                lasts &= lasts - 1;
+            }
+        }
+        self.ends.push(sample.len);
+        (self.len, self.weights.used) = (sample.len, 0);
+        self.weights.make_room(sample.len);
+        self.places.make_room(sample.len);
+        self.classes.clear();
+        let (mut start, mut total, mut is_fraction) = (0, 0.0, mask32x16::splat(simd, false));
+        for (place, &end) in (0..).zip(&self.ends) {
+            let mut sums = f32x16::splat(simd, 0.0);
+            for at in (start..end).step_by(LANES) {
+                let (weights, is_own) =
+                    (f32x16::from_slice(simd, &sample.weights[at..][..LANES]), first(simd, end - at));
+                weights.store_slice(&mut self.weights.items[at..][..LANES]);
+                u32x16::splat(simd, place).store_slice(&mut self.places.items[at..][..LANES]);
+                is_fraction |= is_own & !weights.simd_eq((weights + MOST_WHOLE) - MOST_WHOLE);
+                sums = is_own.select(sums + weights, sums);
+            }
+            let sum = sums.reduce_sum();
+            totals.push(sum);
+            self.classes.push(sample.classes[start]);
+            (start, total) = (end, total + sum);
+        }
+        self.is_whole = total < MOST_WHOLE && !is_fraction.any_true();
+        self.release();
+        total
+    }
+
+    /// Gives up all parts.
+    #[inline(always)]
+    pub fn release(&mut self) {
+        (self.codes.used, self.weights.used) = (0, self.len);
+        self.ends.truncate(self.classes.len());
+        self.held.clear();
+    }
+
+    /// All the node's rows.
+    #[inline(always)]
+    pub fn gather(&mut self, sample: Sample, codes: &Codes, attribute: usize) -> Part {
+        let part = Part { codes: self.codes.make_room(self.len), weights: 0, ends: 0, len: self.len };
+        let (own, of_row) = (&mut self.codes.items[part.codes..][..self.len], &codes.of_row[..]);
+        own.iter_mut().zip(sample.rows).for_each(|(code, &row)| *code = of_row[row as usize] as i32);
+        self.codes.used += self.len;
+        self.held.push((attribute, part));
+        part
+    }
+
+    /// The part that was gathered in this turn since the last release.
+    #[inline(always)]
+    pub fn held(&self, turn: usize) -> Part {
+        self.held[turn].1
+    }
+
+    /// As [`Counter::gather`], unless the codes are still at hand.
+    #[inline(always)]
+    pub fn recall(&mut self, sample: Sample, codes: &Codes, attribute: usize) -> Part {
+        let held = self.held.iter().find(|held| held.0 == attribute).map(|held| held.1);
+        held.unwrap_or_else(|| self.gather(sample, codes, attribute))
+    }
+
+    /// With a vector of slack.
+    #[inline(always)]
+    pub fn codes(&self, part: Part) -> &[i32] {
+        &self.codes.items[part.codes..][..part.len + LANES]
+    }
+
+    /// The greatest code up to `below` and the least beyond `above`; -1 and `i32::MAX` where there is none.
+    #[inline(always)]
+    pub fn neighbours<S: Simd>(&self, simd: S, part: Part, [below, above]: [i32; 2]) -> (i32, i32) {
+        let (mut low, mut high) = (i32x16::splat(simd, -1), i32x16::splat(simd, i32::MAX));
+        for (codes, at) in self.codes(part).as_chunks::<LANES>().0.iter().zip((0..part.len).step_by(LANES)) {
+            let (codes, is_own) = (i32x16::load_array_ref(simd, codes), first(simd, part.len - at));
+            low = (is_own & codes.simd_le(below)).select(low.max(codes), low);
+            high = (is_own & codes.simd_gt(above)).select(high.min(codes), high);
+        }
+        (low.reduce_max(), high.reduce_min())
+    }
+
+    /// The part's least and greatest code, among those up to `limit`.
+    #[inline(always)]
+    pub fn extremes<S: Simd>(&self, simd: S, part: Part, limit: i32) -> (i32, i32) {
+        let (greatest, least) = self.neighbours(simd, part, [limit, -1]);
+        (least, greatest)
+    }
+
+    /// Copies out the rows with a code from `low` to `high`.
+    #[inline(always)]
+    pub fn narrow<S: Simd>(&mut self, simd: S, from: Part, low: i32, high: i32) -> Part {
+        let (codes, weights) = (self.codes.make_room(from.len), self.weights.make_room(from.len));
+        let (ends, mut start, mut len) = (self.ends.len(), 0, 0);
+        let (all_codes, all_weights) = (&mut self.codes.items[..], &mut self.weights.items[..]);
+        for class in 0..self.classes.len() {
+            let end = self.ends[from.ends + class];
+            for at in (start..end).step_by(LANES) {
+                let own = i32x16::from_slice(simd, &all_codes[from.codes + at..][..LANES]);
+                let inside = first(simd, end - at) & own.simd_ge(low) & own.simd_le(high);
+                own.compress(inside).store_slice(&mut all_codes[codes + len..][..LANES]);
+                let own = f32x16::from_slice(simd, &all_weights[from.weights + at..][..LANES]);
+                own.compress(inside).store_slice(&mut all_weights[weights + len..][..LANES]);
+                len += inside.to_bitmask().count_ones() as usize;
+            }
+            self.ends.push(len);
+            start = end;
+        }
+        (self.codes.used, self.weights.used) = (codes + len, weights + len);
+        Part { codes, weights, ends, len }
+    }
+
+    /// Each class's weight with a code equal to each lane's, or else at most that.
+    #[inline(always)]
+    pub fn count<S: Simd, const EQUAL: bool>(&self, lanes: i32x16<S>, part: Part, counts: &mut [Lanes]) {
+        let (codes, weights) = (&self.codes(part)[..part.len], &self.weights.items[part.weights..][..part.len]);
+        let zero = f32x16::splat(lanes.token(), 0.0);
+        if part.ends == 0 && part.len <= SHORT_RUN * counts.len() {
+            // One running sum, which each class's last row leaves in its place.
+            let mut sum = zero;
+            for ((&code, &weight), &place) in codes.iter().zip(weights).zip(&self.places.items) {
+                sum = add::<S, EQUAL>(sum, lanes, code, weight);
+                counts[place as usize].0 = sum.to_array();
+            }
+            let mut before = zero;
+            for counts in counts {
+                let sum = counts.load(lanes.token());
+                (counts.0, before) = ((sum - before).to_array(), sum);
+            }
+            return;
+        }
+        let mut start = 0;
+        for (counts, &end) in counts.iter_mut().zip(&self.ends[part.ends..]) {
+            let ((codes, last_codes), (weights, last_weights)) =
+                (codes[start..end].as_chunks::<4>(), weights[start..end].as_chunks::<4>());
+            let mut sums = [zero; 4];
+            for (codes, weights) in codes.iter().zip(weights) {
+                for at in 0..4 {
+                    sums[at] = add::<S, EQUAL>(sums[at], lanes, codes[at], weights[at]);
+                }
+            }
+            let mut sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+            for (&code, &weight) in last_codes.iter().zip(last_weights) {
+                sum = add::<S, EQUAL>(sum, lanes, code, weight);
+            }
+            (counts.0, start) = (sum.to_array(), end);
+        }
+    }
+
+    /// Each class's weight for each code of all the node's rows: first for sixteen codes, then for the next.
+    #[inline(always)]
+    pub fn count_labels<S: Simd>(&self, simd: S, part: Part, counts: &mut [Lanes]) {
+        let classes = self.classes.len();
+        if counts.len() == classes {
+            return self.count::<S, true>(steps(simd), part, counts);
+        }
+        counts.fill(Lanes::default());
+        for ((&code, &weight), &place) in
+            self.codes(part)[..part.len].iter().zip(&self.weights.items).zip(&self.places.items)
+        {
+            counts[code as usize / LANES * classes + place as usize].0[code as usize % LANES] += weight;
+        }
+    }
+}
+
+#[inline(always)]
+fn add<S: Simd, const EQUAL: bool>(sum: f32x16<S>, lanes: i32x16<S>, code: i32, weight: f32) -> f32x16<S> {
+    (if EQUAL { lanes.simd_eq(code) } else { lanes.simd_ge(code) }).select(sum + weight, sum)
+}

@@ -1,0 +1,182 @@
+//! The rough merits of a numeric attribute's cuts, with a threshold in each lane.
+//!
+//! Where an attribute has more values than there are lanes, the thresholds are spread out, and only the stretches
+//! between them that could reach the best are opened.
+
+use super::super::sample::{LANES, first, steps};
+use super::counter::Part;
+use super::{Candidate, Counts, Cut, Screen};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, i32x16, mask32x16};
+
+/// Up to this many rows, their own codes serve as the thresholds.
+const FEW_ROWS: usize = 2 * LANES;
+
+/// The thresholds from `low` to `high` of one attribute, among some rows that include all of those codes.
+#[derive(Clone, Copy)]
+pub struct Stretch {
+    pub turn: usize,
+    part: Part,
+    pub low: i32,
+    pub high: i32,
+    /// The class weights below `low`.
+    below: Counts,
+    pub most_merit: f32,
+}
+
+/// Some thresholds of one attribute, of which at least one was of interest when they were scored.
+pub struct Look {
+    turn: usize,
+    /// Where their class weights are in the pool.
+    counts: u32,
+    thresholds: [i32; LANES],
+    merits: [f32; LANES],
+}
+
+impl Screen {
+    /// The whole of the last attribute.
+    #[inline(always)]
+    pub(super) fn all_thresholds<S: Simd>(&mut self, simd: S, part: Part, missing: i32) -> Stretch {
+        let (turn, classes) = (self.attributes.len() - 1, self.classes().len());
+        let (low, mut high) = self.counter.extremes(simd, part, i32::MAX);
+        if high == missing {
+            let (totals, counts) = (self.totals.len(), &mut self.terms[..classes]);
+            self.counter.count::<S, false>(i32x16::splat(simd, missing - 1), part, counts);
+            self.totals.extend(counts.iter().map(|counts| counts.0[0]));
+            self.attributes[turn].known = self.known(simd, totals, self.totals[totals..].iter().sum());
+            high = self.counter.extremes(simd, part, missing - 1).1;
+        }
+        Stretch { turn, part, low, high: high - 1, below: Counts { first: 0, lane: 0 }, most_merit: f32::MAX }
+    }
+
+    /// Narrows a stretch to the rows whose codes are in it.
+    #[inline(always)]
+    pub(super) fn open<S: Simd>(&mut self, simd: S, stretch: Stretch) -> Stretch {
+        let part = self.counter.narrow(simd, stretch.part, stretch.low, stretch.high);
+        let (low, high) = self.counter.extremes(simd, part, i32::MAX);
+        Stretch { part, low, high, ..stretch }
+    }
+
+    /// Scores some of a stretch's thresholds, and lists the stretches between them that could do better.
+    #[inline(always)]
+    pub(super) fn look_over<S: Simd>(&mut self, simd: S, stretch: &Stretch) {
+        let (rows, span) = (stretch.part.len, (stretch.high - stretch.low) as usize);
+        let is_sparse = span >= LANES - 1;
+        let own_codes = rows <= LANES || (is_sparse && rows <= FEW_ROWS);
+        for at in (0..if own_codes { rows } else { 1 }).step_by(LANES) {
+            // The first lane stands for the rows below the stretch. The lowest code, often the commonest, has its own.
+            let (thresholds, is_cut) = if own_codes {
+                let codes = i32x16::from_slice(simd, &self.counter.codes(stretch.part)[at..][..LANES]);
+                (codes, first(simd, rows - at) & codes.simd_le(stretch.high))
+            } else {
+                let step = span.div_ceil(LANES - 2).max(1) as i32;
+                let spread = ((steps(simd) - 1) * step).max(-1) + stretch.low;
+                (spread.min(stretch.high), steps(simd).simd_gt(0) & spread.simd_lt(stretch.high + step))
+            };
+            let counts = self.pool.make_room(self.classes().len());
+            let (merits, weights) = self.score(thresholds, stretch);
+            // With exact counts, a threshold that adds no weight to the one before it is the same cut.
+            let is_new = weights.simd_gt(weights.shift_elements_right::<1>(0.0))
+                | mask32x16::splat(simd, own_codes || !self.counter.is_whole);
+            let merits = (is_cut & is_new).select(merits, f32x16::splat(simd, f32::MIN));
+            let mut is_needed = self.note(stretch.turn, thresholds, merits);
+            if is_sparse && !own_codes {
+                is_needed |= self.list_stretches(stretch, thresholds, weights);
+            }
+            self.pool.used = counts + usize::from(is_needed) * self.classes().len();
+        }
+    }
+
+    /// Each threshold's merit, and the weight at or below it. The class weights are left at the pool's end.
+    #[inline(always)]
+    fn score<S: Simd>(&mut self, thresholds: i32x16<S>, stretch: &Stretch) -> (f32x16<S>, f32x16<S>) {
+        let (simd, known, logs) = (thresholds.token(), self.attributes[stretch.turn].known, self.logs);
+        let (old, new) = self.pool.items.split_at_mut(self.pool.used);
+        let new = &mut new[..self.counter.classes.len()];
+        self.counter.count::<S, false>(thresholds, stretch.part, new);
+        let (mut inner, mut weights) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 0.0));
+        let classes = old[stretch.below.first as usize..].iter().zip(&self.totals[known.totals..]);
+        for ((counts, terms), (below, &total)) in new.iter_mut().zip(&mut self.terms).zip(classes) {
+            let low_side = counts.load(simd) + below.0[stretch.below.lane as usize % LANES];
+            let own = logs.x_ln_x(low_side) + logs.x_ln_x(-low_side + total);
+            (counts.0, terms.0) = (low_side.to_array(), own.to_array());
+            (inner, weights) = (inner + own, weights + low_side);
+        }
+        (inner - logs.x_ln_x(weights) - logs.x_ln_x(-weights + known.weight) + known.entropy, weights)
+    }
+
+    /// Keeps the last look, and returns true, if any of its merits is of interest.
+    #[inline(always)]
+    fn note<S: Simd>(&mut self, turn: usize, thresholds: i32x16<S>, merits: f32x16<S>) -> bool {
+        let best = merits.reduce_max();
+        let is_kept = best >= self.cut_off(turn);
+        let attribute = &mut self.attributes[turn];
+        attribute.best = attribute.best.max(best);
+        // Sharing out the rows that lack the value can only lower the gain, so their attribute sets no bar.
+        if attribute.known.totals == 0 {
+            self.bar = self.bar.max(best - self.margin);
+        }
+        // Taking it off again costs less than a branch that cannot be predicted.
+        let (counts, looks) = (self.pool.used as u32, self.looks.len());
+        self.looks.push(Look { turn, counts, thresholds: thresholds.to_array(), merits: merits.to_array() });
+        self.looks.truncate(looks + usize::from(is_kept));
+        is_kept
+    }
+
+    /// Returns whether any stretch after a threshold of the last look could be of interest.
+    ///
+    /// The entropy is a convex term in the total weight less a convex term in each class's. The first lies above its
+    /// tangent and the others below their chords, which leaves a linear bound that is least at one end for each class.
+    #[inline(always)]
+    fn list_stretches<S: Simd>(&mut self, stretch: &Stretch, thresholds: i32x16<S>, weights: f32x16<S>) -> bool {
+        let (simd, known) = (thresholds.token(), self.attributes[stretch.turn].known);
+        let left = (weights + weights.shift_elements_left::<1>(0.0)) * 0.5;
+        let right = -left + known.weight;
+        let (left_log, right_log) = (self.logs.ln(left), self.logs.ln(right));
+        let slope = left_log - right_log;
+        let mut most = (left - weights) * slope - left * left_log - right * right_log + known.entropy;
+        for (counts, terms) in self.pool.items[self.pool.used..][..self.classes().len()].iter().zip(&self.terms) {
+            let (counts, terms) = (counts.load(simd), terms.load(simd));
+            let moved = counts.shift_elements_left::<1>(0.0) - counts;
+            most += terms.max(terms.shift_elements_left::<1>(0.0) - slope * moved);
+        }
+        let next = thresholds.shift_elements_left::<1>(-1);
+        let mut lanes =
+            (next.simd_gt(thresholds + 1) & most.simd_ge(self.cut_off(stretch.turn) - self.margin)).to_bitmask();
+        let is_any = lanes != 0;
+        while lanes != 0 {
+            // Neighbours are opened together, but not so many that the stretch would hardly shrink.
+            let first = lanes.trailing_zeros() as usize % LANES;
+            let count = ((lanes >> first).trailing_ones() as usize).min(4);
+            lanes &= u64::MAX << (first + count);
+            let most_merit =
+                most.as_slice()[first..first + count].iter().fold(f32::MIN, |a, &b| a.max(b)) + self.margin;
+            let (low, high) = (thresholds[first] + 1, next[first + count - 1] - 1);
+            let below = Counts { first: self.pool.used as u32, lane: first as u32 };
+            self.stretches.push(Stretch { low, high, below, most_merit, ..*stretch });
+        }
+        is_any
+    }
+
+    /// Adds the cuts that could be the best. Those of one attribute that are not exact make one candidate.
+    #[inline(always)]
+    pub(super) fn list_cuts<S: Simd>(&self, simd: S, candidates: &mut Vec<(usize, Candidate)>) {
+        for &Look { turn, counts, ref thresholds, ref merits } in &self.looks {
+            let mut lanes = f32x16::load_array_ref(simd, merits).simd_ge(self.cut_off(turn)).to_bitmask();
+            while lanes != 0 {
+                let lane = lanes.trailing_zeros();
+                let threshold = thresholds[lane as usize % LANES];
+                lanes &= !i32x16::load_array_ref(simd, thresholds).simd_eq(threshold).to_bitmask();
+                let (threshold, low_side) = (threshold as u32, Counts { first: counts, lane });
+                if self.counter.is_whole && self.attributes[turn].known.totals == 0 {
+                    candidates.push((turn, Candidate::Cut(Cut { threshold, low_side })));
+                } else if let Some((_, Candidate::InOrder(low, high))) = candidates.iter_mut().find(|own| own.0 == turn)
+                {
+                    (*low, *high) = (threshold.min(*low), threshold.max(*high));
+                } else {
+                    candidates.push((turn, Candidate::InOrder(threshold, threshold)));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! Finding, in single precision and with no sorting, the few splits of a node that could be the best.
+//!
+//! A split's *merit* is its gain in nats times the node's weight.
+
+mod counter;
+mod cuts;
+mod labels;
+mod logs;
+
+use super::sample::{LANES, Sample, first};
+use crate::data::{Codes, Column};
+use crate::numeric::simd::with_simd;
+use counter::{Buffer, Counter, Lanes};
+use cuts::{Look, Stretch};
+use fearless_simd::f32x16;
+use fearless_simd::prelude::*;
+use logs::Logs;
+use std::sync::Arc;
+
+/// How many attributes' codes are held at once.
+const TOGETHER: usize = 10;
+/// Weka takes smaller weights than about this for none, which rough merits do not allow for.
+const NEGLIGIBLE: f32 = 1e-5;
+
+/// A way to split on an attribute that may be the best.
+#[derive(Clone, Copy)]
+pub enum Candidate {
+    /// A cut whose sums the screen has exactly.
+    Cut(Cut),
+    /// A nominal attribute whose sums are exact in any order.
+    Labels,
+    /// The sums depend on the order of the rows. Only cuts after the ranks from one to the other can be best.
+    InOrder(u32, u32),
+}
+
+#[derive(Clone, Copy)]
+pub struct Cut {
+    /// The codes up to this one are on the low side.
+    pub threshold: u32,
+    low_side: Counts,
+}
+
+/// Class weights in one lane of the pool.
+#[derive(Clone, Copy)]
+struct Counts {
+    first: u32,
+    lane: u32,
+}
+
+/// The rows that have some attribute's value.
+#[derive(Clone, Copy, Default)]
+struct Known {
+    /// Where their class weights are among the totals; 0 if they are all the node's rows.
+    totals: usize,
+    weight: f32,
+    entropy: f32,
+}
+
+#[derive(Clone, Copy)]
+struct Attribute {
+    known: Known,
+    /// Its highest merit. For a numeric one this counts the known rows only, which choose the cut.
+    best: f32,
+    /// For a nominal one, the candidate that it is.
+    labels: Option<Candidate>,
+}
+
+#[derive(Default)]
+pub struct Screen {
+    counter: Counter,
+    logs: Logs,
+    node: Known,
+    /// How far a rough merit can be from the true one, and the least that can still be the best.
+    margin: f32,
+    bar: f32,
+    /// Lists of class weights: first the node's, then those of known rows.
+    totals: Vec<f32>,
+    /// Class weights by lane: first zeros, then those that looks and stretches refer to.
+    pool: Buffer<Lanes>,
+    /// The classes' terms of the entropy in the last look.
+    terms: Vec<Lanes>,
+    /// By turn.
+    attributes: Vec<Attribute>,
+    stretches: Vec<Stretch>,
+    looks: Vec<Look>,
+}
+
+impl Screen {
+    /// Moves to a node, whose weights may have been rounded once at each depth.
+    pub fn start(&mut self, sample: Sample, depth: usize) {
+        self.totals.clear();
+        with_simd!(simd => {
+            let weight = self.counter.start(simd, sample, &mut self.totals);
+            self.logs = Logs::near(weight);
+            self.node = self.known(simd, 0, weight);
+        });
+        let classes = self.classes().len();
+        let rounding = if self.counter.is_whole { 0.0 } else { 4e-6 * ((sample.len + depth) as f32).sqrt() };
+        self.margin = (8e-6 + 8e-7 * classes as f32 + rounding) * self.logs.unit;
+        self.terms.resize(self.terms.len().max(classes), Lanes::default());
+        self.pool.used = 0;
+        self.pool.make_room(classes);
+        self.pool.items[..classes].fill(Lanes::default());
+    }
+
+    /// The classes present at the node.
+    pub fn classes(&self) -> &[u32] {
+        &self.counter.classes
+    }
+
+    /// Lists the candidates with their attributes' turns, those that are `InOrder` in ascending order. Returns true
+    /// if there is just one, which is sure to gain something.
+    pub fn search(
+        &mut self,
+        sample: Sample,
+        columns: &[Arc<Column>],
+        attributes: &[u32],
+        candidates: &mut Vec<(usize, Candidate)>,
+    ) -> bool {
+        (self.bar, self.pool.used) = (-self.margin, self.classes().len());
+        self.totals.truncate(self.classes().len());
+        self.attributes.clear();
+        self.looks.clear();
+        with_simd!(simd => {
+            for together in attributes.chunks(TOGETHER) {
+                self.search_together(simd, sample, columns, together);
+            }
+            self.list_cuts(simd, candidates);
+        });
+        for (turn, attribute) in self.attributes.iter().enumerate() {
+            candidates.extend(attribute.labels.filter(|_| attribute.best >= self.bar).map(|labels| (turn, labels)));
+        }
+        candidates.sort_unstable_by_key(|&(turn, _)| turn);
+        candidates.len() == 1 && self.bar > self.margin && self.node.weight > NEGLIGIBLE
+    }
+
+    #[inline(always)]
+    fn search_together<S: Simd>(&mut self, simd: S, sample: Sample, columns: &[Arc<Column>], attributes: &[u32]) {
+        self.counter.release();
+        for &attribute in attributes {
+            self.counter.gather(sample, columns[attribute as usize].codes(), attribute as usize);
+        }
+        // Every attribute is looked over before any stretch is opened, to raise the bar first.
+        let mut unopened = attributes.iter().enumerate();
+        loop {
+            let stretch = if let Some((at, &attribute)) = unopened.next() {
+                let (column, part) = (&columns[attribute as usize], self.counter.held(at));
+                self.attributes.push(Attribute { known: self.node, best: f32::MIN, labels: None });
+                if column.is_nominal() {
+                    self.look_over_labels(simd, part, column.codes().levels as usize);
+                    continue;
+                }
+                self.all_thresholds(simd, part, column.codes().levels as i32)
+            } else if let Some(stretch) = self.stretches.pop() {
+                if stretch.most_merit < self.cut_off(stretch.turn) {
+                    continue;
+                }
+                self.open(simd, stretch)
+            } else {
+                return;
+            };
+            if stretch.low <= stretch.high {
+                self.look_over(simd, &stretch);
+            }
+        }
+    }
+
+    /// The rows whose class weights are at `totals` and add up to `weight`.
+    #[inline(always)]
+    fn known<S: Simd>(&mut self, simd: S, totals: usize, weight: f32) -> Known {
+        let (end, mut terms) = (self.totals.len(), f32x16::splat(simd, 0.0));
+        self.totals.extend([0.0; LANES]);
+        for at in (totals..end).step_by(LANES) {
+            let weights = f32x16::from_slice(simd, &self.totals[at..][..LANES]);
+            terms = first(simd, end - at).select(terms + self.logs.x_ln_x(weights), terms);
+        }
+        self.totals.truncate(end);
+        Known { totals, weight, entropy: self.logs.x_ln_x(f32x16::splat(simd, weight))[0] - terms.reduce_sum() }
+    }
+
+    /// The least merit that a cut of this attribute needs to be of interest.
+    #[inline(always)]
+    fn cut_off(&self, turn: usize) -> f32 {
+        self.bar.max(self.attributes[turn].best - self.margin)
+    }
+
+    #[inline(always)]
+    fn counts(&self, Counts { first, lane }: Counts) -> impl Iterator<Item = f32> {
+        let classes = &self.pool.items[first as usize..][..self.classes().len()];
+        classes.iter().map(move |lanes| lanes.0[lane as usize % LANES])
+    }
+
+    /// The weights of the classes present, on the low side and then on the high side.
+    pub fn write_table(&self, cut: Cut, table: &mut Vec<f64>) {
+        let classes = self.classes().len();
+        table.resize(2 * classes, 0.0);
+        let (lows, highs) = table.split_at_mut(classes);
+        for (((low, high), count), total) in lows.iter_mut().zip(highs).zip(self.counts(cut.low_side)).zip(&self.totals)
+        {
+            (*low, *high) = (count.into(), (total - count).into());
+        }
+    }
+
+    /// The node's codes on either side of a threshold.
+    pub fn neighbours(&mut self, sample: Sample, codes: &Codes, attribute: usize, threshold: u32) -> (u32, u32) {
+        let part = self.counter.recall(sample, codes, attribute);
+        let (low, high) = with_simd!(simd => self.counter.neighbours(simd, part, [threshold as i32; 2]));
+        (low as u32, high as u32)
+    }
+
+    /// An attribute's code for each of the node's rows, and a vector of slack.
+    pub fn codes(&mut self, sample: Sample, codes: &Codes, attribute: usize) -> &[i32] {
+        let part = self.counter.recall(sample, codes, attribute);
+        self.counter.codes(part)
+    }
+}

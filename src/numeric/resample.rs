@@ -5,6 +5,8 @@ use super::{Random, sum};
 pub struct WeightedSampler {
     /// A draw in [i, i + 1) picks `i` if it is below the cut-off, and the alias otherwise.
     slots: Vec<(f64, u32)>,
+    /// Every cut-off is at least this far above its slot's start: about 1, if the weights are equal.
+    least_own: f64,
 }
 
 impl WeightedSampler {
@@ -27,14 +29,20 @@ impl WeightedSampler {
             }
         }
         slots.iter_mut().enumerate().for_each(|(at, slot)| slot.0 += at as f64);
-        Some(Self { slots })
+        let least_own = slots.iter().enumerate().fold(1.0, |least, (at, slot)| f64::min(least, slot.0 - at as f64));
+        Some(Self { slots, least_own })
     }
 
     #[inline]
     pub fn draw(&self, random: &mut Random) -> u32 {
         let point = self.slots.len() as f64 * random.double();
-        let (cut_off, alias) = self.slots[point as u32 as usize];
-        if point < cut_off { point as u32 } else { alias }
+        let own = point as u32;
+        // Equal weights need no look in the table, which outgrows the cache.
+        if self.least_own > 0.99 && point - f64::from(own) < self.least_own {
+            return own;
+        }
+        let (cut_off, alias) = self.slots[own as usize];
+        if point < cut_off { own } else { alias }
     }
 }
 

@@ -55,8 +55,8 @@ impl Learner for RandomTree {
             Draws { random: data.data_seeded(self.seed), pool: (0..count as u32).collect(), tries, drawn: Vec::new() };
         let ordering = Ordering::Shared { first_tried_wins: self.first_drawn_wins };
         let (mut grower, root) = Grower::new(&data, ordering, self.limits, context);
-        draws.grow(&mut grower, root, root)?;
-        Ok(grower.tree.finish(0.0))
+        draws.grow(&mut grower, root)?;
+        Ok(grower.finish(0.0))
     }
 
     fn with_seed(&self, seed: i64) -> Option<Arc<dyn Learner>> {
@@ -73,17 +73,9 @@ struct Draws {
 }
 
 impl Draws {
-    fn grow(&mut self, grower: &mut Grower, node: Node, parent: Node) -> Result<()> {
-        if grower.open(node) && self.find_split(grower, node)? {
-            return grower.split(node, |grower, child| self.grow(grower, child, node));
-        }
-        grower.make_leaf(node, parent);
-        Ok(())
-    }
-
-    /// If none of the first attributes gains anything, more are drawn one at a time.
-    fn find_split(&mut self, grower: &mut Grower, node: Node) -> Result<bool> {
-        let (mut left, mut wanted) = (self.pool.len(), self.tries);
+    fn grow(&mut self, grower: &mut Grower, node: Node) -> Result<()> {
+        // If none of the first attributes gains anything, more are drawn one at a time.
+        let (mut left, mut wanted) = (if grower.open(node) { self.pool.len() } else { 0 }, self.tries);
         while left > 0 {
             self.drawn.clear();
             for _ in 0..wanted.min(left) {
@@ -92,11 +84,15 @@ impl Draws {
                 left -= 1;
                 self.pool.swap(place, left);
             }
-            if grower.best_split(node, &self.drawn)?.is_some() {
-                return Ok(true);
+            if let Some(split) = grower.best_split(node, &self.drawn)? {
+                if split.has_empty_branch() {
+                    grower.make_leaf(node);
+                }
+                return grower.split(node, |grower, child| self.grow(grower, child)).map(|_| ());
             }
             wanted = 1;
         }
-        Ok(false)
+        grower.make_leaf(node);
+        Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! REPTree: a tree by information gain or variance, with reduced-error pruning (Quinlan 1987, *Simplifying decision
 //! trees*) and then refitted to the pruning rows.
 
-use super::exact::{Grower, Limits, Node, Ordering, Split, Sums};
+use super::exact::{Grower, Limits, Node, Ordering, Split, Sums, Tree};
 use super::parts::{self, Case};
 use crate::data::View;
 use crate::learner::{Capabilities, Context, Learner, Model, Result};
@@ -68,8 +68,8 @@ impl Learner for RepTree {
             keys: (0..if data.class().is_numeric() { 2 } else { data.class_count() as u32 }).collect(),
             smoothing: self.initial_count / if self.spread_count { data.prediction_width() as f64 } else { 1.0 },
         };
-        pruner.grow(&mut grower, root, &Fit::default(), &held_out)?;
-        Ok(grower.tree.finish(pruner.smoothing))
+        pruner.grow(&mut grower, root, &held_out)?;
+        Ok(grower.finish(pruner.smoothing))
     }
 
     fn with_seed(&self, seed: i64) -> Option<Arc<dyn Learner>> {
@@ -86,48 +86,51 @@ struct Pruner<'a> {
     smoothing: f64,
 }
 
-/// A node's class weights, or its mean and weight, without and with the held-out cases.
-#[derive(Default)]
-struct Fit {
-    grown: Vec<f64>,
-    refitted: Vec<f64>,
-}
-
 impl Pruner<'_> {
     /// Grows, prunes and refits a subtree, and returns its cost on the held-out cases.
-    fn grow(&self, grower: &mut Grower, node: Node, parent: &Fit, held_out: &[Case]) -> Result<f64> {
-        let (mut grown, sums) = (vec![0.0; self.keys.len()], grower.sums(node));
-        sums.keys.iter().zip(sums.values).for_each(|(&key, &value)| grown[key as usize] = value);
-        let own_cost = self.cost(if node.is_empty { &parent.grown } else { &grown }, held_out);
-        let stays_empty = node.is_empty && held_out.iter().all(|case| case.weight == 0.0);
-        let refitted = if stays_empty { parent.refitted.clone() } else { self.refitted(&grown, held_out) };
-        let (fit, mark) = (Fit { grown, refitted }, grower.tree.mark());
+    fn grow(&self, grower: &mut Grower, node: Node, held_out: &[Case]) -> Result<f64> {
+        let (mut sums, Sums { keys, values }) = (vec![0.0; self.keys.len()], grower.sums(node));
+        keys.iter().zip(values).for_each(|(&key, &value)| sums[key as usize] = value);
+        self.refit(&mut grower.tree, node.id, &sums, held_out);
+        let (own_cost, as_leaf) = (self.cost(&sums, held_out), grower.tree.mark(node.id));
         // No subtree can beat a cost of 0, so it need not be grown.
-        if !(self.options.prune && own_cost == 0.0)
-            && grower.open(node)
-            && let Some(split) = grower.best_split(node, &self.attributes)?
-            && self.has_two_branches(split)
-        {
-            let columns = self.data.columns();
-            let test = split.test_for_any_row(columns[split.test.attribute].codes());
-            let (dealt, mut cost) = (parts::deal_in_order(&test, &split.shares, columns, held_out), 0.0);
-            grower.split(node, |grower, child| {
-                cost += self.grow(grower, child, &fit, &dealt[child.branch])?;
-                Ok(())
-            })?;
-            if !(self.options.prune && cost >= own_cost) {
-                return Ok(cost);
-            }
-            grower.tree.undo(mark);
+        if (self.options.prune && own_cost == 0.0) || !grower.open(node) {
+            return Ok(own_cost);
         }
-        grower.tree.set_leaf(node.id, Sums { keys: &self.keys, values: &fit.refitted });
-        Ok(own_cost)
+        let Some(split) = grower.best_split(node, &self.attributes)?.filter(|split| self.has_two_branches(split))
+        else {
+            return Ok(own_cost);
+        };
+        let columns = self.data.columns();
+        let test = split.test_for_any_row(columns[split.test.attribute].codes());
+        let dealt = parts::deal_in_order(&test, &split.all_shares(), columns, held_out);
+        let mut costs = vec![None; dealt.len()];
+        let first = grower.split(node, |grower, child| {
+            costs[child.branch] = Some(self.grow(grower, child, &dealt[child.branch])?);
+            Ok(())
+        })?;
+        let mut cost = 0.0;
+        for ((child, held_out), child_cost) in (first..).zip(&dealt).zip(costs) {
+            // An empty child is charged for its parent's answer, but gets its own from any held-out weight.
+            if child_cost.is_none() && held_out.iter().any(|case| case.weight > 0.0) {
+                self.refit(&mut grower.tree, child, &vec![0.0; sums.len()], held_out);
+                cost += self.cost(&sums, held_out);
+            }
+            cost += child_cost.unwrap_or(0.0);
+        }
+        if self.options.prune && cost >= own_cost {
+            grower.tree.prune(as_leaf);
+            return Ok(own_cost);
+        }
+        Ok(cost)
     }
 
     fn has_two_branches(&self, split: &Split) -> bool {
         let weight = |sums: &[f64]| if self.data.class().is_numeric() { sums[1] } else { numeric::sum(sums) };
-        let weights = (0..split.shares.len()).map(|branch| weight(split.sums(branch).values));
-        weights.filter(|&weight| weight >= self.options.limits.least_weight).count() >= 2
+        let weights = (0..split.branches.len()).map(|at| weight(split.sums(at).values));
+        let least = self.options.limits.least_weight;
+        // Empty branches weigh enough if nothing is asked.
+        (least == 0.0 && split.has_empty_branch()) || weights.filter(|&weight| weight >= least).count() >= 2
     }
 
     fn cost(&self, sums: &[f64], held_out: &[Case]) -> f64 {
@@ -139,6 +142,11 @@ impl Pruner<'_> {
             None => f64::from(u8::from(case.class != majority)),
         };
         held_out.iter().fold(0.0, |cost, case| cost + loss(case) * case.weight)
+    }
+
+    /// Makes the node a leaf that has taken in the held-out cases.
+    fn refit(&self, tree: &mut Tree, node: usize, sums: &[f64], held_out: &[Case]) {
+        tree.set_leaf(node, Sums { keys: &self.keys, values: &self.refitted(sums, held_out) });
     }
 
     fn refitted(&self, sums: &[f64], held_out: &[Case]) -> Vec<f64> {

@@ -17,12 +17,20 @@ pub use split::{Split, Sums};
 pub use tree::Tree;
 
 use crate::data::View;
-use crate::learner::{Context, Result, descend};
+use crate::learner::{Context, Model, Result, descend};
 use crate::numeric::{self, tolerant};
 use path::Path;
 use sample::{Samples, Span};
 use score::Target;
+use screen::Screen;
 use search::Search;
+use std::cell::Cell;
+use std::sync::Arc;
+
+thread_local! {
+    /// The last tree's buffers. For a shallow tree on many rows, making them takes a tenth of the time.
+    static SPARE: Cell<(Samples, Screen)> = Cell::default();
+}
 
 /// When a node is a leaf without a search.
 #[derive(Clone, Copy)]
@@ -38,19 +46,12 @@ pub struct Node {
     /// Its number in the [`Tree`].
     pub id: usize,
     pub branch: usize,
-    /// Whether no training row reaches it.
-    pub is_empty: bool,
+    /// Its place among the branches that rows take.
+    place: usize,
     /// Whether its sums and depth alone make it a leaf.
     is_settled: bool,
     depth: usize,
     sample: Span,
-}
-
-/// The split above one depth, and the children that it gives.
-#[derive(Default)]
-struct Level {
-    split: Split,
-    children: Vec<Node>,
 }
 
 /// A tree in the making, and the path from its root to the node at hand.
@@ -59,8 +60,8 @@ pub struct Grower<'a> {
     data: &'a View,
     context: &'a Context,
     limits: Limits,
-    /// The root is the only branch of the first. Those beyond the node at hand are kept for their buffers.
-    levels: Vec<Level>,
+    /// The children of the nodes on the path.
+    children: Vec<Node>,
     path: Path<'a>,
     /// None where there is nothing to screen, as for a numeric class.
     samples: Option<Samples>,
@@ -70,23 +71,25 @@ pub struct Grower<'a> {
 impl<'a> Grower<'a> {
     /// Also returns the root. All rows must have a class.
     pub fn new(data: &'a View, ordering: Ordering, mut limits: Limits, context: &'a Context) -> (Self, Node) {
-        let (mut path, search) = (Path::new(data, ordering), Search::new(data, ordering));
-        let (samples, sample, sums) = if data.class().is_numeric() {
+        let (mut samples, screen) = SPARE.take();
+        let (mut path, search) = (Path::new(data, ordering), Search::new(data, ordering, screen));
+        let (sample, sums) = if data.class().is_numeric() {
             let moments = Target::of(data).moments(path.training_order());
             limits.least_variance *= score::squared_error(&moments) / moments[2];
-            (None, Span::default(), vec![moments[0] / moments[2], moments[2]])
+            (None, vec![moments[0] / moments[2], moments[2]])
         } else {
-            Samples::of(data)
+            samples.start(data)
         };
-        let levels = vec![Level { split: Split::above_root(sums), children: Vec::new() }];
-        let grower = Self { tree: Tree::new(data), data, context, limits, levels, path, samples, search };
-        let is_settled = data.is_empty() || grower.is_settled(grower.levels[0].split.sums(0), 0);
+        let (samples, sample) = (sample.map(|_| samples), sample.unwrap_or_default());
+        path.set_root_sums(sums);
+        let grower = Self { tree: Tree::new(data), data, context, limits, children: Vec::new(), path, samples, search };
+        let is_settled = data.is_empty() || grower.is_settled(grower.path.split(0).sums(0), 0);
         (grower, Node { is_settled, sample, ..Node::default() })
     }
 
     /// A child inherits its sums from the split, and does not count them again.
     pub fn sums(&self, node: Node) -> Sums<'_> {
-        self.levels[node.depth].split.sums(node.branch)
+        self.path.split(node.depth).sums(node.place)
     }
 
     #[inline]
@@ -126,46 +129,42 @@ impl<'a> Grower<'a> {
         Ok(self.search.best(sample, attributes, &mut self.path))
     }
 
-    /// Gives the node the split that was found last, and calls `grow` with each child.
-    pub fn split(&mut self, node: Node, mut grow: impl FnMut(&mut Self, Node) -> Result<()>) -> Result<()> {
-        self.add_level(node);
-        let Level { split, children } = &self.levels[node.depth + 1];
-        let count = children.len();
-        self.path.push(split);
-        descend(|| (0..count).try_for_each(|branch| grow(self, self.levels[node.depth + 1].children[branch])))?;
+    /// Gives the node the split that was found last, and calls `grow` with each child that rows reach. The others
+    /// answer as the node does if it was made a leaf before. Returns the first branch's number in the tree.
+    pub fn split(&mut self, node: Node, mut grow: impl FnMut(&mut Self, Node) -> Result<()>) -> Result<usize> {
+        let (first, waiting) = (self.tree.add_children(node.id, &self.search.best), self.children.len());
+        self.path.push(&mut self.search.best);
+        self.list_children(node, first);
+        descend(|| (waiting..self.children.len()).try_for_each(|at| grow(self, self.children[at])))?;
+        self.children.truncate(waiting);
         self.path.pop();
-        Ok(())
+        Ok(first)
     }
 
-    fn add_level(&mut self, node: Node) {
-        let depth = node.depth + 1;
-        self.levels.resize_with(self.levels.len().max(depth + 1), Level::default);
-        std::mem::swap(&mut self.levels[depth].split, &mut self.search.best);
-        let (mut children, split) = (std::mem::take(&mut self.levels[depth].children), &self.levels[depth].split);
-        let first = self.tree.add_children(node.id, split);
-        children.clear();
-        children.extend(split.is_reached.iter().enumerate().map(|(branch, &is_reached)| {
-            let is_settled = !is_reached | self.is_settled(split.sums(branch), depth);
-            Node { id: first + branch, branch, is_empty: !is_reached, is_settled, depth, sample: Span::default() }
-        }));
+    fn list_children(&mut self, node: Node, first: usize) {
+        let (depth, split, waiting) = (node.depth + 1, self.path.split(node.depth + 1), self.children.len());
+        for (place, &branch) in split.branches.iter().enumerate() {
+            let (branch, is_settled) = (branch as usize, self.is_settled(split.sums(place), depth));
+            self.children.push(Node { id: first + branch, branch, place, is_settled, depth, sample: Span::default() });
+        }
+        let children = &mut self.children[waiting..];
         if let Some(samples) = self.samples.as_mut().filter(|_| children.iter().any(|child| !child.is_settled)) {
             let column = self.data.columns()[split.test.attribute].codes();
             let codes = self.search.screen.codes(samples.get(node.sample), column, split.test.attribute);
-            let wanted = children.iter_mut().filter(|child| !child.is_settled);
-            samples.deal(
-                node.sample,
-                split,
-                codes,
-                column.levels,
-                wanted.map(|child| (child.branch, &mut child.sample)),
-            );
+            let wanted =
+                children.iter_mut().filter(|child| !child.is_settled).map(|child| (child.place, &mut child.sample));
+            samples.deal(node.sample, split, codes, column.levels, wanted);
         }
-        self.levels[depth].children = children;
     }
 
-    /// Makes the node a leaf that answers with its own sums, or with its parent's if it is empty.
-    pub fn make_leaf(&mut self, node: Node, parent: Node) {
-        let Node { depth, branch, .. } = if node.is_empty { parent } else { node };
-        self.tree.set_leaf(node.id, self.levels[depth].split.sums(branch));
+    /// Makes the node a leaf that answers with its own sums.
+    pub fn make_leaf(&mut self, node: Node) {
+        self.tree.set_leaf(node.id, self.path.split(node.depth).sums(node.place));
+    }
+
+    /// `smoothing` is a count that is added to each class in an answer.
+    pub fn finish(self, smoothing: f64) -> Arc<dyn Model> {
+        SPARE.set((self.samples.unwrap_or_default(), self.search.screen));
+        self.tree.finish(smoothing)
     }
 }

@@ -5,7 +5,7 @@
 
 use super::Split;
 use crate::data::{Column, View};
-use crate::learners::trees::parts::{Case, Test, deal_in_order, in_order};
+use crate::learners::trees::parts::{Case, deal_in_order, in_order};
 use crate::numeric::sort;
 use std::sync::Arc;
 
@@ -33,9 +33,9 @@ struct Step {
     tried: Vec<u32>,
     /// By attribute, or just one.
     lists: Vec<List>,
-    /// The split made here and the branch being grown.
-    test: Option<Test>,
-    shares: Vec<f64>,
+    /// The split that leads here, which the root has too.
+    split: Split,
+    /// The branch of it that is being grown.
     branch: usize,
 }
 
@@ -53,21 +53,29 @@ impl<'a> Path<'a> {
         Self { data, ordering, training: Vec::new(), steps: vec![Step::default()], depth: 0 }
     }
 
-    pub fn push(&mut self, split: &Split) {
-        let step = &mut self.steps[self.depth];
-        step.test = Some(split.test);
-        step.shares.clone_from(&split.shares);
+    pub fn set_root_sums(&mut self, sums: Vec<f64>) {
+        self.steps[0].split = Split::above_root(sums);
+    }
+
+    /// The split that leads to this depth.
+    pub fn split(&self, depth: usize) -> &Split {
+        &self.steps[depth].split
+    }
+
+    /// Goes below the node at hand, and exchanges its split for one that is no longer needed.
+    pub fn push(&mut self, split: &mut Split) {
         self.depth += 1;
         if self.steps.len() == self.depth {
             self.steps.push(Step::default());
         }
+        std::mem::swap(&mut self.steps[self.depth].split, split);
     }
 
     pub fn enter(&mut self, branch: usize) {
-        let Some(parent) = self.depth.checked_sub(1) else { return };
-        self.steps[parent].branch = branch;
-        self.steps[self.depth].tried.clear();
-        self.steps[self.depth].lists.clear();
+        let step = &mut self.steps[self.depth];
+        step.branch = branch;
+        step.tried.clear();
+        step.lists.clear();
     }
 
     pub fn pop(&mut self) {
@@ -127,15 +135,16 @@ impl<'a> Path<'a> {
 
     /// Takes the cases of the branch that is being grown below `depth`.
     fn branch_cases(&mut self, depth: usize, key: usize) -> Vec<Case> {
-        let (step, columns) = (&mut self.steps[depth], self.data.columns());
-        if let (List::Cases(..), Some(test)) = (&step.lists[key], step.test) {
+        let ([step, below, ..], columns) = (&mut self.steps[depth..], self.data.columns()) else {
+            unreachable!("the node at hand lies deeper")
+        };
+        if let List::Cases(..) = step.lists[key] {
             let turns = if self.ordering == Ordering::ByAttribute { 0 } else { step.tried.len() };
-            let shares = std::mem::take(&mut step.shares);
-            step.lists[key] = List::Dealt(deal_in_order(&test, &shares, columns, step.sorted(key, turns, columns)));
-            step.shares = shares;
+            let cases = step.sorted(key, turns, columns);
+            step.lists[key] = List::Dealt(deal_in_order(&below.split.test, &below.split.all_shares(), columns, cases));
         }
         let List::Dealt(branches) = &mut step.lists[key] else { unreachable!("steps above the node have split") };
-        std::mem::take(&mut branches[step.branch])
+        std::mem::take(&mut branches[below.branch])
     }
 }
 

@@ -102,34 +102,51 @@ fn inexact(weight: f32) -> f32 {
     f32::from_bits(weight.max(WEIGHTS.0).to_bits() | 1)
 }
 
+/// Lists the candidates that have a weight in `by_row`, with no branch to mispredict, and returns how many.
+#[inline(never)]
+fn take_present(candidates: &[u32], by_row: &[f32], rows: &mut [u32], weights: &mut [f32]) -> usize {
+    let mut count = 0;
+    for &row in candidates {
+        let weight = by_row[row as usize];
+        (rows[count], weights[count]) = (row, weight);
+        count += usize::from(weight.is_sign_positive());
+    }
+    count
+}
+
+/// The sum of the first weights, which a vector of slack must follow.
+#[inline(always)]
+fn rough_sum<S: Simd>(simd: S, weights: &[f32], count: usize) -> f32 {
+    let mut sums = f32x16::splat(simd, 0.0);
+    for at in (0..count).step_by(LANES) {
+        sums = first(simd, count - at).select(sums + f32x16::from_slice(simd, &weights[at..][..LANES]), sums);
+    }
+    sums.reduce_sum()
+}
+
 impl Samples {
-    /// The root's sample, unless the rows weigh too much, and the exact class weights. Repeats of a row are merged.
-    pub fn of(data: &View) -> (Option<Self>, Span, Vec<f64>) {
+    /// Returns the root's sample, unless the rows weigh too much, and the exact class weights. Repeats of a row are merged.
+    pub fn start(&mut self, data: &View) -> (Option<Span>, Vec<f64>) {
         // Adding any weight, even 0, clears the sign.
         let (mut by_row, mut is_whole) = (vec![-0.0_f32; data.class().row_count()], true);
         for (&row, &weight) in data.ids().iter().zip(data.weights()) {
             by_row[row as usize] += weight as f32;
             is_whole &= weight == (weight + 4_503_599_627_370_496.0) - 4_503_599_627_370_496.0;
         }
-        let (mut stack, mut len, mut sums) = (Stack::default(), 0, Vec::new());
-        stack.make_room(data.len());
+        self.0[0].make_room(data.len());
+        let (Stack { rows, classes, weights }, mut len, mut sums) = (&mut self.0[0], 0, Vec::new());
         for class in 0..data.class_count() {
-            let (start, mut sum) = (len, 0.0);
             // A class's rows ascend, which keeps reads of the columns in order.
-            for &row in data.class().groups().get(class) {
-                let weight = by_row[row as usize];
-                (stack.rows[len], stack.weights[len], sum) = (row, weight, sum + f64::from(weight));
-                len += usize::from(weight.is_sign_positive());
-            }
-            stack.classes[start..len].fill(class as u32);
-            sums.push(sum);
+            let count = take_present(data.class().groups().get(class), &by_row, &mut rows[len..], &mut weights[len..]);
+            classes[len..][..count].fill(class as u32);
+            sums.push(f64::from(with_simd!(simd => rough_sum(simd, &weights[len..], count))));
+            len += count;
         }
         if !is_whole || sums.iter().any(|&sum| sum >= MOST_WHOLE.into()) {
-            stack.weights.iter_mut().for_each(|weight| *weight = inexact(*weight));
+            weights[..len].iter_mut().for_each(|weight| *weight = inexact(*weight));
             sums = data.class_weights();
         }
-        let samples = (sums.iter().sum::<f64>() < WEIGHTS.1).then(|| Self([stack, Stack::default()]));
-        (samples, Span { len, ..Span::default() }, sums)
+        ((sums.iter().sum::<f64>() < WEIGHTS.1).then_some(Span { len, ..Span::default() }), sums)
     }
 
     #[inline]
@@ -137,7 +154,7 @@ impl Samples {
         self.0[span.stack].get(span)
     }
 
-    /// Gives samples to the wanted branches, which must be grown in turn. `codes` are those of the node's sample.
+    /// Gives samples to the branches at the wanted places, which must be grown in turn. `codes` are those of the node's sample.
     pub fn deal<'a>(
         &mut self,
         node: Span,
@@ -151,29 +168,29 @@ impl Samples {
         let span = |start: usize, end: usize| Span { stack: 1 - node.stack, start, len: end - start, free: node.start };
         let mut top = node.free;
         if split.shares.len() <= 2 * LANES {
-            return with_simd!(simd => for (branch, sample) in wanted.rev() {
-                let (low, high) = match (split.test.form, branch) {
+            return with_simd!(simd => for (place, sample) in wanted.rev() {
+                let (low, high) = match (split.test.form, split.branches[place] as i32) {
                     (Form::AtMost { rank, .. }, 0) => (0, rank as i32),
                     (Form::AtMost { rank, .. }, _) => (rank as i32 + 1, missing as i32 - 1),
-                    _ => (branch as i32, branch as i32),
+                    (_, label) => (label, label),
                 };
-                let branch = Branch { low, high, missing: missing as i32, share: split.shares[branch] };
+                let branch = Branch { low, high, missing: missing as i32, share: split.shares[place] };
                 *sample = span(top, to.extract(simd, from, codes, branch, top));
                 top += sample.len;
             });
         }
         // With many labels, a pass for each would cost more than a counting sort.
         let by_label = Groups::new(0..from.len as u32, missing as usize + 1, |at| codes[at as usize] as u32);
-        for (branch, sample) in wanted.rev() {
-            let shared = if split.shares[branch] > 0.0 { by_label.get(missing as usize) } else { &[] };
-            let mut places = [by_label.get(branch), shared].concat();
-            places.sort();
-            *sample = span(top, top + places.len());
-            to.make_room(top + places.len());
-            for at in places.into_iter().map(|at| at as usize) {
+        for (place, sample) in wanted.rev() {
+            let shared = if split.shares[place] > 0.0 { by_label.get(missing as usize) } else { &[] };
+            let mut members = [by_label.get(split.branches[place] as usize), shared].concat();
+            members.sort();
+            *sample = span(top, top + members.len());
+            to.make_room(top + members.len());
+            for at in members.into_iter().map(|at| at as usize) {
                 let (weight, is_shared) = (from.weights[at], codes[at] == missing as i32);
                 (to.rows[top], to.classes[top]) = (from.rows[at], from.classes[at]);
-                to.weights[top] = if is_shared { inexact(weight * split.shares[branch] as f32) } else { weight };
+                to.weights[top] = if is_shared { inexact(weight * split.shares[place] as f32) } else { weight };
                 top += 1;
             }
         }

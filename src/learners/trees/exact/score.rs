@@ -43,6 +43,11 @@ impl<'a> Target<'a> {
         if let Self::Classes { present, .. } = self { present.len() } else { 3 }
     }
 
+    #[inline]
+    fn weight(&self, sums: &[f64]) -> f64 {
+        if let Self::Numbers(_) = self { sums[2] } else { numeric::sum(sums) }
+    }
+
     #[inline(always)]
     fn add(&self, sums: &mut [f64], case: &Case) {
         match self {
@@ -71,12 +76,24 @@ pub struct Scorer<'a> {
     saved_error: f64,
     missing: Vec<Case>,
     sweep: Vec<f64>,
+    /// Each label's sums and a bit for whether it occurs. Both are all zeros between uses.
+    by_label: Vec<f64>,
+    is_reached: Vec<u64>,
 }
 
 impl<'a> Scorer<'a> {
     pub fn new(data: &'a View, equal_if_negligible: bool) -> Self {
         let (target, split) = (Target::of(data), Split::default());
-        Self { target, equal_if_negligible, split, saved_error: 0.0, missing: Vec::new(), sweep: Vec::new() }
+        Self {
+            target,
+            equal_if_negligible,
+            split,
+            saved_error: 0.0,
+            missing: Vec::new(),
+            sweep: Vec::new(),
+            by_label: Vec::new(),
+            is_reached: Vec::new(),
+        }
     }
 
     /// Narrows the tables to the classes of the node at hand.
@@ -99,30 +116,42 @@ impl<'a> Scorer<'a> {
 
     /// The test with a branch for each label.
     pub fn by_label(&mut self, attribute: usize, codes: &Codes, cases: impl Iterator<Item = Case>) {
-        let (Split { test, table, is_reached, .. }, width) = (&mut self.split, self.target.width());
+        let (Split { test, table, branches, .. }, width) = (&mut self.split, self.target.width());
         *test = Test { attribute, form: Form::Labels(codes.levels) };
-        table.clear();
-        table.resize(codes.levels as usize * width, 0.0);
-        is_reached.clear();
-        is_reached.resize(codes.levels as usize, false);
-        let (mut missing, of_row) = (std::mem::take(&mut self.missing), &codes.of_row[..]);
+        let (labels, of_row) = (codes.levels as usize, &codes.of_row[..]);
+        let (mut missing, is_reached) = (std::mem::take(&mut self.missing), &mut self.is_reached);
         missing.clear();
-        let (table, is_reached) = (&mut table[..], &mut is_reached[..]);
+        self.by_label.resize(self.by_label.len().max(labels * width), 0.0);
+        is_reached.resize(is_reached.len().max(labels / 64 + 1), 0);
+        let (sums, mut known) = (&mut self.by_label[..], 0.0);
         for case in cases {
             let label = of_row[case.row as usize] as usize;
-            if let Some(is_reached) = is_reached.get_mut(label) {
-                *is_reached = true;
-                self.target.add(&mut table[label * width..], &case);
+            if label < labels {
+                is_reached[label / 64] |= 1 << (label % 64);
+                self.target.add(&mut sums[label * width..], &case);
+                known += case.weight;
             } else {
                 missing.push(case);
             }
         }
+        branches.clear();
+        for (first, bits) in (0..).step_by(64).zip(&mut is_reached[..labels / 64 + 1]) {
+            while *bits != 0 {
+                branches.push(first + bits.trailing_zeros());
+                *bits &= *bits - 1;
+            }
+        }
+        let weights = sums[..labels * width].chunks_exact(width).map(|sums| self.target.weight(sums));
+        if known < 1.0 && shares_equally(weights.fold(0.0, |total, weight| total + weight), self.equal_if_negligible) {
+            *branches = (0..codes.levels).collect();
+        }
+        table.clear();
+        for &label in &*branches {
+            table.extend(sums[label as usize * width..][..width].iter_mut().map(std::mem::take));
+        }
         let total = |at: usize| table.iter().skip(at).step_by(3).fold(0.0, |sum, term| sum + term);
         let overall = if let Target::Numbers(_) = self.target { [0, 1, 2].map(total) } else { [0.0; 3] };
         self.complete(overall, &missing);
-        if !missing.is_empty() {
-            self.split.is_reached.iter_mut().zip(&self.split.shares).for_each(|(is, &share)| *is |= share > 0.0);
-        }
         self.missing = missing;
     }
 
@@ -179,16 +208,14 @@ impl<'a> Scorer<'a> {
     /// Given the sums of the known rows, works out the shares and adds the rows that lack the value. `overall` are the
     /// known rows' moments.
     pub fn complete(&mut self, mut overall: Moments, missing: &[Case]) {
-        let (Split { table, shares, keys, .. }, width) = (&mut self.split, self.target.width());
-        let weight = |sums: &[f64]| if let Target::Numbers(_) = self.target { sums[2] } else { numeric::sum(sums) };
+        let (Split { table, branches, shares, keys, .. }, width) = (&mut self.split, self.target.width());
         shares.clear();
-        shares.extend(table.chunks_exact(width).map(weight));
+        shares.extend((0..branches.len()).map(|at| self.target.weight(&table[at * width..][..width])));
         let total = numeric::sum(shares);
-        if total > 0.0 && !(self.equal_if_negligible && tolerant::eq(total, 0.0)) {
-            shares.iter_mut().for_each(|share| *share /= total);
+        if shares_equally(total, self.equal_if_negligible) {
+            shares.fill(1.0 / branches.len() as f64);
         } else {
-            let equal = 1.0 / shares.len() as f64;
-            shares.fill(equal);
+            shares.iter_mut().for_each(|share| *share /= total);
         }
         keys.clear();
         match &self.target {
@@ -221,6 +248,11 @@ impl<'a> Scorer<'a> {
             }
         }
     }
+}
+
+/// Whether known rows of this weight are too few to decide the shares of the others.
+fn shares_equally(known: f64, if_negligible: bool) -> bool {
+    !(known > 0.0 && !(if_negligible && tolerant::eq(known, 0.0)))
 }
 
 /// Returns the last case before the best cut, and leaves both sides' moments there in `table`.

@@ -21,12 +21,12 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(data: &'a View, ordering: Ordering) -> Self {
+    pub fn new(data: &'a View, ordering: Ordering, screen: Screen) -> Self {
         Self {
             columns: data.columns(),
 
             first_tried_wins: ordering != Ordering::Shared { first_tried_wins: false },
-            screen: Screen::default(),
+            screen,
             scorer: Scorer::new(data, ordering != Ordering::ByAttribute && data.class().is_nominal()),
             candidates: Vec::new(),
             best: Split::default(),

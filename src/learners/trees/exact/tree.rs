@@ -7,8 +7,6 @@ use crate::learner::Model;
 use crate::learners::trees::parts::Form;
 use std::sync::Arc;
 
-const UNWRITTEN: Node = Node { threshold: 0.0, attribute: 0, first: 0 };
-
 pub struct Tree<'a> {
     data: &'a View,
     model: Finished,
@@ -16,10 +14,19 @@ pub struct Tree<'a> {
     places: Vec<u32>,
 }
 
+/// A leaf and the size of the tree before it was split.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    node: usize,
+    leaf: Node,
+    nodes: usize,
+    cells: usize,
+}
+
 impl<'a> Tree<'a> {
     pub(super) fn new(data: &'a View) -> Self {
         let model = Finished {
-            nodes: vec![UNWRITTEN],
+            nodes: vec![Node { threshold: 0.0, attribute: 0, first: 0 }],
             shares: vec![1.0],
             cells: Vec::new(),
             smoothing: 0.0,
@@ -30,7 +37,7 @@ impl<'a> Tree<'a> {
         Self { data, model, places: vec![0; data.columns().len()] }
     }
 
-    /// Returns the first child.
+    /// Returns the first child. The children start as copies of the node, so that empty ones answer as it would.
     pub(super) fn add_children(&mut self, node: usize, split: &Split) -> usize {
         let (model, place) = (&mut self.model, &mut self.places[split.test.attribute]);
         if *place == 0 {
@@ -40,9 +47,13 @@ impl<'a> Tree<'a> {
         }
         let first = model.nodes.len();
         let threshold = if let Form::AtMost { number, .. } = split.test.form { number } else { f64::NAN };
-        model.nodes[node] = Node { threshold, attribute: *place, first: first as u32 };
-        model.nodes.resize(first + split.shares.len(), UNWRITTEN);
-        model.shares.extend(split.shares.iter().copied());
+        let leaf =
+            std::mem::replace(&mut model.nodes[node], Node { threshold, attribute: *place, first: first as u32 });
+        model.nodes.resize(first + split.test.branch_count(), leaf);
+        model.shares.resize(model.nodes.len(), 0.0);
+        for (&branch, &share) in split.branches.iter().zip(&split.shares) {
+            model.shares[first + branch as usize] = share;
+        }
         first
     }
 
@@ -58,20 +69,19 @@ impl<'a> Tree<'a> {
         self.model.nodes[node] = Node { threshold: (end - first) as f64, attribute: 0, first: first as u32 };
     }
 
-    /// A point to [`Tree::undo`] to.
-    pub fn mark(&self) -> (usize, usize) {
-        (self.model.nodes.len(), self.model.cells.len())
+    pub fn mark(&self, node: usize) -> Mark {
+        Mark { node, leaf: self.model.nodes[node], nodes: self.model.nodes.len(), cells: self.model.cells.len() }
     }
 
-    /// Drops the nodes added since the mark. The node that they hung from has to be made a leaf.
-    pub fn undo(&mut self, (nodes, cells): (usize, usize)) {
+    /// Makes the marked node the leaf that it was, and drops all that was added since.
+    pub fn prune(&mut self, Mark { node, leaf, nodes, cells }: Mark) {
+        self.model.nodes[node] = leaf;
         self.model.nodes.truncate(nodes);
         self.model.shares.truncate(nodes);
         self.model.cells.truncate(cells);
     }
 
-    /// `smoothing` is a count that is added to each class in an answer.
-    pub fn finish(self, smoothing: f64) -> Arc<dyn Model> {
+    pub(super) fn finish(self, smoothing: f64) -> Arc<dyn Model> {
         // Copies have no room to spare, which counts in a forest.
         let Finished { nodes, shares, cells, .. } = &self.model;
         Arc::new(Finished {

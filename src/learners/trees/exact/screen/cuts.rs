@@ -6,6 +6,7 @@
 use super::super::sample::{LANES, first, steps};
 use super::counter::Part;
 use super::{Candidate, Counts, Cut, Screen};
+use crate::data::Column;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16};
 
@@ -15,13 +16,13 @@ const FEW_ROWS: usize = 2 * LANES;
 /// The thresholds from `low` to `high` of one attribute, among some rows that include all of those codes.
 #[derive(Clone, Copy)]
 pub struct Stretch {
-    pub turn: usize,
+    turn: usize,
     part: Part,
     pub low: i32,
     pub high: i32,
     /// The class weights below `low`.
     below: Counts,
-    pub most_merit: f32,
+    most_merit: f32,
 }
 
 /// Some thresholds of one attribute, of which at least one was of interest when they were scored.
@@ -36,10 +37,11 @@ pub struct Look {
 impl Screen {
     /// The whole of the last attribute.
     #[inline(always)]
-    pub(super) fn all_thresholds<S: Simd>(&mut self, simd: S, part: Part, missing: i32) -> Stretch {
+    pub(super) fn all_thresholds<S: Simd>(&mut self, simd: S, part: Part, column: &Column) -> Stretch {
+        let missing = column.codes().levels as i32;
         let (turn, classes) = (self.attributes.len() - 1, self.classes().len());
         let (low, mut high) = self.counter.extremes(simd, part, i32::MAX);
-        if high == missing {
+        if column.has_missing() && high == missing {
             let (totals, counts) = (self.totals.len(), &mut self.terms[..classes]);
             self.counter.count::<S, false>(i32x16::splat(simd, missing - 1), part, counts);
             self.totals.extend(counts.iter().map(|counts| counts.0[0]));
@@ -49,12 +51,19 @@ impl Screen {
         Stretch { turn, part, low, high: high - 1, below: Counts { first: 0, lane: 0 }, most_merit: f32::MAX }
     }
 
-    /// Narrows a stretch to the rows whose codes are in it.
+    /// The next stretch that is still of interest, narrowed to the rows whose codes are in it.
     #[inline(always)]
-    pub(super) fn open<S: Simd>(&mut self, simd: S, stretch: Stretch) -> Stretch {
-        let part = self.counter.narrow(simd, stretch.part, stretch.low, stretch.high);
-        let (low, high) = self.counter.extremes(simd, part, i32::MAX);
-        Stretch { part, low, high, ..stretch }
+    pub(super) fn open_next<S: Simd>(&mut self, simd: S) -> Option<Stretch> {
+        while let Some(stretch) = self.stretches.pop() {
+            if stretch.most_merit >= self.cut_off(stretch.turn)
+                && let part = self.counter.narrow(simd, stretch.part, stretch.low, stretch.high)
+                && part.len > 0
+            {
+                let (low, high) = self.counter.extremes(simd, part, i32::MAX);
+                return Some(Stretch { part, low, high, ..stretch });
+            }
+        }
+        None
     }
 
     /// Scores some of a stretch's thresholds, and lists the stretches between them that could do better.

@@ -36,6 +36,9 @@ impl Screen {
 
         let (last, mut terms) = (&counts[(blocks - 1) * classes..], zero);
         for (block, weights) in self.terms[..blocks].iter().enumerate() {
+            if blocks > 1 && weights.load(simd).simd_eq(0.0).all_true() {
+                continue;
+            }
             let (shares, mut own) = (weights.load(simd) * (1.0 / known), zero);
             for (counts, last) in counts[block * classes..][..classes].iter().zip(last) {
                 own += self.logs.x_ln_x(shares.mul_add(last.0[labels % LANES], counts.load(simd)));

@@ -81,6 +81,8 @@ pub struct Screen {
     terms: Vec<Lanes>,
     /// By turn.
     attributes: Vec<Attribute>,
+    /// What is still to be looked over: whole numeric attributes, and stretches of them.
+    wholes: Vec<Stretch>,
     stretches: Vec<Stretch>,
     looks: Vec<Look>,
 }
@@ -140,28 +142,22 @@ impl Screen {
         for &attribute in attributes {
             self.counter.gather(sample, columns[attribute as usize].codes(), attribute as usize);
         }
-        // Every attribute is looked over before any stretch is opened, to raise the bar first.
-        let mut unopened = attributes.iter().enumerate();
-        loop {
-            let stretch = if let Some((at, &attribute)) = unopened.next() {
-                let (column, part) = (&columns[attribute as usize], self.counter.held(at));
-                self.attributes.push(Attribute { known: self.node, best: f32::MIN, labels: None });
-                if column.is_nominal() {
-                    self.look_over_labels(simd, part, column.codes().levels as usize);
-                    continue;
-                }
-                self.all_thresholds(simd, part, column.codes().levels as i32)
-            } else if let Some(stretch) = self.stretches.pop() {
-                if stretch.most_merit < self.cut_off(stretch.turn) {
-                    continue;
-                }
-                self.open(simd, stretch)
+        // These steps take all attributes in turn, so that none waits for its own last result.
+        self.wholes.clear();
+        for (at, &attribute) in attributes.iter().enumerate() {
+            let (column, part) = (&columns[attribute as usize], self.counter.held(at));
+            self.attributes.push(Attribute { known: self.node, best: f32::MIN, labels: None });
+            if column.is_nominal() {
+                self.look_over_labels(simd, part, column.codes().levels as usize);
             } else {
-                return;
-            };
-            if stretch.low <= stretch.high {
-                self.look_over(simd, &stretch);
+                let (whole, count) = (self.all_thresholds(simd, part, column), self.wholes.len());
+                self.wholes.push(whole);
+                self.wholes.truncate(count + usize::from(whole.low <= whole.high));
             }
+        }
+        // Every attribute is looked over before any stretch is opened, to raise the bar first.
+        while let Some(stretch) = if self.wholes.is_empty() { self.open_next(simd) } else { self.wholes.pop() } {
+            self.look_over(simd, &stretch);
         }
     }
 

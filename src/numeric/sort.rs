@@ -45,10 +45,11 @@ pub fn missing_last(key: f64) -> f64 {
 fn sort_padded(items: &mut [u64]) {
     // Stretches still to sort, each with bounds of its keys.
     let mut waiting = vec![(BLOCK, items.len() - 2 * BLOCK, 0, u64::MAX >> 32)];
+    let mut spare = Vec::new();
     with_simd!(simd => while let Some((first, mut count, low, mut high)) = waiting.pop() {
         while count > 1 {
             if low == high {
-                sort_equal(&mut items[first..first + count], &EQUAL_ORDERS);
+                sort_equal(&mut items[first..first + count], &EQUAL_ORDERS, &mut spare);
                 break;
             }
             let (centre, last) = (first + (count - 1) / 2, first + count - 1);
@@ -76,27 +77,27 @@ static EQUAL_ORDERS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
     let mut orders = Vec::new();
     for count in 0..=u8::MAX {
         let mut items: Vec<u64> = (0..count.into()).collect();
-        sort_equal(&mut items, &orders);
+        sort_equal(&mut items, &orders, &mut Vec::new());
         orders.push(items.into_iter().map(|item| item as u8).collect());
     }
     orders
 });
 
-fn sort_equal(items: &mut [u64], known_orders: &[Vec<u8>]) {
+fn sort_equal(items: &mut [u64], known_orders: &[Vec<u8>], spare: &mut Vec<u64>) {
     if items.len() <= 3 {
         return;
     }
     if let Some(order) = known_orders.get(items.len()) {
-        let before = items.to_vec();
-        return items.iter_mut().zip(order).for_each(|(item, &from)| *item = before[usize::from(from)]);
+        items.clone_into(spare);
+        return items.iter_mut().zip(order).for_each(|(item, &from)| *item = spare[usize::from(from)]);
     }
     // Both cursors stop at every item, so they reverse the stretch and meet at its centre.
     let (centre, parked) = ((items.len() - 1) / 2, items.len() - 2);
     items.swap(centre, parked);
     items[1..parked].reverse();
     items.swap(centre, parked);
-    sort_equal(&mut items[..centre], known_orders);
-    sort_equal(&mut items[centre + 1..], known_orders);
+    sort_equal(&mut items[..centre], known_orders, spare);
+    sort_equal(&mut items[centre + 1..], known_orders, spare);
 }
 
 #[inline(always)]

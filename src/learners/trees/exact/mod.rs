@@ -149,11 +149,11 @@ impl<'a> Grower<'a> {
         }
         let children = &mut self.children[waiting..];
         if let Some(samples) = self.samples.as_mut().filter(|_| children.iter().any(|child| !child.is_settled)) {
-            let column = self.data.columns()[split.test.attribute].codes();
+            let column = &self.data.columns()[split.test.attribute];
             let codes = self.search.screen.codes(samples.get(node.sample), column, split.test.attribute);
             let wanted =
                 children.iter_mut().filter(|child| !child.is_settled).map(|child| (child.place, &mut child.sample));
-            samples.deal(node.sample, split, codes, column.levels, wanted);
+            samples.deal(node.sample, split, codes, column.codes().levels, wanted);
         }
     }
 

@@ -172,8 +172,9 @@ fn sort_by_each<'a>(cases: &mut Vec<Case>, columns: impl Iterator<Item = &'a Arc
         return;
     }
     let mut places: Vec<u32> = (0..cases.len() as u32).collect();
+    let rows: Vec<u32> = cases.iter().map(|case| case.row).collect();
     for codes in columns.map(|column| &column.codes().of_row[..]) {
-        sort::unstable_by_code(&mut places, |place| codes[cases[place as usize].row as usize]);
+        sort::unstable_by_code(&mut places, |place| codes[rows[place as usize] as usize]);
     }
     *cases = places.into_iter().map(|place| cases[place as usize]).collect();
 }

@@ -94,8 +94,7 @@ impl<'a> Search<'a> {
         }
         // Of an exact cut only the table was needed so far.
         if let (_, _, attribute, Candidate::Cut(cut)) = best? {
-            let (low, high) =
-                self.screen.neighbours(sample?, self.columns[attribute].codes(), attribute, cut.threshold);
+            let (low, high) = self.screen.neighbours(sample?, &self.columns[attribute], attribute, cut.threshold);
             std::mem::swap(&mut self.best, &mut self.scorer.split);
             self.scorer.split.set_cut(attribute, self.columns[attribute].codes(), low, high);
             self.scorer.complete([0.0; 3], &[]);

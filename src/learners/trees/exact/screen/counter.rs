@@ -1,12 +1,15 @@
 //! Counting class weights for sixteen codes at once: one comparison and one masked addition for each row.
 
 use super::super::sample::{LANES, MOST_WHOLE, Sample, first, steps};
-use crate::data::Codes;
+use crate::data::Column;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
 
 /// Where classes have no more rows than this on average, a loop for each class would mostly be mispredicted.
 const SHORT_RUN: usize = 8;
+
+/// How many codes are looked up in one step.
+const BLOCK: usize = 8;
 
 /// A number for each lane.
 #[derive(Clone, Copy, Default)]
@@ -114,26 +117,26 @@ impl Counter {
 
     /// All the node's rows.
     #[inline(always)]
-    pub fn gather(&mut self, sample: Sample, codes: &Codes, attribute: usize) -> Part {
+    pub fn gather(&mut self, sample: Sample, column: &Column, attribute: usize) -> Part {
         let part = Part { codes: self.codes.make_room(self.len), weights: 0, ends: 0, len: self.len };
-        let (own, of_row) = (&mut self.codes.items[part.codes..][..self.len], &codes.of_row[..]);
-        own.iter_mut().zip(sample.rows).for_each(|(code, &row)| *code = of_row[row as usize] as i32);
+        let own = &mut self.codes.items[part.codes..][..self.len.next_multiple_of(BLOCK)];
+        look_up(&column.codes().of_row, sample.rows, own);
         self.codes.used += self.len;
         self.held.push((attribute, part));
         part
     }
 
-    /// The part that was gathered in this turn since the last release.
+    /// The parts gathered since the last release are numbered from 0.
     #[inline(always)]
-    pub fn held(&self, turn: usize) -> Part {
-        self.held[turn].1
+    pub fn held(&self, number: usize) -> Part {
+        self.held[number].1
     }
 
     /// As [`Counter::gather`], unless the codes are still at hand.
     #[inline(always)]
-    pub fn recall(&mut self, sample: Sample, codes: &Codes, attribute: usize) -> Part {
+    pub fn recall(&mut self, sample: Sample, column: &Column, attribute: usize) -> Part {
         let held = self.held.iter().find(|held| held.0 == attribute).map(|held| held.1);
-        held.unwrap_or_else(|| self.gather(sample, codes, attribute))
+        held.unwrap_or_else(|| self.gather(sample, column, attribute))
     }
 
     /// With a vector of slack.
@@ -240,4 +243,15 @@ impl Counter {
 #[inline(always)]
 fn add<S: Simd, const EQUAL: bool>(sum: f32x16<S>, lanes: i32x16<S>, code: i32, weight: f32) -> f32x16<S> {
     (if EQUAL { lanes.simd_eq(code) } else { lanes.simd_ge(code) }).select(sum + weight, sum)
+}
+
+#[inline(always)]
+fn look_up(of_row: &[u32], rows: &[u32], codes: &mut [i32]) {
+    // Whole blocks run into the slack, whose rows are stale, but leave fewer lengths to mispredict.
+    let Some(last) = of_row.len().checked_sub(1) else { return };
+    for (codes, rows) in codes.as_chunks_mut::<BLOCK>().0.iter_mut().zip(rows.as_chunks::<BLOCK>().0) {
+        for (code, &row) in codes.iter_mut().zip(rows) {
+            *code = of_row[(row as usize).min(last)] as i32;
+        }
+    }
 }

@@ -5,8 +5,9 @@
 
 use super::super::sample::{LANES, first, steps};
 use super::counter::Part;
-use super::{Candidate, Counts, Cut, Screen};
+use super::{Candidate, Counts, Cut, Known, Screen};
 use crate::data::Column;
+use crate::numeric::first_max;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16};
 
@@ -51,19 +52,21 @@ impl Screen {
         Stretch { turn, part, low, high: high - 1, below: Counts { first: 0, lane: 0 }, most_merit: f32::MAX }
     }
 
-    /// The next stretch that is still of interest, narrowed to the rows whose codes are in it.
+    /// The most promising stretch, if it is still of interest, narrowed to the rows whose codes are in it.
     #[inline(always)]
     pub(super) fn open_next<S: Simd>(&mut self, simd: S) -> Option<Stretch> {
-        while let Some(stretch) = self.stretches.pop() {
-            if stretch.most_merit >= self.cut_off(stretch.turn)
-                && let part = self.counter.narrow(simd, stretch.part, stretch.low, stretch.high)
-                && part.len > 0
-            {
+        let mut stretches = std::mem::take(&mut self.stretches);
+        stretches.retain(|stretch| stretch.most_merit >= self.cut_off(stretch.turn));
+        self.stretches = stretches;
+        loop {
+            let promise = |at: &usize| self.stretches[*at].most_merit.to_bits() as i32;
+            let stretch = self.stretches.swap_remove((0..self.stretches.len()).max_by_key(promise)?);
+            let part = self.counter.narrow(simd, stretch.part, stretch.low, stretch.high);
+            if part.len > 0 {
                 let (low, high) = self.counter.extremes(simd, part, i32::MAX);
                 return Some(Stretch { part, low, high, ..stretch });
             }
         }
-        None
     }
 
     /// Scores some of a stretch's thresholds, and lists the stretches between them that could do better.
@@ -132,23 +135,40 @@ impl Screen {
         is_kept
     }
 
-    /// Returns whether any stretch after a threshold of the last look could be of interest.
+    /// For each threshold of the last look, the most merit that a cut between it and the next can have.
     ///
-    /// The entropy is a convex term in the total weight less a convex term in each class's. The first lies above its
-    /// tangent and the others below their chords, which leaves a linear bound that is least at one end for each class.
+    /// Merit is convex in the class weights on the low side, so at its greatest each class of the stretch is wholly
+    /// on one side. Both sides are tried for the node's heaviest class. For the others, the concave term in the total
+    /// weight is replaced by its tangent, and each can then choose its side alone.
+    #[inline(always)]
+    fn most_merits<S: Simd>(&self, known: Known, weights: f32x16<S>) -> f32x16<S> {
+        let (simd, classes) = (weights.token(), self.classes().len());
+        let (counts, terms) = (&self.pool.items[self.pool.used..][..classes], &self.terms[..classes]);
+        let (heaviest, mut others) = (first_max(&self.totals[..classes]), f32x16::splat(simd, 0.0));
+        for (_, counts) in counts.iter().enumerate().filter(|&(class, _)| class != heaviest) {
+            others += next(counts.load(simd)) - counts.load(simd);
+        }
+        let (own, own_terms) = (counts[heaviest].load(simd), terms[heaviest].load(simd));
+        let mut most = f32x16::splat(simd, f32::MIN);
+        for (start, mut bound) in [(weights, own_terms), (weights + (next(own) - own), next(own_terms))] {
+            let left = start + others * 0.5;
+            let right = (-left + known.weight).max(0.0);
+            let (left_log, right_log) = (self.logs.ln(left), self.logs.ln(right));
+            let slope = left_log - right_log;
+            bound += others * 0.5 * slope - left * left_log - right * right_log;
+            for (_, (counts, terms)) in counts.iter().zip(terms).enumerate().filter(|&(class, _)| class != heaviest) {
+                let (counts, terms) = (counts.load(simd), terms.load(simd));
+                bound += terms.max(next(terms) - slope * (next(counts) - counts));
+            }
+            most = most.max(bound);
+        }
+        most + known.entropy
+    }
+
+    /// Lists the stretches between the last look's thresholds that could be of interest, and returns whether any is.
     #[inline(always)]
     fn list_stretches<S: Simd>(&mut self, stretch: &Stretch, thresholds: i32x16<S>, weights: f32x16<S>) -> bool {
-        let (simd, known) = (thresholds.token(), self.attributes[stretch.turn].known);
-        let left = (weights + weights.shift_elements_left::<1>(0.0)) * 0.5;
-        let right = -left + known.weight;
-        let (left_log, right_log) = (self.logs.ln(left), self.logs.ln(right));
-        let slope = left_log - right_log;
-        let mut most = (left - weights) * slope - left * left_log - right * right_log + known.entropy;
-        for (counts, terms) in self.pool.items[self.pool.used..][..self.classes().len()].iter().zip(&self.terms) {
-            let (counts, terms) = (counts.load(simd), terms.load(simd));
-            let moved = counts.shift_elements_left::<1>(0.0) - counts;
-            most += terms.max(terms.shift_elements_left::<1>(0.0) - slope * moved);
-        }
+        let most = self.most_merits(self.attributes[stretch.turn].known, weights);
         let next = thresholds.shift_elements_left::<1>(-1);
         let mut lanes =
             (next.simd_gt(thresholds + 1) & most.simd_ge(self.cut_off(stretch.turn) - self.margin)).to_bitmask();
@@ -188,4 +208,10 @@ impl Screen {
             }
         }
     }
+}
+
+/// Each lane's upper neighbour.
+#[inline(always)]
+fn next<S: Simd>(lanes: f32x16<S>) -> f32x16<S> {
+    lanes.shift_elements_left::<1>(0.0)
 }

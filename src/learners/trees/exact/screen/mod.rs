@@ -8,7 +8,7 @@ mod labels;
 mod logs;
 
 use super::sample::{LANES, Sample, first};
-use crate::data::{Codes, Column};
+use crate::data::Column;
 use crate::numeric::simd::with_simd;
 use counter::{Buffer, Counter, Lanes};
 use cuts::{Look, Stretch};
@@ -139,14 +139,19 @@ impl Screen {
     #[inline(always)]
     fn search_together<S: Simd>(&mut self, simd: S, sample: Sample, columns: &[Arc<Column>], attributes: &[u32]) {
         self.counter.release();
-        for &attribute in attributes {
-            self.counter.gather(sample, columns[attribute as usize].codes(), attribute as usize);
+        // Each step takes all attributes in turn, so that none waits for its own last result.
+        let varies = |column: &Column| column.codes().levels > 1;
+        for &attribute in attributes.iter().filter(|&&attribute| varies(&columns[attribute as usize])) {
+            self.counter.gather(sample, &columns[attribute as usize], attribute as usize);
         }
-        // These steps take all attributes in turn, so that none waits for its own last result.
-        self.wholes.clear();
-        for (at, &attribute) in attributes.iter().enumerate() {
-            let (column, part) = (&columns[attribute as usize], self.counter.held(at));
+        let mut gathered = 0;
+        for column in attributes.iter().map(|&attribute| &columns[attribute as usize]) {
             self.attributes.push(Attribute { known: self.node, best: f32::MIN, labels: None });
+            if !varies(column) {
+                continue;
+            }
+            let part = self.counter.held(gathered);
+            gathered += 1;
             if column.is_nominal() {
                 self.look_over_labels(simd, part, column.codes().levels as usize);
             } else {
@@ -198,15 +203,15 @@ impl Screen {
     }
 
     /// The node's codes on either side of a threshold.
-    pub fn neighbours(&mut self, sample: Sample, codes: &Codes, attribute: usize, threshold: u32) -> (u32, u32) {
-        let part = self.counter.recall(sample, codes, attribute);
+    pub fn neighbours(&mut self, sample: Sample, column: &Column, attribute: usize, threshold: u32) -> (u32, u32) {
+        let part = self.counter.recall(sample, column, attribute);
         let (low, high) = with_simd!(simd => self.counter.neighbours(simd, part, [threshold as i32; 2]));
         (low as u32, high as u32)
     }
 
     /// An attribute's code for each of the node's rows, and a vector of slack.
-    pub fn codes(&mut self, sample: Sample, codes: &Codes, attribute: usize) -> &[i32] {
-        let part = self.counter.recall(sample, codes, attribute);
+    pub fn codes(&mut self, sample: Sample, column: &Column, attribute: usize) -> &[i32] {
+        let part = self.counter.recall(sample, column, attribute);
         self.counter.codes(part)
     }
 }

@@ -1,23 +1,20 @@
 //! Weka's unstable sort: a median-of-three quicksort. The order in which it leaves equal keys decides the
 //! rounding of later sums, so some schemes have to make the very same exchanges.
 
+mod partition;
+
 use super::simd::with_simd;
 use fearless_simd::prelude::*;
-use fearless_simd::u64x8;
+use fearless_simd::{SimdIntElement, u32x16, u64x8};
+use partition::{Pivot, SLACK};
 use std::hint::select_unpredictable;
 use std::sync::LazyLock;
 
-/// How many items are compared with the pivot at once. The items have this much padding at each end.
-const BLOCK: usize = 32;
-
 /// Sorts items by ascending code.
 pub fn unstable_by_code(items: &mut [u32], code: impl Fn(u32) -> u32) {
-    let mut keyed = Vec::with_capacity(items.len() + 2 * BLOCK);
-    keyed.extend([0; BLOCK]);
-    keyed.extend(items.iter().map(|&item| u64::from(code(item)) << 32 | u64::from(item)));
-    keyed.extend([0; BLOCK]);
-    sort_padded(&mut keyed);
-    items.iter_mut().zip(&keyed[BLOCK..]).for_each(|(item, &keyed)| *item = keyed as u32);
+    let mut codes = Vec::with_capacity(items.len() + SLACK);
+    codes.extend(items.iter().map(|&item| code(item)));
+    sort_by_codes(items, codes);
 }
 
 /// Sorts items by ascending key, with missing keys last. Where there are codes, [`unstable_by_code`] is quicker.
@@ -41,12 +38,38 @@ pub fn missing_last(key: f64) -> f64 {
     if key.is_nan() { f64::MAX } else { key }
 }
 
-/// Each item has its key in the upper half.
-fn sort_padded(items: &mut [u64]) {
+/// Packs each code above its item: in 32 bits where they fit, since a vector then holds twice as many.
+fn sort_by_codes(items: &mut [u32], mut codes: Vec<u32>) {
+    with_simd!(simd => {
+        let (item_bits, code_bits) = (bits_needed(items), bits_needed(&codes).max(1));
+        if item_bits + code_bits <= u32::BITS {
+            let payload = (1 << item_bits) - 1;
+            codes.iter_mut().zip(&*items).for_each(|(code, item)| *code = *code << item_bits | item);
+            sort_packed::<_, u32x16<_>>(simd, &mut codes, payload);
+            items.iter_mut().zip(codes).for_each(|(item, packed)| *item = packed & payload);
+        } else {
+            let mut packed = Vec::with_capacity(items.len() + SLACK);
+            packed.extend(codes.iter().zip(&*items).map(|(&code, &item)| u64::from(code) << 32 | u64::from(item)));
+            sort_packed::<_, u64x8<_>>(simd, &mut packed, u32::MAX.into());
+            items.iter_mut().zip(packed).for_each(|(item, packed)| *item = packed as u32);
+        }
+    });
+}
+
+#[inline(always)]
+fn bits_needed(numbers: &[u32]) -> u32 {
+    u32::BITS - numbers.iter().fold(0, |all, number| all | number).leading_zeros()
+}
+
+/// Sorts by the bits above those of `payload`, and leaves slack at the end.
+#[inline(always)]
+fn sort_packed<S: Simd, V: SimdInt<S>>(simd: S, items: &mut Vec<V::Element>, payload: V::Element) {
     // Stretches still to sort, each with bounds of its keys.
-    let mut waiting = vec![(BLOCK, items.len() - 2 * BLOCK, 0, u64::MAX >> 32)];
-    let mut spare = Vec::new();
-    with_simd!(simd => while let Some((first, mut count, low, mut high)) = waiting.pop() {
+    let (mut waiting, mut spare) = (Vec::with_capacity(32), Vec::new());
+    waiting.push((0, items.len(), payload, !V::Element::default()));
+    items.extend([V::Element::default(); SLACK]);
+    let items = &mut items[..];
+    while let Some((first, mut count, low, mut high)) = waiting.pop() {
         while count > 1 {
             if low == high {
                 sort_equal(&mut items[first..first + count], &EQUAL_ORDERS, &mut spare);
@@ -54,22 +77,23 @@ fn sort_padded(items: &mut [u64]) {
             }
             let (centre, last) = (first + (count - 1) / 2, first + count - 1);
             // With two items the centre is the first, and these three steps come to the one that is due.
-            order(items, first, centre);
-            order(items, first, last);
-            order(items, centre, last);
+            order(items, first, centre, payload);
+            order(items, first, last, payload);
+            order(items, centre, last, payload);
             if count <= 3 {
                 break;
             }
-            let pivot = items[centre] >> 32;
+            let (least, greatest) = (items[centre] & !payload, items[centre] | payload);
+            let pivot = Pivot { least: V::splat(simd, least), greatest: V::splat(simd, greatest) };
             items.swap(centre, last - 1);
-            let place = partition(simd, items, first, last - 1, pivot);
+            let place = first + 1 + pivot.partition(simd, &mut items[first + 1..], count - 3, &mut spare);
             items.swap(place, last - 1);
             if last - place > 1 {
-                waiting.push((place + 1, last - place, pivot, high));
+                waiting.push((place + 1, last - place, greatest, high));
             }
-            (count, high) = (place - first, pivot);
+            (count, high) = (place - first, greatest);
         }
-    });
+    }
 }
 
 /// What the sort does to equal keys depends only on how many there are. This is the outcome for each small count.
@@ -83,7 +107,7 @@ static EQUAL_ORDERS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
     orders
 });
 
-fn sort_equal(items: &mut [u64], known_orders: &[Vec<u8>], spare: &mut Vec<u64>) {
+fn sort_equal<T: Copy>(items: &mut [T], known_orders: &[Vec<u8>], spare: &mut Vec<T>) {
     if items.len() <= 3 {
         return;
     }
@@ -101,47 +125,9 @@ fn sort_equal(items: &mut [u64], known_orders: &[Vec<u8>], spare: &mut Vec<u64>)
 }
 
 #[inline(always)]
-fn order(items: &mut [u64], left: usize, right: usize) {
+fn order<T: SimdIntElement>(items: &mut [T], left: usize, right: usize, payload: T) {
     let (a, b) = (items[left], items[right]);
-    (items[left], items[right]) = select_unpredictable(a >> 32 > b >> 32, (b, a), (a, b));
-}
-
-/// Two cursors move towards each other from `first` and `parked`, and exchange the items that they stop at. Their
-/// stops are read from bit masks, which leaves few branches to mispredict. Returns the pivot's place.
-#[inline(always)]
-fn partition<S: Simd>(simd: S, items: &mut [u64], first: usize, parked: usize, pivot: u64) -> usize {
-    let (not_below, not_above) = (pivot << 32, pivot << 32 | u64::from(u32::MAX));
-    let (mut left, mut right, mut last_exchanged) = (first + 1, parked - BLOCK, parked);
-    let (mut ups, mut downs) =
-        (stops::<S, true>(simd, items, left, not_below), stops::<S, false>(simd, items, right, not_above));
-    loop {
-        while ups == 0 {
-            left += BLOCK;
-            ups = stops::<S, true>(simd, items, left, not_below);
-        }
-        while downs == 0 {
-            right -= BLOCK;
-            downs = stops::<S, false>(simd, items, right, not_above);
-        }
-        let (up, down) = (left + ups.trailing_zeros() as usize, right + downs.ilog2() as usize);
-        if up >= down {
-            // A mask may be older than the last exchange, whose item would have stopped the cursor.
-            return up.min(last_exchanged);
-        }
-        items.swap(up, down);
-        (ups, downs, last_exchanged) = (ups & (ups - 1), downs ^ 1 << downs.ilog2(), down);
-    }
-}
-
-/// Marks the items of a block that are at least `limit`, or at most.
-#[inline(always)]
-fn stops<S: Simd, const AT_LEAST: bool>(simd: S, items: &[u64], first: usize, limit: u64) -> u32 {
-    let mut marks = 0;
-    for (part, items) in items[first..first + BLOCK].as_chunks::<8>().0.iter().enumerate() {
-        let items = u64x8::load_array_ref(simd, items);
-        marks |= (if AT_LEAST { items.simd_ge(limit) } else { items.simd_le(limit) }.to_bitmask() as u32) << (8 * part);
-    }
-    marks
+    (items[left], items[right]) = select_unpredictable(a > b | payload, (b, a), (a, b));
 }
 
 #[cfg(test)]
@@ -160,7 +146,7 @@ mod tests {
     /// The sort one comparison at a time.
     fn step_by_step(items: &mut [u64]) {
         let Some(last) = items.len().checked_sub(1) else { return };
-        [(0, last / 2), (0, last), (last / 2, last)].into_iter().for_each(|(left, right)| order(items, left, right));
+        [(0, last / 2), (0, last), (last / 2, last)].into_iter().for_each(|(left, right)| order(items, left, right, u32::MAX.into()));
         if last > 2 {
             let (pivot, mut left, mut right) = (items[last / 2] >> 32, 0, last - 1);
             items.swap(last / 2, last - 1);
@@ -175,12 +161,13 @@ mod tests {
     }
 
     #[test]
-    fn blocks_make_the_same_exchanges_as_single_steps() {
+    fn vectors_make_the_same_exchanges_as_single_steps() {
         let mut random = Random::new(1);
         for _ in 0..2000 {
             let (count, levels) = (random.below(700), 1 << random.below(10));
-            let mut expected: Vec<u64> =
-                (0..count as u64).map(|item| (random.below(levels) as u64) << 32 | item).collect();
+            // Large codes do not fit in 32 bits with their items.
+let shift = [32, 54][random.below(2)];
+let mut expected: Vec<u64> = (0..count as u64).map(|item| (random.below(levels) as u64) << shift | item).collect();
             let mut items: Vec<u32> = (0..count as u32).collect();
             unstable_by_code(&mut items, |item| (expected[item as usize] >> 32) as u32);
             step_by_step(&mut expected);

@@ -146,7 +146,9 @@ mod tests {
     /// The sort one comparison at a time.
     fn step_by_step(items: &mut [u64]) {
         let Some(last) = items.len().checked_sub(1) else { return };
-        [(0, last / 2), (0, last), (last / 2, last)].into_iter().for_each(|(left, right)| order(items, left, right, u32::MAX.into()));
+        [(0, last / 2), (0, last), (last / 2, last)]
+            .into_iter()
+            .for_each(|(left, right)| order(items, left, right, u32::MAX.into()));
         if last > 2 {
             let (pivot, mut left, mut right) = (items[last / 2] >> 32, 0, last - 1);
             items.swap(last / 2, last - 1);
@@ -166,8 +168,9 @@ mod tests {
         for _ in 0..2000 {
             let (count, levels) = (random.below(700), 1 << random.below(10));
             // Large codes do not fit in 32 bits with their items.
-let shift = [32, 54][random.below(2)];
-let mut expected: Vec<u64> = (0..count as u64).map(|item| (random.below(levels) as u64) << shift | item).collect();
+            let shift = [32, 54][random.below(2)];
+            let mut expected: Vec<u64> =
+                (0..count as u64).map(|item| (random.below(levels) as u64) << shift | item).collect();
             let mut items: Vec<u32> = (0..count as u32).collect();
             unstable_by_code(&mut items, |item| (expected[item as usize] >> 32) as u32);
             step_by_step(&mut expected);

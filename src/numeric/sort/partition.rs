@@ -21,7 +21,13 @@ pub struct Pivot<V> {
 impl<V> Pivot<V> {
     /// Partitions the first `count` items, which an up follows, and returns where the cursors meet.
     #[inline(always)]
-    pub fn partition<S: Simd>(self, simd: S, items: &mut [V::Element], count: usize, spare: &mut Vec<V::Element>) -> usize
+    pub fn partition<S: Simd>(
+        self,
+        simd: S,
+        items: &mut [V::Element],
+        count: usize,
+        spare: &mut Vec<V::Element>,
+    ) -> usize
     where
         V: SimdInt<S>,
     {

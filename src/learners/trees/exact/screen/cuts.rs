@@ -5,7 +5,7 @@
 
 use super::super::sample::{LANES, first, steps};
 use super::counter::Part;
-use super::{Candidate, Counts, Cut, Known, Screen};
+use super::{Candidate, Counts, Cut, Known, NEGLIGIBLE, Screen};
 use crate::data::Column;
 use crate::numeric::first_max;
 use fearless_simd::prelude::*;
@@ -110,11 +110,11 @@ impl Screen {
         let classes = old[stretch.below.first as usize..].iter().zip(&self.totals[known.totals..]);
         for ((counts, terms), (below, &total)) in new.iter_mut().zip(&mut self.terms).zip(classes) {
             let low_side = counts.load(simd) + below.0[stretch.below.lane as usize % LANES];
-            let own = logs.x_ln_x(low_side) + logs.x_ln_x(-low_side + total);
+            let own = logs.both_sides(low_side, total);
             (counts.0, terms.0) = (low_side.to_array(), own.to_array());
             (inner, weights) = (inner + own, weights + low_side);
         }
-        (inner - logs.x_ln_x(weights) - logs.x_ln_x(-weights + known.weight) + known.entropy, weights)
+        (inner - logs.both_sides(weights, known.weight) + known.entropy, weights)
     }
 
     /// Keeps the last look, and returns true, if any of its merits is of interest.
@@ -124,8 +124,8 @@ impl Screen {
         let is_kept = best >= self.cut_off(turn);
         let attribute = &mut self.attributes[turn];
         attribute.best = attribute.best.max(best);
-        // Sharing out the rows that lack the value can only lower the gain, so their attribute sets no bar.
-        if attribute.known.totals == 0 {
+        // Sharing out the rows that lack the value can only lower the gain, so their attribute sets no bar yet.
+        if attribute.known.is_all() {
             self.bar = self.bar.max(best - self.margin);
         }
         // Taking it off again costs less than a branch that cannot be predicted.
@@ -187,17 +187,52 @@ impl Screen {
         is_any
     }
 
+    /// Works out what the best cuts of incomplete attributes are worth once the other rows are shared out.
+    #[inline(always)]
+    pub(super) fn share_out<S: Simd>(&mut self, simd: S) {
+        let (logs, classes, zero) = (self.logs, self.classes().len(), f32x16::splat(simd, 0.0));
+        for look in &self.looks {
+            let attribute = &mut self.attributes[look.turn];
+            let is_close = f32x16::load_array(simd, look.merits).simd_ge(attribute.best - self.margin);
+            if attribute.known.is_all() || attribute.known.weight <= NEGLIGIBLE || !is_close.any_true() {
+                continue;
+            }
+            let (counts, mut weights) = (&self.pool.items[look.counts as usize..][..classes], zero);
+            for counts in counts {
+                weights += counts.load(simd);
+            }
+            let shares = weights * (1.0 / attribute.known.weight);
+            let mut merits = -logs.both_sides(shares * self.node.weight, self.node.weight) + self.node.entropy;
+            for ((counts, &total), known) in counts.iter().zip(&self.totals).zip(&self.totals[attribute.known.totals..])
+            {
+                merits += logs.both_sides(shares.mul_add(total - known, counts.load(simd)), total);
+            }
+            let (least, most) = attribute.shared.unwrap_or((f32::MAX, f32::MIN));
+            let (least, most) = (f32x16::splat(simd, least), f32x16::splat(simd, most));
+            let (least, most) = (is_close.select(merits.min(least), least), is_close.select(merits.max(most), most));
+            attribute.shared = Some((least.reduce_min(), most.reduce_max()));
+        }
+        // Rounding decides which of the close cuts an attribute offers, so only the worst of them is certain.
+        for (least, _) in self.attributes.iter().filter_map(|attribute| attribute.shared) {
+            self.bar = self.bar.max(least - self.margin);
+        }
+    }
+
     /// Adds the cuts that could be the best. Those of one attribute that are not exact make one candidate.
     #[inline(always)]
     pub(super) fn list_cuts<S: Simd>(&self, simd: S, candidates: &mut Vec<(usize, Candidate)>) {
         for &Look { turn, counts, ref thresholds, ref merits } in &self.looks {
-            let mut lanes = f32x16::load_array_ref(simd, merits).simd_ge(self.cut_off(turn)).to_bitmask();
+            let attribute = &self.attributes[turn];
+            let cut_off = if attribute.known.is_all() { self.cut_off(turn) } else { attribute.best - self.margin };
+            let lanes = f32x16::load_array_ref(simd, merits).simd_ge(cut_off).to_bitmask();
+            let most = attribute.shared.map_or(attribute.best, |(_, most)| most);
+            let mut lanes = if most >= self.bar { lanes } else { 0 };
             while lanes != 0 {
                 let lane = lanes.trailing_zeros();
                 let threshold = thresholds[lane as usize % LANES];
                 lanes &= !i32x16::load_array_ref(simd, thresholds).simd_eq(threshold).to_bitmask();
                 let (threshold, low_side) = (threshold as u32, Counts { first: counts, lane });
-                if self.counter.is_whole && self.attributes[turn].known.totals == 0 {
+                if self.counter.is_whole && attribute.known.is_all() {
                     candidates.push((turn, Candidate::Cut(Cut { threshold, low_side })));
                 } else if let Some((_, Candidate::InOrder(low, high))) = candidates.iter_mut().find(|own| own.0 == turn)
                 {

@@ -35,4 +35,10 @@ impl Logs {
     pub fn x_ln_x<S: Simd>(self, x: f32x16<S>) -> f32x16<S> {
         x.max(0.0) * self.ln(x)
     }
+
+    /// The terms for a part of `total` and for the rest.
+    #[inline(always)]
+    pub fn both_sides<S: Simd>(self, part: f32x16<S>, total: f32) -> f32x16<S> {
+        self.x_ln_x(part) + self.x_ln_x(-part + total)
+    }
 }

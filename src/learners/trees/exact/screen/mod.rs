@@ -56,11 +56,20 @@ struct Known {
     entropy: f32,
 }
 
+impl Known {
+    #[inline(always)]
+    fn is_all(self) -> bool {
+        self.totals == 0
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Attribute {
     known: Known,
     /// Its highest merit. For a numeric one this counts the known rows only, which choose the cut.
     best: f32,
+    /// For an incomplete numeric one, the least and most that its best cuts are worth over all rows.
+    shared: Option<(f32, f32)>,
     /// For a nominal one, the candidate that it is.
     labels: Option<Candidate>,
 }
@@ -127,6 +136,9 @@ impl Screen {
             for together in attributes.chunks(TOGETHER) {
                 self.search_together(simd, sample, columns, together);
             }
+            if self.totals.len() > self.classes().len() {
+                self.share_out(simd);
+            }
             self.list_cuts(simd, candidates);
         });
         for (turn, attribute) in self.attributes.iter().enumerate() {
@@ -146,7 +158,7 @@ impl Screen {
         }
         let mut gathered = 0;
         for column in attributes.iter().map(|&attribute| &columns[attribute as usize]) {
-            self.attributes.push(Attribute { known: self.node, best: f32::MIN, labels: None });
+            self.attributes.push(Attribute { known: self.node, best: f32::MIN, shared: None, labels: None });
             if !varies(column) {
                 continue;
             }

@@ -10,6 +10,8 @@ mod score;
 mod screen;
 mod search;
 mod split;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 pub use path::Ordering;

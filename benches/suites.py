@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 from common import ROOT, read_schemes, write_manifest
 from generate import Shape
 from timing import Bench, Ratio, print_ratios
+from workbench import CASES, ONLY_IN_OLD_WEKA
 
 UCI_DATA = sorted((ROOT / "experiments/data").glob("*.arff"))
 UCI_SCHEMES = read_schemes(ROOT / "tests/weka/schemes/uci.txt")
@@ -67,6 +69,24 @@ def schemes(bench: Bench) -> None:
             ratios.append(Ratio(f"{file.stem}: {scheme}", ours.cpu, theirs.cpu, ours.megabytes))
             if bench.quick and not bench.data:
                 break
+    print_ratios(ratios)
+
+
+def workbench(bench: Bench) -> None:
+    """filters, selection and function schemes on large inputs; --scheme picks those that contain its text"""
+    ratios = []
+    for name, (shape, listed) in CASES.items():
+        for scheme in (scheme for scheme in listed if any(text in scheme for text in bench.schemes or [""])):
+            for file in bench.data or [bench.generate(name, shape)]:
+                old = any(part in scheme for part in ONLY_IN_OLD_WEKA)
+                theirs, extension = bench.weka_extended(file, scheme, old)
+                title = f"{file.stem}: {re.sub(r'weka[.](classifiers[.][a-z]+|[a-zA-Z]+)[.]', '', scheme)}"
+                if theirs.failed:
+                    print(f"left out: {title}: {theirs.errors.strip().splitlines()[0]}")
+                    continue
+                ours = bench.tenfold(file, [scheme])
+                title += ", Weka 3.6" * old + ", extended from Weka's first folds" * (extension > 0)
+                ratios.append(Ratio(title, ours.cpu, theirs.cpu + extension, ours.megabytes))
     print_ratios(ratios)
 
 

@@ -54,6 +54,7 @@ class Bench:
     data: list[Path]
     schemes: list[str]
     runs: int | None
+    patience: float
 
     def generate(self, name: str, shape: Shape) -> Path:
         path = self.folder / f"{name}.arff"
@@ -79,3 +80,8 @@ class Bench:
         usage = measure([str(WEKA), "folds", "--data", str(data), "--runs", str(runs), *repeated("--scheme", schemes)])
         usage.failed |= "left out:" in usage.errors
         return usage
+
+    def weka_extended(self, data: Path, scheme: str, old: bool) -> tuple[Usage, float]:
+        """The folds that start within the patience, and the seconds that the others would take."""
+        usage = measure([str(WEKA), "time-old" if old else "time", str(data), str(self.patience), scheme])
+        return usage, 0.0 if usage.failed else float(usage.errors.split()[-1])

@@ -37,6 +37,8 @@ pub struct Column {
     codes: OnceLock<Codes>,
     ascending: OnceLock<Groups>,
     has_missing: bool,
+    /// A column of whose values the numbers are a function.
+    source: Option<Arc<Column>>,
 }
 
 impl Column {
@@ -51,7 +53,14 @@ impl Column {
             codes: OnceLock::new(),
             ascending: OnceLock::new(),
             has_missing,
+            source: None,
         }
+    }
+
+    /// The same column, known to be a function of another's values. Ranking it then sorts only the distinct ones.
+    #[must_use]
+    pub(crate) fn derived_from(self, source: &Arc<Self>) -> Self {
+        Self { source: Some(source.source.as_ref().unwrap_or(source).clone()), ..self }
     }
 
     /// `written` has each row's date as text.
@@ -74,6 +83,7 @@ impl Column {
             codes,
             ascending: OnceLock::new(),
             has_missing,
+            source: None,
         }
     }
 
@@ -122,7 +132,10 @@ impl Column {
     /// Every row's code. A numeric column is ranked on first use.
     #[inline]
     pub(crate) fn codes(&self) -> &Codes {
-        self.codes.get_or_init(|| rank(&self.numbers))
+        self.codes.get_or_init(|| match &self.source {
+            Some(source) => rank_through(source.codes(), &self.numbers),
+            None => rank(&self.numbers),
+        })
     }
 
     /// All rows by ascending code, with ties in row order and missing values last.
@@ -180,6 +193,13 @@ impl Column {
     }
 }
 
+fn rank_through(source: &Codes, numbers: &[f64]) -> Codes {
+    let mut of_code = vec![f64::NAN; source.levels as usize + 1];
+    source.of_row.iter().zip(numbers).for_each(|(&code, &number)| of_code[code as usize] = number);
+    let ranked = rank(&of_code);
+    Codes { of_row: source.of_row.iter().map(|&code| ranked.of_row[code as usize]).collect(), ..ranked }
+}
+
 fn rank(numbers: &[f64]) -> Codes {
     // Flipping the bits of negative numbers makes integer order equal numeric order. Adding 0 merges -0 with 0.
     let key = |number: f64| {
@@ -212,5 +232,13 @@ mod tests {
         assert_eq!(column.codes().of_row, [3, 4, 2, 0, 2, 3, 1]);
         assert_eq!(column.codes().numbers, [-7.0, -1.0, 0.0, 2.5]);
         assert_eq!(column.code(1), None);
+    }
+
+    #[test]
+    fn a_derived_column_has_the_ranks_of_its_own_numbers() {
+        let source = Arc::new(Column::numeric("x", vec![-2.0, f64::NAN, 1.0, 2.0, 1.0]));
+        let squares = Column::numeric("x", vec![4.0, 2.5, 1.0, 4.0, 1.0]).derived_from(&source);
+        assert_eq!(squares.codes().of_row, [2, 1, 0, 2, 0]);
+        assert_eq!(squares.codes().numbers, [1.0, 2.5, 4.0]);
     }
 }

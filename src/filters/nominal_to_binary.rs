@@ -101,7 +101,7 @@ impl Coding {
     }
 
     /// Whether each row has one of these labels.
-    fn indicator(self, column: &Column, labels: &[usize]) -> Arc<Column> {
+    fn indicator(self, column: &Arc<Column>, labels: &[usize]) -> Arc<Column> {
         let names: Vec<&str> = labels.iter().take(NAMED_LABELS).map(|&label| column.labels()[label].as_str()).collect();
         let name =
             format!("{}={}{}", column.name(), names.join(","), if labels.len() > names.len() { ",..." } else { "" });
@@ -113,7 +113,7 @@ impl Coding {
             let codes = values.map(|value| if value.is_nan() { u32::MAX } else { value as u32 }).collect();
             Column::nominal(name, ["f", "t"].map(String::from), codes)
         } else {
-            Column::numeric(name, values.collect())
+            Column::numeric(name, values.collect()).derived_from(column)
         })
     }
 }

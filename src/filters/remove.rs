@@ -4,7 +4,6 @@ use super::{AttributeRange, Filter, Filtered, Transform};
 use crate::data::{Column, View};
 use crate::learner::{Context, LearnError, Result};
 use crate::options::Entry;
-use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 pub static LISTED: Entry<dyn Filter> = Entry {
@@ -73,7 +72,13 @@ impl RemoveUseless {
         // Bits, since Weka tells -0 from 0 here.
         let known = || rows.iter().map(|&row| column.value(row)).filter(|value| !value.is_nan()).map(f64::to_bits);
         let varies = known().next().is_some_and(|first| known().any(|other| other != first));
-        let percent_of = |distinct: usize| distinct as f64 / known().count() as f64 * 100.0;
-        varies && !(column.is_nominal() && percent_of(known().collect::<FxHashSet<_>>().len()) > self.most_percent)
+        let is_too_varied = || {
+            let (codes, mut counts) = (column.codes(), vec![0usize; column.labels().len() + 1]);
+            rows.iter().for_each(|&row| counts[codes.of_row[row as usize] as usize] += 1);
+            counts.pop();
+            let distinct = counts.iter().filter(|&&count| count > 0).count();
+            distinct as f64 / counts.iter().sum::<usize>() as f64 * 100.0 > self.most_percent
+        };
+        varies && !(column.is_nominal() && is_too_varied())
     }
 }

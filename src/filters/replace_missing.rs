@@ -41,26 +41,29 @@ pub fn fit(data: &View) -> Transform {
 
 /// Weights are taken off the total, not added up, because Weka rounds that way.
 fn substitute(column: &Column, data: &View) -> f64 {
-    let (mut sum, mut weights) = (0.0, vec![0.0; column.labels().len().max(1)]);
-    weights[0] = data.total_weight();
-    for (&row, weight) in data.ids().iter().zip(data.weights()) {
-        let value = column.value(row);
-        if value.is_nan() {
-            weights[0] -= weight;
-        } else if column.is_numeric() {
-            sum += weight * value;
-        } else if value > 0.0 {
-            weights[value as usize] += weight;
-            weights[0] -= weight;
+    let (rows, mut remaining) = (data.ids().iter().zip(data.weights()), data.total_weight());
+    if column.is_nominal() {
+        let codes = column.codes();
+        let mut weights = vec![0.0; codes.levels as usize + 1];
+        for (&row, &weight) in rows {
+            let code = codes.of_row[row as usize];
+            weights[code as usize] += weight;
+            remaining -= weight * f64::from(code > 0);
+        }
+        weights[0] = remaining;
+        return first_max(&weights[..codes.levels.max(1) as usize]) as f64;
+    }
+    let (numbers, mut sum) = (column.numbers(), 0.0);
+    for (&row, weight) in rows {
+        match numbers[row as usize] {
+            number if number.is_nan() => remaining -= weight,
+            number => sum += weight * number,
         }
     }
-    if column.is_nominal() {
-        return first_max(&weights) as f64;
-    }
-    if tolerant::gt(weights[0], 0.0) { sum / weights[0] } else { 0.0 }
+    if tolerant::gt(remaining, 0.0) { sum / remaining } else { 0.0 }
 }
 
-fn filled(column: &Column, substitute: f64) -> Vec<Arc<Column>> {
+fn filled(column: &Arc<Column>, substitute: f64) -> Vec<Arc<Column>> {
     if column.is_numeric() {
         return map_numbers(column, |number| if number.is_nan() { substitute } else { number });
     }

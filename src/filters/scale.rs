@@ -58,21 +58,32 @@ impl Filter for Scaling {
 
 impl Scaling {
     fn transform(&self, data: &View) -> Transform {
-        Transform::replacing(data.columns().iter().map(|column| column.is_numeric().then(|| self.scale(column, data))))
+        let numeric: Vec<&Column> =
+            data.columns().iter().map(|column| &**column).filter(|column| column.is_numeric()).collect();
+        let mut scalings = numeric.chunks(SIDE_BY_SIDE).flat_map(|columns| self.scalings(columns, data));
+        Transform::replacing(data.columns().iter().map(|column| column.is_numeric().then(|| scalings.next()).flatten()))
     }
 
-    fn scale(&self, column: &Column, data: &View) -> Derived {
+    fn scalings(&self, columns: &[&Column], data: &View) -> Vec<Derived> {
         if let Self::Normalize { length, start } = *self {
-            return match extremes(column, data.ids()) {
+            let scaling = |column: &&Column| match extremes(column, data.ids()) {
                 (least, most) if least < most => mapping(move |x| (x - least) / (most - least) * length + start),
                 _ => mapping(|x| if x.is_nan() { x } else { 0.0 }),
             };
+            return columns.iter().map(scaling).collect();
         }
-        let (mean, deviation) = mean_and_deviation(data.ids().iter().map(|&row| column.value(row)), data.weights());
-        let divisor = if matches!(self, Self::Standardize) && deviation > 0.0 { deviation } else { 1.0 };
-        mapping(move |x| (x - mean) / divisor)
+        let numbers: [&[f64]; SIDE_BY_SIDE] = std::array::from_fn(|at| columns[at % columns.len()].numbers());
+        let values = data.ids().iter().map(|&row| numbers.map(|numbers| numbers[row as usize]));
+        let scaling = |(mean, deviation): (f64, f64)| {
+            let divisor = if matches!(self, Self::Standardize) && deviation > 0.0 { deviation } else { 1.0 };
+            mapping(move |x| (x - mean) / divisor)
+        };
+        means_and_deviations(values, data.weights()).into_iter().take(columns.len()).map(scaling).collect()
     }
 }
+
+/// A running variance waits for a division at each row, so this many columns are taken together.
+const SIDE_BY_SIDE: usize = 4;
 
 fn mapping(map: impl Fn(f64) -> f64 + Send + Sync + 'static) -> Derived {
     Box::new(move |column| map_numbers(column, &map))
@@ -80,18 +91,27 @@ fn mapping(map: impl Fn(f64) -> f64 + Send + Sync + 'static) -> Derived {
 
 /// The least and greatest known value; infinite, and the wrong way round, if there is none.
 pub fn extremes(column: &Column, rows: &[u32]) -> (f64, f64) {
-    rows.iter().map(|&row| column.value(row)).fold((f64::INFINITY, f64::NEG_INFINITY), |(least, greatest), value| {
+    let widened = |(least, greatest): (f64, f64), value: f64| {
         (if value < least { value } else { least }, if value > greatest { value } else { greatest })
-    })
+    };
+    let none = (f64::INFINITY, f64::NEG_INFINITY);
+    match column.numbers() {
+        [] => rows.iter().map(|&row| column.value(row)).fold(none, widened),
+        numbers => rows.iter().map(|&row| numbers[row as usize]).fold(none, widened),
+    }
 }
 
-/// The weighted mean (0 if none) and sample standard deviation (NaN if none) of the known values.
-pub fn mean_and_deviation(values: impl Iterator<Item = f64>, weights: &[f64]) -> (f64, f64) {
-    let (mut sum, mut total, mut spread) = (0.0, 0.0, RunningVariance::default());
-    for (value, &weight) in values.zip(weights).filter(|&(value, &weight)| !value.is_nan() && weight != 0.0) {
-        sum += weight * value;
-        total += weight;
-        spread.add(value, weight);
+/// For each variable, the weighted mean (0 if none) and sample standard deviation (NaN if none) of its known values.
+pub fn means_and_deviations<const N: usize>(rows: impl Iterator<Item = [f64; N]>, weights: &[f64]) -> [(f64, f64); N] {
+    let mut moments = [(0.0, 0.0, RunningVariance::default()); N];
+    for (values, &weight) in rows.zip(weights).filter(|&(_, &weight)| weight != 0.0) {
+        for ((sum, total, spread), value) in moments.iter_mut().zip(values) {
+            if !value.is_nan() {
+                *sum += weight * value;
+                *total += weight;
+                spread.add(value, weight);
+            }
+        }
     }
-    (if total > 0.0 { sum / total } else { 0.0 }, spread.variance().sqrt())
+    moments.map(|(sum, total, spread)| (if total > 0.0 { sum / total } else { 0.0 }, spread.variance().sqrt()))
 }

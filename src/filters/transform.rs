@@ -2,6 +2,7 @@
 
 use crate::data::{Column, Kind, Rows, Table, View};
 use crate::learner::{Context, Model, Predictions, Result};
+use crate::numeric::lanes::vectorized;
 use std::sync::Arc;
 
 /// Makes one attribute's replacements, for every row of its column.
@@ -148,8 +149,16 @@ impl Filtered {
 }
 
 /// Replaces each number of a column.
-pub(super) fn map_numbers(column: &Column, map: impl Fn(f64) -> f64) -> Vec<Arc<Column>> {
-    vec![Arc::new(with_values(column, column.numbers().iter().map(|&number| map(number)).collect()))]
+pub(super) fn map_numbers(column: &Arc<Column>, map: impl Fn(f64) -> f64) -> Vec<Arc<Column>> {
+    let numbers = vectorized(
+        #[inline(always)]
+        || {
+            let mut numbers = column.numbers().to_vec();
+            numbers.iter_mut().for_each(|number| *number = map(*number));
+            numbers
+        },
+    );
+    vec![Arc::new(with_values(column, numbers).derived_from(column))]
 }
 
 /// A numeric, date or nominal column like this one, with other values as [`Column::value`] gives them.

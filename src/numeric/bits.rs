@@ -17,6 +17,14 @@ impl Bits {
         set
     }
 
+    /// The positions of the true flags, of which there are `bound`. There is no branch on a flag.
+    #[inline]
+    pub fn of_flags(bound: usize, flags: impl Iterator<Item = bool>) -> Self {
+        let mut set = Self::new(bound);
+        flags.enumerate().for_each(|(at, flag)| set.words[at / 64] |= u64::from(flag) << (at % 64));
+        set
+    }
+
     /// The positions of the items that pass a test.
     #[inline(always)]
     pub fn matching<T>(items: &[T], test: impl Fn(&T) -> bool) -> Self {
@@ -86,8 +94,20 @@ impl Bits {
         Some(at * 64 + unseen(at).trailing_zeros() as usize)
     }
 
+    /// The least number that is in only one of two sets.
+    #[inline]
+    pub fn first_difference(&self, other: &Self) -> Option<usize> {
+        let at = self.words.iter().zip(&other.words).position(|(a, b)| a != b)?;
+        Some(at * 64 + (self.words[at] ^ other.words[at]).trailing_zeros() as usize)
+    }
+
     pub fn to_vec(&self) -> Vec<usize> {
         self.iter().collect()
+    }
+
+    #[inline]
+    pub fn add_all(&mut self, other: &Self) {
+        self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word |= other);
     }
 
     #[must_use]

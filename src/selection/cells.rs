@@ -3,7 +3,7 @@
 use crate::data::Rows;
 use crate::learner::{Context, Result};
 use crate::numeric::bits::Bits;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 #[derive(Clone)]
 pub struct Cells {
@@ -14,8 +14,20 @@ pub struct Cells {
 
 impl Cells {
     pub fn of(rows: &Rows, subset: &Bits) -> Self {
-        let whole = Self { of_position: vec![0; rows.len()], first_positions: vec![0; rows.len().min(1)] };
-        subset.iter().fold(whole, |cells, attribute| cells.refined(rows, attribute))
+        // Values are digits of one key, until it is full and gives way to the number of its cell.
+        let (mut keys, mut span) = (vec![0; rows.len()], 1u64);
+        for codes in subset.iter().map(|attribute| rows.columns()[attribute].codes()) {
+            let width = u64::from(codes.levels) + 1;
+            if span.checked_mul(width).is_none() {
+                let cells = Self::by_key(keys.into_iter(), span);
+                (keys, span) = (cells.of_position.iter().map(|&cell| u64::from(cell)).collect(), cells.count() as u64);
+            }
+            keys.iter_mut()
+                .zip(rows.ids())
+                .for_each(|(key, &row)| *key = *key * width + u64::from(codes.of_row[row as usize]));
+            span *= width;
+        }
+        Self::by_key(keys.into_iter(), span)
     }
 
     pub fn count(&self) -> usize {
@@ -44,9 +56,14 @@ impl Cells {
 
     fn refined(&self, rows: &Rows, attribute: usize) -> Self {
         let codes = rows.columns()[attribute].codes();
-        let width = codes.levels as usize + 1;
-        let key = |(&cell, &row): (&u32, &u32)| cell as usize * width + codes.of_row[row as usize] as usize;
-        let keys = self.of_position.iter().zip(rows.ids()).map(key).zip(0..);
+        let width = u64::from(codes.levels) + 1;
+        let key = |(&cell, &row): (&u32, &u32)| u64::from(cell) * width + u64::from(codes.of_row[row as usize]);
+        Self::by_key(self.of_position.iter().zip(rows.ids()).map(key), self.count() as u64 * width)
+    }
+
+    /// Keys are below `span`.
+    fn by_key(keys: impl ExactSizeIterator<Item = u64>, span: u64) -> Self {
+        let (count, keys) = (keys.len(), keys.zip(0..));
         let mut first_positions = Vec::new();
         let mut number = |slot: &mut u32, position: u32| {
             if *slot == u32::MAX {
@@ -55,11 +72,11 @@ impl Cells {
             }
             *slot
         };
-        let of_position = if self.count() * width <= 16 * rows.len() {
-            let mut slots = vec![u32::MAX; self.count() * width];
-            keys.map(|(key, position)| number(&mut slots[key], position)).collect()
+        let of_position = if span <= 16 * count as u64 {
+            let mut slots = vec![u32::MAX; span as usize];
+            keys.map(|(key, position)| number(&mut slots[key as usize], position)).collect()
         } else {
-            let mut slots = FxHashMap::default();
+            let mut slots = FxHashMap::with_capacity_and_hasher(count, FxBuildHasher);
             keys.map(|(key, position)| number(slots.entry(key).or_insert(u32::MAX), position)).collect()
         };
         Self { of_position, first_positions }

@@ -3,7 +3,7 @@
 //! Fayyad and Irani, "Multi-interval discretization of continuous-valued attributes for classification learning",
 //! 1993; Kononenko, "On biases in estimating multi-valued attributes", 1995.
 
-use crate::data::{Column, View};
+use crate::data::{Codes, Column, View};
 use crate::numeric::entropy::{conditional_entropy, entropy};
 use crate::numeric::{cephes::ln_gamma, log2, pow, sum};
 use std::f64::consts::LN_2;
@@ -109,6 +109,41 @@ impl RowWeights {
         }
         Self { of_row, class_count: data.class_count(), are_whole: data.has_whole_weights() }
     }
+
+    /// The share of each row that has a value, with its code, in ascending order.
+    fn ascending(&self, column: &Column) -> Vec<(u32, Share)> {
+        let codes = column.codes();
+        let shares = column.ascending().iter().map(|&row| (codes.of_row[row as usize], self.of_row[row as usize]));
+        present(shares, column.row_count(), codes.levels)
+    }
+
+    /// The same with one share for each value and class.
+    fn tallied(&self, codes: &Codes) -> Vec<(u32, Share)> {
+        let classes = self.class_count.max(1);
+        let mut cells = vec![(0, 0); (codes.levels as usize + 1) * classes];
+        for (&code, share) in codes.of_row.iter().zip(&self.of_row) {
+            let cell = &mut cells[code as usize * classes + share.class as usize];
+            *cell = (cell.0 + share.rows, cell.1 + share.weight as i64);
+        }
+        let shares = cells.chunks_exact(classes).zip(0..).flat_map(|(cells, code)| {
+            cells
+                .iter()
+                .zip(0..)
+                .map(move |(&(rows, weight), class)| (code, Share { class, rows, weight: weight as f64 }))
+        });
+        present(shares, cells.len(), codes.levels)
+    }
+}
+
+/// The shares that have rows and a value. There is no branch: which rows a fold lacks cannot be predicted.
+fn present(shares: impl Iterator<Item = (u32, Share)>, most: usize, levels: u32) -> Vec<(u32, Share)> {
+    let (mut kept, mut count) = (vec![(0, Share::default()); most], 0);
+    shares.for_each(|(code, share)| {
+        kept[count] = (code, share);
+        count += usize::from((share.rows > 0) & (code < levels));
+    });
+    kept.truncate(count);
+    kept
 }
 
 /// Neighbouring values with no worthwhile cut between them: one value, or several whose rows all have one class.
@@ -129,33 +164,29 @@ struct Sorted {
 
 impl Sorted {
     fn new(column: &Column, weights: &RowWeights) -> Self {
-        let codes = column.codes();
-        // Compacted without a branch: which rows a fold lacks cannot be predicted.
-        let (mut known, mut count) = (vec![(0, 0, 0); column.row_count()], 0);
-        for &row in column.ascending() {
-            let (code, share) = (codes.of_row[row as usize], &weights.of_row[row as usize]);
-            known[count] = (code, share.class, row);
-            count += usize::from((share.rows > 0) & (code < codes.levels));
-        }
-        let (mut sorted, mut rest) = (Self::default(), &known[..count]);
-        while let Some(&(first, class, _)) = rest.first() {
-            let length = match rest.iter().find(|other| other.1 != class) {
-                Some(&(mixed, ..)) => rest.partition_point(|other| other.0 < mixed.max(first + 1)),
+        let (codes, rows) = (column.codes(), column.row_count());
+        let fits_table = weights.are_whole && codes.levels as usize * weights.class_count <= rows;
+        let known = if fits_table { weights.tallied(codes) } else { weights.ascending(column) };
+        let (mut sorted, mut rest) = (Self::default(), &known[..]);
+        while let Some(&(first, Share { class, .. })) = rest.first() {
+            let length = match rest.iter().position(|other| other.1.class != class) {
+                Some(at) if rest[at].0 == first => at + rest[at..].iter().take_while(|other| other.0 == first).count(),
+                Some(at) => at - rest[..at].iter().rev().take_while(|other| other.0 == rest[at].0).count(),
                 None => rest.len(),
             };
             let (block, after) = rest.split_at(length);
-            sorted.push(block, weights);
+            sorted.push(block, weights.are_whole);
             rest = after;
         }
         sorted
     }
 
-    fn push(&mut self, block: &[(u32, u32, u32)], weights: &RowWeights) {
+    fn push(&mut self, block: &[(u32, Share)], merges: bool) {
         let start = self.shares.len();
-        for run in block.chunk_by(|a, b| weights.are_whole && a.1 == b.1) {
-            let shares = run.iter().map(|&(.., row)| &weights.of_row[row as usize]);
-            let (rows, weight) = shares.fold((0, 0.0), |(rows, weight), next| (rows + next.rows, weight + next.weight));
-            self.shares.push(Share { class: run[0].1, rows, weight });
+        for run in block.chunk_by(|a, b| merges && a.1.class == b.1.class) {
+            let (rows, weight) =
+                run.iter().fold((0, 0.0), |(rows, weight), (_, next)| (rows + next.rows, weight + next.weight));
+            self.shares.push(Share { class: run[0].1.class, rows, weight });
         }
         self.blocks.push(Block {
             first: block[0].0,

@@ -9,6 +9,7 @@ pub use mdl::Mdl;
 use super::{AttributeRange, Derived, Filter, Filtered, NOMINAL_CLASS, Transform};
 use crate::data::{Column, View};
 use crate::learner::{Capabilities, Context, Result};
+use crate::numeric::lanes::vectorized;
 use crate::numeric::text;
 use crate::options::{Entry, Options};
 use std::sync::Arc;
@@ -121,9 +122,8 @@ impl Style {
     }
 
     fn attribute(self, name: String, column: &Column, cuts: &[f64]) -> Arc<Column> {
-        let bin = |&number: &f64| if number.is_nan() { u32::MAX } else { bin_of(number, cuts) as u32 };
         let labels: Vec<String> = (0..=cuts.len()).map(|bin| self.label(bin, cuts)).collect();
-        Arc::new(Column::nominal(name, labels, column.numbers().iter().map(bin).collect()))
+        Arc::new(Column::nominal(name, labels, bins_of(column.numbers(), cuts)))
     }
 
     /// Weka's very label, quotes included, since some schemes seed their generator from a row's text.
@@ -142,6 +142,29 @@ impl Style {
             (Some(low), None) => format!("'({low}-inf)'"),
         }
     }
+}
+
+/// [`bin_of`] each number, or `u32::MAX` if it is missing.
+fn bins_of(numbers: &[f64], cuts: &[f64]) -> Vec<u32> {
+    /// Up to this many cuts, comparing a vector of numbers with all is quicker than a search for each.
+    const FEW_CUTS: usize = 64;
+    let mut bins = Vec::with_capacity(numbers.len());
+    let (chunks, _) = if cuts.len() <= FEW_CUTS { numbers.as_chunks::<32>() } else { Default::default() };
+    vectorized(
+        #[inline(always)]
+        || {
+            for numbers in chunks {
+                let mut passed = numbers.map(|number| if number.is_nan() { u32::MAX } else { 0 });
+                for &cut in cuts {
+                    passed.iter_mut().zip(numbers).for_each(|(passed, &number)| *passed += u32::from(cut < number));
+                }
+                bins.extend_from_slice(&passed);
+            }
+        },
+    );
+    let bin = |&number: &f64| if number.is_nan() { u32::MAX } else { bin_of(number, cuts) as u32 };
+    bins.extend(numbers[bins.len()..].iter().map(bin));
+    bins
 }
 
 /// A number equal to a cut goes to the lower bin.

@@ -6,7 +6,7 @@ use crate::data::View;
 use crate::filters::discretize;
 use crate::learner::{Capabilities, Context, Result};
 use crate::numeric::bits::Bits;
-use crate::numeric::{first_max, sum};
+use crate::numeric::sum;
 use crate::options::Entry;
 use crate::selection::{Cells, Evaluator, SubsetEvaluator, SubsetMerit};
 use std::sync::Arc;
@@ -43,7 +43,8 @@ impl Merit {
         for ((&cell, class), weight) in cells.of_position.iter().zip(&self.classes).zip(self.data.weights()) {
             weights[cell as usize * width + class] += weight;
         }
-        let inconsistent: f64 = weights.chunks(width).map(|cell| sum(cell) - cell[first_max(cell)]).sum();
+        let inconsistent: f64 =
+            weights.chunks(width).map(|cell| sum(cell) - cell.iter().copied().fold(0.0, f64::max)).sum();
         1.0 - inconsistent / self.data.len() as f64
     }
 }

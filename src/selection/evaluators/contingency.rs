@@ -16,6 +16,11 @@ impl Contingency {
         Self { width, cells: vec![0.0; (row_levels as usize + 1) * width] }
     }
 
+    /// `counts` has the cells row after row.
+    pub fn of_counts(counts: &[u32], width: usize) -> Self {
+        Self { width, cells: counts.iter().map(|&count| f64::from(count)).collect() }
+    }
+
     #[inline]
     pub fn cell(&mut self, row: u32, column: u32) -> &mut f64 {
         &mut self.cells[row as usize * self.width + column as usize]

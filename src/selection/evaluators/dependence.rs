@@ -55,16 +55,14 @@ impl Dependence {
         Self { binarizes: options.switch("-B", "tells only zero from other numbers, and does not discretize"), ..self }
     }
 
-    fn merit(&self, column: &Column, data: &View) -> f64 {
-        let levels = if column.is_numeric() { 2 } else { column.codes().levels };
-        let mut table = Contingency::new(levels, data.class_count() as u32);
-        for ((&row, class), &weight) in data.ids().iter().zip(data.classes()).zip(data.weights()) {
-            let level = match column.value(row) {
-                value if value.is_nan() => levels,
-                value if column.is_numeric() => u32::from(value != 0.0),
-                label => label as u32,
-            };
-            *table.cell(level, class as u32) += if self.uses_weights { weight } else { 1.0 };
+    fn merit(&self, column: &Column, data: &View, classes: &[u32]) -> f64 {
+        let binary: Vec<u32> =
+            column.numbers().iter().map(|&x| if x.is_nan() { 2 } else { u32::from(x != 0.0) }).collect();
+        let (levels, codes) =
+            if column.is_numeric() { (2, &binary) } else { (column.codes().levels, &column.codes().of_row) };
+        let (mut table, uses_weights) = (Contingency::new(levels, data.class_count() as u32), self.uses_weights);
+        for ((&row, &class), &weight) in data.ids().iter().zip(classes).zip(data.weights()) {
+            *table.cell(codes[row as usize], class) += if uses_weights { weight } else { 1.0 };
         }
         if !self.keeps_missing {
             table.spread_missing();
@@ -86,6 +84,11 @@ impl AttributeEvaluator for Dependence {
 
     fn merits(&self, data: &View, context: &Context) -> Result<(Vec<f64>, Option<Filtered>)> {
         let data = if self.binarizes { data.clone() } else { discretize::for_selection(data, context)?.data };
-        Ok((context.map(data.columns().len(), |attribute| Ok(self.merit(&data.columns()[attribute], &data)))?, None))
+        let classes: Vec<u32> = data.classes().map(|class| class as u32).collect();
+        Ok((
+            context
+                .map(data.columns().len(), |attribute| Ok(self.merit(&data.columns()[attribute], &data, &classes)))?,
+            None,
+        ))
     }
 }

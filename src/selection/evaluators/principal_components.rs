@@ -58,7 +58,13 @@ impl AttributeEvaluator for PrincipalComponents {
             }
         }
         let project = move |table: &Table| {
-            let columns = components.iter().map(|(name, axis)| Arc::new(Column::numeric(name, along(axis, table))));
+            let axes: Vec<&[f64]> = components.iter().map(|(_, axis)| &axis[..]).collect();
+            let values = vectorized(
+                #[inline(always)]
+                || along(&axes, table),
+            );
+            let columns =
+                components.iter().zip(values).map(|((name, _), values)| Arc::new(Column::numeric(name, values)));
             Table::new(columns.collect(), table.row_count())
         };
         let projected = Filtered::by(&scaled.data, Transform::computing(project));
@@ -95,17 +101,27 @@ fn decompose(data: &View, context: &Context) -> Result<Vec<(f64, Vec<f64>)>> {
     Ok(components)
 }
 
-fn along(axis: &[f64], table: &Table) -> Vec<f64> {
-    let mut sums = vec![0.0; table.row_count()];
-    vectorized(
-        #[inline(always)]
-        || {
-            for (&coefficient, column) in axis.iter().zip(table.columns()) {
-                add_scaled(&mut sums, coefficient, column.numbers());
+/// Each row's position on each axis. A few rows at a time stay in the cache for all axes.
+#[inline(always)]
+fn along(axes: &[&[f64]], table: &Table) -> Vec<Vec<f64>> {
+    const ROWS: usize = 32;
+    let mut positions: Vec<Vec<f64>> = axes.iter().map(|_| Vec::with_capacity(table.row_count() + ROWS)).collect();
+    let mut block = vec![[0.0; ROWS]; table.columns().len()];
+    for from in (0..table.row_count()).step_by(ROWS) {
+        let count = ROWS.min(table.row_count() - from);
+        for (values, column) in block.iter_mut().zip(table.columns()) {
+            values[..count].copy_from_slice(&column.numbers()[from..][..count]);
+        }
+        for (axis, positions) in axes.iter().zip(&mut positions) {
+            let mut sums = [0.0; ROWS];
+            for (&coefficient, values) in axis.iter().zip(&block) {
+                add_scaled(&mut sums, coefficient, values);
             }
-        },
-    );
-    sums
+            positions.extend_from_slice(&sums);
+        }
+    }
+    positions.iter_mut().for_each(|positions| positions.truncate(table.row_count()));
+    positions
 }
 
 impl PrincipalComponents {

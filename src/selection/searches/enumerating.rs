@@ -82,7 +82,7 @@ impl SubsetSearch for Exhaustive {
                 "ExhaustiveSearch takes at most {MAX_EXHAUSTIVE} attributes, not {count}"
             )));
         }
-        let all = (0..1u64 << count).map(|number| Bits::of(count, (0..count).filter(|bit| number >> bit & 1 == 1)));
+        let all = (0..1u64 << count).map(|number| Bits::of_flags(count, (0..count).map(|bit| number >> bit & 1 == 1)));
         best_of(all, judge, context, |new, best| new.0 > best.0 || (new.0 == best.0 && new.1.len() < best.1.len()))
     }
 }
@@ -96,7 +96,9 @@ struct RandomSearch {
 impl SubsetSearch for RandomSearch {
     fn search(&self, judge: &dyn SubsetMerit, data: &View, context: &Context) -> Result<Found> {
         let (count, places, mut random) = (data.columns().len(), places(data.rows().table()), Random::new(self.seed));
-        let mut draw = || Bits::of(count, places.iter().filter(|_| random.double() <= 0.5).flatten().copied());
+        // The class's place takes a draw too.
+        let mut draw =
+            || Bits::of_flags(count, places.iter().filter_map(|place| place.and(Some(random.double() <= 0.5))));
         let start = self.start.given(data)?;
         let only_shrinks = start.is_some();
         let first = start.unwrap_or_else(&mut draw);

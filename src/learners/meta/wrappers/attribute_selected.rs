@@ -33,11 +33,13 @@ impl Learner for AttributeSelected {
     }
 
     fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
-        let selection = self.selector.select(&suited(data, false, &mut Random::new(RESAMPLING_SEED)), context)?;
+        let sample = suited(data, false, &mut Random::new(RESAMPLING_SEED));
+        let selection = self.selector.select(&sample, context)?;
         // Weka leaves the order alone if everything is chosen.
         let keeps_all = selection.found.attributes().len() == selection.candidates.data.columns().len();
-        let Filtered { transform, .. } = if keeps_all { selection.candidates } else { selection.reduced() };
-        let data = transform.apply_to_view(data);
+        let Filtered { data: reduced, transform } = if keeps_all { selection.candidates } else { selection.reduced() };
+        let is_whole = sample.ids() == data.ids() && sample.weights() == data.weights();
+        let data = if is_whole { reduced } else { transform.apply_to_view(data) };
         let model = self.base.train(&suited(&data, self.base.capabilities().weights, &mut Random::new(1)), context)?;
         let names = data.columns().iter().map(|column| column.name().to_owned()).collect();
         Ok(transform.before(Arc::new(Selected { names, model })))

@@ -18,7 +18,7 @@ impl Sample {
         let inherited = is_indicator.then(|| {
             let mut copies = vec![0; data.class().row_count()];
             data.ids().iter().for_each(|&row| copies[row as usize] += 1);
-            data.columns().iter().map(|column| in_order(column, &copies, data.len())).collect()
+            data.columns().iter().map(|column| in_order(column, data.ids(), &copies)).collect()
         });
         Self { rows: data.ids().to_vec(), inherited }
     }
@@ -56,8 +56,19 @@ impl Sample {
     }
 }
 
-/// Each row as often as it has copies, by ascending value.
-fn in_order(column: &Column, copies: &[u32], total: usize) -> Vec<u32> {
+/// The rows by ascending value. `copies` says how often each row of the table is among them.
+fn in_order(column: &Column, rows: &[u32], copies: &[u32]) -> Vec<u32> {
+    let (values, total) = (column.numbers(), rows.len());
+    // The many indicators of a nominal attribute need not be ranked.
+    if values.iter().all(|&value| (value == 0.0) | (value == 1.0)) {
+        let (mut order, mut ends) = (vec![0; total], [0, total]);
+        for &row in rows {
+            let is_one = values[row as usize] == 1.0;
+            (order[ends[0]], order[ends[1] - 1]) = (row, row);
+            ends = [ends[0] + usize::from(!is_one), ends[1] - usize::from(is_one)];
+        }
+        return order;
+    }
     let present = retained(column.ascending(), total, |row| copies[row as usize] > 0);
     if present.len() == total {
         return present;

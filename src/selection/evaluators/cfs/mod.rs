@@ -9,6 +9,7 @@ use crate::data::View;
 use crate::filters::discretize;
 use crate::learner::{Capabilities, Context, Result};
 use crate::numeric::bits::Bits;
+use crate::numeric::lanes::add_scaled;
 use crate::options::Entry;
 use crate::selection::{Evaluator, SubsetEvaluator, SubsetMerit};
 use std::sync::{Arc, OnceLock};
@@ -110,6 +111,42 @@ impl Merit {
     }
 }
 
+/// The sums of a subset that changes one attribute at a time.
+struct Running<'a> {
+    merit: &'a Merit,
+    subset: Bits,
+    sums: (f64, f64),
+    /// What each attribute adds, or would add, to the variance.
+    redundancies: Vec<f64>,
+}
+
+impl<'a> Running<'a> {
+    fn new(merit: &'a Merit) -> Self {
+        let count = merit.scales.len();
+        Self { merit, subset: Bits::new(count), sums: (0.0, 0.0), redundancies: vec![1.0; count] }
+    }
+
+    fn sign_of_flip(&self, attribute: usize) -> f64 {
+        1.0 - 2.0 * f64::from(self.subset.contains(attribute))
+    }
+
+    fn sums_with_flip(&self, attribute: usize) -> (f64, f64) {
+        let sign = self.sign_of_flip(attribute);
+        (self.sums.0 + sign * self.merit.with_class[attribute], self.sums.1 + sign * self.redundancies[attribute])
+    }
+
+    fn move_to(&mut self, subset: &Bits, context: &Context) -> Result<(f64, f64)> {
+        while let Some(flip) = self.subset.first_difference(subset) {
+            context.check()?;
+            let sign = self.sign_of_flip(flip);
+            self.sums = self.sums_with_flip(flip);
+            add_scaled(&mut self.redundancies, 2.0 * sign, self.merit.with_others(flip));
+            self.subset.flip(flip);
+        }
+        Ok(self.sums)
+    }
+}
+
 fn merit_of((relevance, redundancy): (f64, f64)) -> f64 {
     if redundancy == 0.0 { 0.0 } else { relevance.abs() / redundancy.abs().sqrt() }
 }
@@ -124,18 +161,21 @@ impl SubsetMerit for Merit {
     }
 
     fn neighbours(&self, base: &Bits, flips: &[usize], context: &Context) -> Result<Vec<f64>> {
-        self.merit(base, context)?;
-        let (relevance, redundancy) = self.sums(base, None);
-        let rows: Vec<&[f64]> = base.iter().map(|member| self.with_others(member)).collect();
-        let neighbour = |&flip: &usize| {
-            if !self.sums_are_exact {
-                return merit_of(self.sums(&base.flipped(flip), Some(flip)));
-            }
-            let sign = if base.contains(flip) { -1.0 } else { 1.0 };
-            let shared = rows.iter().fold(1.0, |sum, row| sum + 2.0 * row[flip]);
-            merit_of((relevance + sign * self.with_class[flip], redundancy + sign * shared))
-        };
-        Ok(flips.iter().map(neighbour).collect())
+        if !self.sums_are_exact {
+            self.merit(base, context)?;
+            return Ok(flips.iter().map(|&flip| merit_of(self.sums(&base.flipped(flip), Some(flip)))).collect());
+        }
+        let mut running = Running::new(self);
+        running.move_to(base, context)?;
+        Ok(flips.iter().map(|&flip| merit_of(running.sums_with_flip(flip))).collect())
+    }
+
+    fn merits(&self, subsets: &[Bits], context: &Context) -> Result<Vec<f64>> {
+        if !self.sums_are_exact {
+            return context.map(subsets.len(), |at| self.merit(&subsets[at], context));
+        }
+        let mut running = Running::new(self);
+        subsets.iter().map(|subset| running.move_to(subset, context).map(merit_of)).collect()
     }
 
     /// Adds each attribute that correlates more with the class than with any attribute chosen so far.

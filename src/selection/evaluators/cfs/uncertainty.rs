@@ -22,6 +22,7 @@ struct Variable {
     counts: Vec<f64>,
     commonest: u32,
     other_rows: Vec<u32>,
+    other_codes: Vec<u32>,
 }
 
 impl Uncertainty {
@@ -49,15 +50,17 @@ impl Variable {
         let other_rows = retained(rows, rows.len() - counts[commonest as usize] as usize, |row| {
             codes.of_row[row as usize] != commonest
         });
-        Self { column: column.clone(), counts, commonest, other_rows }
+        let other_codes = other_rows.iter().map(|&row| codes.of_row[row as usize]).collect();
+        Self { column: column.clone(), counts, commonest, other_rows, other_codes }
     }
 
     fn against(&self, other: &Self) -> Contingency {
-        let (own_codes, other_codes) = (self.column.codes(), other.column.codes());
-        let mut table = Contingency::new(own_codes.levels, other_codes.levels);
-        for &row in &self.other_rows {
-            *table.cell(own_codes.of_row[row as usize], other_codes.of_row[row as usize]) += 1.0;
+        let (codes, width) = (&other.column.codes().of_row[..], other.counts.len());
+        let mut counts = vec![0; self.counts.len() * width];
+        for (&row, &own) in self.other_rows.iter().zip(&self.other_codes) {
+            counts[own as usize * width + codes[row as usize] as usize] += 1;
         }
+        let mut table = Contingency::of_counts(&counts, width);
         for ((counted, total), code) in table.column_sums().into_iter().zip(&other.counts).zip(0..) {
             *table.cell(self.commonest, code) = total - counted;
         }

@@ -6,6 +6,7 @@
 pub mod bits;
 pub mod cephes;
 pub mod entropy;
+pub mod java_exp;
 pub mod lanes;
 mod moments;
 pub mod normal;

@@ -3,6 +3,7 @@
 use crate::learner::{LearnError, Result};
 use crate::numeric::exp;
 use crate::options::{Between, Options};
+use std::hint::select_unpredictable;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Loss {
@@ -25,16 +26,14 @@ impl Loss {
     pub fn pull(self, target: f64, score: f64) -> f64 {
         let (margin, error) = (target * score, target - score);
         match self {
-            Self::Hinge if margin < 1.0 => target,
-            Self::Log if margin < 0.0 => target / (exp(margin) + 1.0),
+            Self::Hinge => select_unpredictable(margin < 1.0, target, 0.0),
             Self::Log => {
-                let odds = exp(-margin);
-                target * (odds / (odds + 1.0))
+                let odds = exp(-margin.abs());
+                target * (select_unpredictable(margin < 0.0, 1.0, odds) / (odds + 1.0))
             }
             Self::Squared => error,
-            Self::Insensitive(size) if error.abs() > size => error.signum(),
+            Self::Insensitive(size) => select_unpredictable(error.abs() > size, error.signum(), 0.0),
             Self::Huber(size) => error.clamp(-size, size),
-            Self::Hinge | Self::Insensitive(_) => 0.0,
         }
     }
 
@@ -66,9 +65,14 @@ impl Schedule {
         }
     }
 
+    /// What is left of a coefficient after each of this many rows.
+    pub fn decay(&self, rows: usize) -> f64 {
+        1.0 - self.rate * self.regularization / rows as f64
+    }
+
     /// Zeros that will decay at the pace for this many rows.
     pub fn coefficients(&self, count: usize, rows: usize) -> Decaying {
-        Decaying { unscaled: vec![0.0; count], scale: 1.0, decay: 1.0 - self.rate * self.regularization / rows as f64 }
+        Decaying { unscaled: vec![0.0; count], scale: 1.0, decay: self.decay(rows) }
     }
 }
 
@@ -80,24 +84,21 @@ pub struct Decaying {
 }
 
 impl Decaying {
-    /// Returns whether the vector had to change too.
     #[inline(always)]
-    pub fn decay(&mut self) -> bool {
+    pub fn decay(&mut self) {
         self.scale *= self.decay;
-        let is_extreme = !(1e-50..1e50).contains(&self.scale.abs());
-        if is_extreme {
+        if !(1e-50..1e50).contains(&self.scale.abs()) {
             self.unscaled = self.values().collect();
             self.scale = 1.0;
         }
-        is_extreme
-    }
-
-    pub fn check_finite(&self, intercept: f64) -> Result<()> {
-        let is_finite = self.values().chain([intercept]).all(f64::is_finite);
-        if is_finite { Ok(()) } else { Err(LearnError::failed("the descent diverged; try a lower rate")) }
     }
 
     pub fn values(&self) -> impl Iterator<Item = f64> + '_ {
         self.unscaled.iter().map(|value| value * self.scale)
     }
+}
+
+pub fn check_finite(coefficients: impl Iterator<Item = f64>, intercept: f64) -> Result<()> {
+    let is_finite = coefficients.chain([intercept]).all(f64::is_finite);
+    if is_finite { Ok(()) } else { Err(LearnError::failed("the descent diverged; try a lower rate")) }
 }

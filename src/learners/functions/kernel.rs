@@ -1,7 +1,8 @@
 //! Kernels, computed from dot products for a block of rows at a time.
 
+use crate::numeric::java_exp::{LIMIT, java_exp};
 use crate::numeric::pow;
-use crate::numeric::simd::{LANES, exp, load, store};
+use crate::numeric::simd::{LANES, load, store};
 use crate::options::{Component, Entry, Options};
 use fearless_simd::prelude::*;
 use std::sync::Arc;
@@ -21,7 +22,7 @@ pub static POLYNOMIAL: Entry<Kernel> = Entry {
 pub static RADIAL: Entry<Kernel> = Entry {
     class: "weka.classifiers.functions.supportVector.RBFKernel",
     summary: "A Gaussian of the distance.",
-    revision: 1,
+    revision: 2,
     configure: |options| Arc::new(Kernel::Radial { gamma: options.number("-G", 0.01, 0.0.., "gamma") }),
 };
 
@@ -43,22 +44,17 @@ impl Component for Kernel {
 impl Kernel {
     pub const LINEAR: Self = Self::Polynomial { exponent: 1.0, adds_one: false };
 
-    /// Turns one row's dot products with others into its kernel values. `squares` are each row's with itself.
+    /// Turns the dot products of pairs of rows into kernel values. `squares` are the first and the second rows' with
+    /// themselves.
     #[inline(always)]
-    pub fn apply<S: Simd, const N: usize>(
-        self,
-        simd: S,
-        mut dots: [f64; N],
-        own_squares: f64,
-        squares: &[f64; N],
-    ) -> [f64; N] {
+    pub fn apply<S: Simd, const N: usize>(self, simd: S, mut dots: [f64; N], squares: [&[f64; N]; 2]) -> [f64; N] {
         let gamma = match self {
             Self::Polynomial { exponent, adds_one } => return powers(dots, adds_one, exponent),
             Self::Radial { gamma } => gamma,
         };
         for at in (0..N).step_by(LANES) {
-            let distances = (load(simd, &dots, at) * -2.0 + own_squares) + load(simd, squares, at);
-            store(exp((distances * -gamma).max(-700.0).min(0.0)), &mut dots, at);
+            let distances = (load(simd, &dots, at) * -2.0 + load(simd, squares[0], at)) + load(simd, squares[1], at);
+            store(java_exp((distances * -gamma).max(-LIMIT).min(1.0)), &mut dots, at);
         }
         dots
     }
@@ -68,7 +64,7 @@ impl Kernel {
     pub fn of<S: Simd>(self, simd: S, dot: f64, squares: [f64; 2]) -> f64 {
         match self {
             Self::Polynomial { exponent, adds_one } => powers([dot], adds_one, exponent)[0],
-            Self::Radial { .. } => self.apply(simd, [dot; LANES], squares[0], &[squares[1]; LANES])[0],
+            Self::Radial { .. } => self.apply(simd, [dot; LANES], [&[squares[0]; LANES], &[squares[1]; LANES]])[0],
         }
     }
 }

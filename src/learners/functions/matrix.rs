@@ -42,6 +42,14 @@ impl Matrix {
     pub fn row(&self, position: usize) -> &[f64] {
         &self.values[position * self.stride..][..self.stride]
     }
+
+    /// Several rows, each cut into vectors.
+    #[inline(always)]
+    pub fn vectors<const N: usize>(&self, positions: [usize; N]) -> [&[[f64; LANES]]; N] {
+        let mut rows: [&[[f64; LANES]]; N] = [&[]; N];
+        rows.iter_mut().zip(positions).for_each(|(row, position)| *row = self.row(position).as_chunks().0);
+        rows
+    }
 }
 
 /// Rows in a block of a [`Panel`]: enough independent sums to keep the adders busy.
@@ -72,6 +80,13 @@ impl Panel {
             }
         }
         Self { width, len: rows.len(), columns }
+    }
+
+    pub fn of_vectors(vectors: &[&Sparse], width: usize) -> Self {
+        let columns = vec![[0.0; BLOCK]; vectors.len().div_ceil(BLOCK) * width];
+        let mut panel = Self { width, len: vectors.len(), columns };
+        vectors.iter().enumerate().for_each(|(position, vector)| panel.set(position, vector, 1.0));
+        panel
     }
 
     pub fn width(&self) -> usize {
@@ -106,6 +121,10 @@ impl Panel {
             squares: terms[..count].iter().fold(0.0, |sum, term| sum + term.1 * term.1),
             terms: terms[..count].into(),
         }
+    }
+
+    pub fn rows(&self) -> Vec<Sparse> {
+        (0..self.len).map(|position| self.row(position)).collect()
     }
 
     pub fn push(&mut self, row: &Sparse) {

@@ -1,7 +1,7 @@
 //! SGDText: a linear model of the words in text attributes, by stochastic gradient descent. It reads no other
 //! attribute.
 
-use super::descent::{Decaying, Loss, Schedule};
+use super::descent::{Decaying, Loss, Schedule, check_finite};
 use super::linear::Linear;
 use crate::data::{Rows, View};
 use crate::filters::words::{Corpus, Occurrences, Tokenizer, has_text};
@@ -66,7 +66,7 @@ impl Learner for SgdText {
                 remaining_at.clear();
             }
         }
-        model.coefficients.check_finite(model.intercept)?;
+        check_finite(model.coefficients.values(), model.intercept)?;
         Ok(Arc::new(model))
     }
 

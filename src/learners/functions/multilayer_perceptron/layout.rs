@@ -3,7 +3,7 @@
 use crate::learner::{LearnError, Result};
 use crate::options::Value;
 
-/// A network of this many weights takes about a gigabyte while it trains.
+/// A network of this many weights takes one or two gigabytes while it trains.
 const MAX_WEIGHTS: usize = 1 << 24;
 
 #[derive(Clone)]

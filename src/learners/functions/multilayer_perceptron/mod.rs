@@ -14,16 +14,18 @@ use crate::learners::rules::zero_r::Prior;
 use crate::numeric::simd::with_simd;
 use crate::numeric::{Random, normalize};
 use crate::options::Entry;
-use fearless_simd::Simd;
+use fearless_simd::f64x8;
+use fearless_simd::prelude::*;
 use layout::Layout;
-use network::Network;
+use network::{Network, Pace, Teacher};
 use std::ops::Bound::{Excluded, Included};
+use std::ops::{Add, Mul};
 use std::sync::Arc;
 
 pub static ENTRY: Entry<dyn Learner> = Entry {
     class: "weka.classifiers.functions.MultilayerPerceptron",
     summary: "A network of sigmoid units, trained by back-propagation.",
-    revision: 1,
+    revision: 2,
     configure: |options| {
         Arc::new(MultilayerPerceptron {
             rate: options.number("-L", 0.3, (Excluded(0.0), Included(1.0)), "learning rate"),
@@ -116,21 +118,23 @@ impl MultilayerPerceptron {
         context: &Context,
     ) -> Result<Option<Network>> {
         let rows = examples.targets.len();
+        if rows == 0 {
+            return Ok(Some(network));
+        }
         let share = (self.validation_percent as f64 / 100.0 * rows as f64) as usize;
         let held_out = if self.validation_percent > 0 { share.max(1) } else { 0 };
         let (mut best, mut least_error, mut last_error, mut setbacks) = (None, f64::MAX, f64::INFINITY, 0);
         for epoch in 1..=self.epochs {
             let divisor = if self.decays { epoch as f64 } else { 1.0 };
             let (mut training_error, mut error) = (0.0, 0.0);
+            let (inputs, target) = examples.at(held_out.min(rows - 1));
+            network.run(simd, inputs, target);
             for position in held_out..rows {
                 context.check()?;
-                training_error += examples.present(simd, position, &mut network);
-                network.learn(
-                    simd,
-                    examples.inputs.row(position),
-                    rate * examples.weights[position] / divisor,
-                    self.momentum,
-                );
+                training_error += network.mean_squared_error() * examples.weights[position];
+                let pace = Pace { rate: rate * examples.weights[position] / divisor, momentum: self.momentum };
+                let next = examples.at((position + 1).min(rows - 1));
+                network.learn_and_run(simd, examples.inputs.row(position), pace, next);
             }
             if !training_error.is_finite() {
                 return Ok(None);
@@ -139,7 +143,9 @@ impl MultilayerPerceptron {
                 continue;
             }
             for position in 0..held_out {
-                error += examples.present(simd, position, &mut network);
+                let (inputs, target) = examples.at(position);
+                network.run(simd, inputs, target);
+                error += network.mean_squared_error() * examples.weights[position];
             }
             if error < least_error {
                 (best, least_error, setbacks) = (Some(network.clone()), error, 0);
@@ -190,17 +196,31 @@ struct Goal {
 
 impl Goal {
     #[inline(always)]
-    fn answer(self, output: f64) -> f64 {
-        self.class.filter(|_| self.scales_class).map_or(output, |span| output * span.radius + span.middle)
-    }
-
-    #[inline(always)]
-    fn error(self, unit: usize, output: f64, target: f64) -> f64 {
+    fn answer<T: Mul<f64, Output = T> + Add<f64, Output = T> + Copy>(self, output: T) -> T {
         match self.class {
-            None => f64::from(unit as f64 == target) - output,
-            Some(_) if !self.scales_class => target - output,
-            Some(Span { radius: 0.0, .. }) => 0.0,
-            Some(span) => (target - self.answer(output)) / span.radius,
+            Some(span) if self.scales_class => output * span.radius + span.middle,
+            _ => output,
+        }
+    }
+}
+
+/// One row's class or number.
+#[derive(Clone, Copy)]
+struct Target(Goal, f64);
+
+impl Teacher for Target {
+    #[inline(always)]
+    fn errors<S: Simd>(self, first_unit: usize, outputs: f64x8<S>) -> f64x8<S> {
+        let (Self(goal, target), simd) = (self, outputs.token());
+        let (zero, one) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 1.0));
+        match goal.class {
+            None => {
+                let units = f64x8::load_array(simd, std::array::from_fn(|lane| lane as f64)) + first_unit as f64;
+                units.simd_eq(target).select(one, zero) - outputs
+            }
+            Some(_) if !goal.scales_class => -outputs + target,
+            Some(Span { radius: 0.0, .. }) => zero,
+            Some(span) => (-goal.answer(outputs) + target) / span.radius,
         }
     }
 }
@@ -213,12 +233,9 @@ struct Examples<'a> {
 }
 
 impl Examples<'_> {
-    /// Runs a row through the network and tells it its errors. Returns their weighted mean square.
     #[inline(always)]
-    fn present<S: Simd>(&self, simd: S, position: usize, network: &mut Network) -> f64 {
-        network.run(simd, self.inputs.row(position));
-        let target = self.targets[position];
-        network.blame(|unit, output| self.goal.error(unit, output, target)) * self.weights[position]
+    fn at(&self, position: usize) -> (&[f64], Target) {
+        (self.inputs.row(position), Target(self.goal, self.targets[position]))
     }
 }
 
@@ -234,8 +251,8 @@ impl Model for Trained {
         let mut predictions = Predictions::zeros(rows.len(), self.prior.answer().len());
         for (position, answers) in predictions.rows_mut().enumerate() {
             context.check()?;
-            let outputs = with_simd!(simd => network.run(simd, inputs.row(position)).to_vec());
-            answers.iter_mut().zip(outputs).for_each(|(answer, output)| *answer = self.goal.answer(output));
+            with_simd!(simd => network.run(simd, inputs.row(position), Target(self.goal, f64::NAN)));
+            answers.iter_mut().zip(network.outputs()).for_each(|(answer, &output)| *answer = self.goal.answer(output));
             if self.goal.class.is_none() && !normalize(answers) {
                 answers.copy_from_slice(self.prior.answer());
             }

@@ -1,28 +1,71 @@
 //! Fully connected layers. Units are computed in groups, one to a vector lane, so each sum keeps its order.
+//!
+//! A small network waits on one long chain of operations for each row, so a result goes straight into its next use.
 
 use crate::numeric::Random;
-use crate::numeric::lanes;
-use crate::numeric::simd::{LANES, exp, load, store};
+use crate::numeric::java_exp::java_exp;
+use crate::numeric::simd::LANES;
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
 /// One number for each unit of a group.
 type Group = [f64; LANES];
 
+#[derive(Clone, Copy)]
+pub struct Pace {
+    pub rate: f64,
+    pub momentum: f64,
+}
+
+/// What the outputs should be for one row.
+pub trait Teacher: Copy {
+    /// The errors of the group that begins at `first_unit`.
+    fn errors<S: Simd>(self, first_unit: usize, outputs: f64x8<S>) -> f64x8<S>;
+}
+
+/// The weights between one unit and a group.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Links {
+    weights: Group,
+    last_changes: Group,
+}
+
+impl Links {
+    #[inline(always)]
+    fn weights<S: Simd>(&self, simd: S) -> f64x8<S> {
+        f64x8::load_array_ref(simd, &self.weights)
+    }
+
+    /// Returns the new weights.
+    #[inline(always)]
+    fn nudge<S: Simd>(&mut self, steps: f64x8<S>, momentum: f64) -> f64x8<S> {
+        let changes = steps + f64x8::load_array_ref(steps.token(), &self.last_changes) * momentum;
+        let weights = self.weights(steps.token()) + changes;
+        (self.weights, self.last_changes) = (weights.to_array(), changes.to_array());
+        weights
+    }
+}
+
 #[derive(Clone)]
 pub struct Network {
-    layers: Vec<Layer>,
+    first: Layer,
+    later: Vec<Layer>,
 }
 
 #[derive(Clone)]
 struct Layer {
     inputs: usize,
     units: usize,
+    is_last: bool,
     is_linear: bool,
     /// Group after group: the biases, then the weights from each input.
-    weights: Vec<Group>,
-    last_changes: Vec<Group>,
+    forward: Vec<Links>,
+    /// The same weights for passing blame back: for each group of inputs, those to each unit. A first layer has none.
+    backward: Vec<Links>,
     outputs: Vec<Group>,
+    /// Of the last layer only.
+    errors: Vec<Group>,
     /// The negative derivative of the error by each unit's sum.
     deltas: Vec<Group>,
 }
@@ -32,9 +75,9 @@ impl Network {
     pub fn new(sizes: &[usize], has_linear_output: bool, random: &mut Random) -> Self {
         let mut layers: Vec<Layer> = sizes.windows(2).map(|pair| Layer::new(pair[0], pair[1])).collect();
         let last = layers.len() - 1;
-        layers[last].is_linear = has_linear_output;
+        (layers[last].is_last, layers[last].is_linear) = (true, has_linear_output);
         let mut draw = |layer: usize, unit: usize, slot: usize| {
-            layers[layer].weights[unit / LANES * (sizes[layer] + 1) + slot][unit % LANES] =
+            layers[layer].forward[unit / LANES * (sizes[layer] + 1) + slot].weights[unit % LANES] =
                 random.double() * 0.1 - 0.05;
         };
         (0..sizes[last + 1]).for_each(|unit| draw(last, unit, 0));
@@ -48,107 +91,143 @@ impl Network {
                 (0..sizes[layer + 1]).for_each(|unit| draw(layer, unit, slot));
             }
         }
-        Self { layers }
+        let first = layers.remove(0);
+        layers.iter_mut().for_each(Layer::mirror);
+        Self { first, later: layers }
     }
 
-    /// The outputs for these inputs.
     #[inline(always)]
-    pub fn run<'a, S: Simd>(&'a mut self, simd: S, mut inputs: &'a [f64]) -> &'a [f64] {
-        for layer in &mut self.layers {
-            layer.run(simd, inputs);
-            inputs = &layer.outputs.as_flattened()[..layer.units];
-        }
-        inputs
+    pub fn run<S: Simd>(&mut self, simd: S, inputs: &[f64], teacher: impl Teacher) {
+        self.first.run(simd, inputs, teacher);
+        self.run_later_layers(simd, teacher);
     }
 
-    /// Takes the error of each output of the last run, and returns their mean square.
     #[inline(always)]
-    pub fn blame(&mut self, error_of: impl Fn(usize, f64) -> f64) -> f64 {
-        let Some(last) = self.layers.last_mut() else { return 0.0 };
-        let mut squares = 0.0;
-        for (unit, &output) in last.outputs.as_flattened()[..last.units].iter().enumerate() {
-            let error = error_of(unit, output);
-            last.deltas.as_flattened_mut()[unit] =
-                if last.is_linear { error } else { error * (output * (1.0 - output)) };
-            squares += error * error;
-        }
-        squares / last.units as f64
-    }
-
-    /// Passes the blame back, and then changes every weight.
-    #[inline(always)]
-    pub fn learn<'a, S: Simd>(&'a mut self, simd: S, mut inputs: &'a [f64], rate: f64, momentum: f64) {
-        for next in (1..self.layers.len()).rev() {
-            let (earlier, later) = self.layers.split_at_mut(next);
-            earlier[next - 1].take_blame_from(simd, &later[0]);
-        }
-        for layer in &mut self.layers {
-            layer.learn(simd, inputs, rate, momentum);
+    fn run_later_layers<S: Simd>(&mut self, simd: S, teacher: impl Teacher) {
+        let mut inputs = self.first.outputs.as_flattened();
+        for layer in &mut self.later {
+            layer.run(simd, inputs, teacher);
             inputs = layer.outputs.as_flattened();
         }
+    }
+
+    /// Of the last run.
+    pub fn outputs(&self) -> &[f64] {
+        let last = self.later.last().unwrap_or(&self.first);
+        &last.outputs.as_flattened()[..last.units]
+    }
+
+    /// Of the last run.
+    #[inline(always)]
+    pub fn mean_squared_error(&self) -> f64 {
+        let last = self.later.last().unwrap_or(&self.first);
+        last.errors.as_flattened()[..last.units].iter().fold(0.0, |sum, error| sum + error * error) / last.units as f64
+    }
+
+    /// Learns from the last run, which had these `inputs`, and runs the next row.
+    #[inline(always)]
+    pub fn learn_and_run<S: Simd, T: Teacher>(&mut self, simd: S, inputs: &[f64], pace: Pace, next: (&[f64], T)) {
+        for at in (0..self.later.len()).rev() {
+            let (earlier, [layer, later @ ..]) = self.later.split_at_mut(at) else { continue };
+            let inputs = earlier.last().unwrap_or(&self.first).outputs.as_flattened();
+            layer.learn(simd, inputs, later.first_mut(), pace, None::<(&[f64], T)>);
+        }
+        self.first.learn(simd, inputs, self.later.first_mut(), pace, Some(next));
+        self.run_later_layers(simd, next.1);
     }
 }
 
 impl Layer {
     fn new(inputs: usize, units: usize) -> Self {
-        let zeros = |per_unit: usize| vec![[0.0; LANES]; units.div_ceil(LANES) * per_unit];
-        let (weights, last_changes) = (zeros(inputs + 1), zeros(inputs + 1));
-        Self { inputs, units, is_linear: false, weights, last_changes, outputs: zeros(1), deltas: zeros(1) }
+        let zeros = vec![[0.0; LANES]; units.div_ceil(LANES)];
+        let (forward, backward) = (vec![Links::default(); zeros.len() * (inputs + 1)], Vec::new());
+        let (outputs, errors, deltas) = (zeros.clone(), zeros.clone(), zeros);
+        Self { inputs, units, is_last: false, is_linear: false, forward, backward, outputs, errors, deltas }
     }
 
-    #[inline(always)]
-    fn run<S: Simd>(&mut self, simd: S, inputs: &[f64]) {
-        for (weights, outputs) in self.weights.chunks_exact(self.inputs + 1).zip(&mut self.outputs) {
-            let mut sums = load(simd, &weights[0], 0);
-            for (weights, &input) in weights[1..].iter().zip(inputs) {
-                sums += load(simd, weights, 0) * input;
-            }
-            store(if self.is_linear { sums } else { sigmoid(sums) }, outputs, 0);
+    fn mirror(&mut self) {
+        self.backward = vec![Links::default(); self.inputs.div_ceil(LANES) * self.units];
+        for (input, unit) in (0..self.inputs).flat_map(|input| (0..self.units).map(move |unit| (input, unit))) {
+            self.backward[input / LANES * self.units + unit].weights[input % LANES] =
+                self.forward[unit / LANES * (self.inputs + 1) + input + 1].weights[unit % LANES];
         }
     }
 
     #[inline(always)]
-    fn take_blame_from<S: Simd>(&mut self, simd: S, next: &Self) {
-        for (group, (deltas, outputs)) in self.deltas.iter_mut().zip(&self.outputs).enumerate() {
-            let mut errors = [0.0; LANES];
-            for (error, unit) in errors.iter_mut().zip(group * LANES..self.units) {
-                let mut sums = f64x8::splat(simd, 0.0);
-                for (at, next_deltas) in next.deltas.iter().enumerate() {
-                    sums +=
-                        load(simd, &next.weights[at * (next.inputs + 1) + unit + 1], 0) * load(simd, next_deltas, 0);
-                }
-                *error = lanes::total(sums.to_array());
+    fn run<S: Simd>(&mut self, simd: S, inputs: &[f64], teacher: impl Teacher) {
+        for group in 0..self.outputs.len() {
+            let links = &self.forward[group * (self.inputs + 1)..][..=self.inputs];
+            let mut sums = links[0].weights(simd);
+            for (links, &input) in links[1..].iter().zip(inputs) {
+                sums += links.weights(simd) * input;
             }
-            let outputs = load(simd, outputs, 0);
-            store(load(simd, &errors, 0) * (outputs * (-outputs + 1.0)), deltas, 0);
+            self.fire(group, sums, teacher);
         }
     }
 
     #[inline(always)]
-    fn learn<S: Simd>(&mut self, simd: S, inputs: &[f64], rate: f64, momentum: f64) {
-        let groups =
-            self.weights.chunks_exact_mut(self.inputs + 1).zip(self.last_changes.chunks_exact_mut(self.inputs + 1));
-        for ((weights, changes), deltas) in groups.zip(&self.deltas) {
-            let steps = load(simd, deltas, 0) * rate;
-            nudge(&mut weights[0], &mut changes[0], steps, momentum);
-            for ((weights, changes), &input) in weights[1..].iter_mut().zip(&mut changes[1..]).zip(inputs) {
-                nudge(weights, changes, steps * input, momentum);
+    fn fire<S: Simd>(&mut self, group: usize, sums: f64x8<S>, teacher: impl Teacher) {
+        let outputs = if self.is_linear { sums } else { sigmoid(sums) };
+        self.outputs[group] = outputs.to_array();
+        if self.is_last {
+            let errors = teacher.errors(group * LANES, outputs);
+            self.deltas[group] = if self.is_linear { errors } else { errors * slopes(outputs) }.to_array();
+            self.errors[group] = errors.to_array();
+        }
+    }
+
+    /// Takes the blame from the layer `after`, and changes the weights. The `next` row is run in the same pass.
+    #[inline(always)]
+    fn learn<S: Simd>(
+        &mut self,
+        simd: S,
+        inputs: &[f64],
+        mut after: Option<&mut Self>,
+        pace: Pace,
+        next: Option<(&[f64], impl Teacher)>,
+    ) {
+        let next_inputs = next.map_or(inputs, |next| next.0);
+        for group in 0..self.outputs.len() {
+            let deltas = match &mut after {
+                Some(after) => after.deltas_of_inputs(group, f64x8::load_array_ref(simd, &self.outputs[group]), pace),
+                None => f64x8::load_array_ref(simd, &self.deltas[group]),
+            };
+            self.deltas[group] = deltas.to_array();
+            let (links, steps) = (&mut self.forward[group * (self.inputs + 1)..][..=self.inputs], deltas * pace.rate);
+            let mut sums = links[0].nudge(steps, pace.momentum);
+            for ((links, &input), &next) in links[1..].iter_mut().zip(inputs).zip(next_inputs) {
+                sums += links.nudge(steps * input, pace.momentum) * next;
+            }
+            if let Some((_, teacher)) = next {
+                self.fire(group, sums, teacher);
             }
         }
+    }
+
+    /// Passes the blame back to a group of inputs, and then changes the weights that carried it.
+    #[inline(always)]
+    fn deltas_of_inputs<S: Simd>(&mut self, group: usize, inputs: f64x8<S>, pace: Pace) -> f64x8<S> {
+        let mut errors = f64x8::splat(inputs.token(), 0.0);
+        for (links, &delta) in
+            self.backward[group * self.units..][..self.units].iter_mut().zip(self.deltas.as_flattened())
+        {
+            errors += links.weights(inputs.token()) * delta;
+            links.nudge(inputs * (pace.rate * delta), pace.momentum);
+        }
+        errors * slopes(inputs)
     }
 }
 
-#[inline(always)]
-fn nudge<S: Simd>(weights: &mut Group, last_changes: &mut Group, steps: f64x8<S>, momentum: f64) {
-    let changes = steps + load(steps.token(), last_changes, 0) * momentum;
-    store(changes, last_changes, 0);
-    store(load(steps.token(), weights, 0) + changes, weights, 0);
-}
-
-/// As in Weka, it is exactly 0 below -45.
+/// As in Weka, it is exactly 0 below -45 and 1 above 45.
 #[inline(always)]
 fn sigmoid<S: Simd>(sums: f64x8<S>) -> f64x8<S> {
     let (zero, one) = (f64x8::splat(sums.token(), 0.0), f64x8::splat(sums.token(), 1.0));
-    let odds = exp(sums.abs().simd_gt(50.0).select(one * -50.0, -sums.abs()));
-    sums.simd_lt(-45.0).select(zero, sums.simd_lt(0.0).select(odds, one) / (odds + 1.0))
+    let extremes = sums.simd_lt(0.0).select(zero, one);
+    sums.abs().simd_gt(45.0).select(extremes, one / (java_exp(-sums) + 1.0))
+}
+
+/// The sigmoid's derivative, from its value.
+#[inline(always)]
+fn slopes<S: Simd>(outputs: f64x8<S>) -> f64x8<S> {
+    outputs * (-outputs + 1.0)
 }

@@ -3,12 +3,14 @@
 //! Platt, "Fast training of support vector machines using sequential minimal optimization", 1998.
 
 mod free_rows;
+mod gram;
+mod row_set;
 mod solver;
 
 use super::coupling::{Contest, couple, pairs};
 use super::kernel::Kernel;
 use super::linear::{Linear, attribute_names};
-use super::matrix::{BLOCK, Panel, Sparse, dots, squares};
+use super::matrix::{BLOCK, Lanes, Panel, Sparse, dots, squares};
 use crate::data::{Column, Rows, Table, View};
 use crate::filters::{Filtered, Fit, Transform, nominal_to_binary, positions_by_class, replace_missing, scale};
 use crate::learner::{Capabilities, Context, Learner, Model, Predictions, Result, Scheme};
@@ -16,6 +18,7 @@ use crate::numeric::lanes::add_scaled;
 use crate::numeric::simd::with_simd;
 use crate::numeric::{Random, normalize};
 use crate::options::{Between, Entry};
+use fearless_simd::Simd;
 use solver::Settings;
 use std::sync::Arc;
 
@@ -68,22 +71,26 @@ impl Learner for Smo {
             (!positions.is_empty()).then_some((classes, positions))
         };
         let contests: Vec<_> = pairs(data.class_count()).filter_map(draw).collect();
-        let machines =
-            context.map(contests.len(), |at| self.machine(contests[at].0, &data.select(&contests[at].1), context))?;
+        let vectors = Panel::of(data.rows()).rows();
+        let machines = context.map(contests.len(), |at| {
+            let (classes, positions) = &contests[at];
+            let vectors: Vec<&Sparse> = positions.iter().map(|&position| &vectors[position as usize]).collect();
+            self.machine(*classes, &data.select(positions), &vectors, context)
+        })?;
         let model = Machines { machines, names: attribute_names(data.columns()), class: data.class().clone() };
         Ok(transform.before(Arc::new(model)))
     }
 }
 
 impl Smo {
-    fn machine(&self, classes: [usize; 2], data: &View, context: &Context) -> Result<Machine> {
+    fn machine(&self, classes: [usize; 2], data: &View, vectors: &[&Sparse], context: &Context) -> Result<Machine> {
         let is_second: Vec<bool> = data.classes().map(|class| class == classes[1]).collect();
-        let output = solver::solve(self.settings, data, &is_second, context)?;
+        let output = solver::solve(self.settings, data, vectors, &is_second, context)?;
         let calibrate = |calibrator: &Scheme| {
             let codes = is_second.iter().map(|&is_second| u32::from(is_second)).collect();
             let class = Column::nominal("class", classes.map(|class| data.class().labels()[class].clone()), codes);
             calibrator.train(
-                &View::new(as_rows(output.values(data.rows(), context)?), Arc::new(class), data.weights()),
+                &View::new(as_rows(output.values(&Panel::of(data.rows()), context)?), Arc::new(class), data.weights()),
                 context,
             )
         };
@@ -116,30 +123,33 @@ enum Output {
 }
 
 impl Output {
-    fn values(&self, rows: &Rows, context: &Context) -> Result<Vec<f64>> {
-        let (kernel, support, threshold) = match self {
-            Self::Linear(linear) => return Ok(linear.values(rows)),
-            Self::Expansion { kernel, support, threshold } => (kernel, support, threshold),
-        };
-        let panel = Panel::of(rows);
-        let sums = context.map(panel.block_count(), |block| {
-            let (block, mut sums) = (panel.block(block), [0.0; BLOCK]);
-            let squares = squares(block);
-            with_simd!(simd => for (multiplier, vector) in support {
-                let kernels = kernel.apply(simd, dots(simd, block, vector.terms()), vector.squares, &squares);
-                add_scaled(&mut sums, *multiplier, &kernels);
-            });
-            Ok(sums)
-        })?;
-        Ok(sums.as_flattened()[..rows.len()].iter().map(|sum| sum - threshold).collect())
+    fn values(&self, panel: &Panel, context: &Context) -> Result<Vec<f64>> {
+        let blocks = context
+            .map(panel.block_count(), |block| Ok(with_simd!(simd => self.of_block(simd, panel.block(block)))))?;
+        Ok(blocks.as_flattened()[..panel.len()].to_vec())
+    }
+
+    #[inline(always)]
+    fn of_block<S: Simd>(&self, simd: S, block: &[Lanes]) -> Lanes {
+        match self {
+            Self::Linear(linear) => dots(simd, block, linear.terms.iter().copied()).map(|sum| sum + linear.intercept),
+            Self::Expansion { kernel, support, threshold } => {
+                let (squares, mut sums) = (squares(block), [0.0; BLOCK]);
+                for (multiplier, vector) in support {
+                    let dots = dots(simd, block, vector.terms());
+                    add_scaled(&mut sums, *multiplier, &kernel.apply(simd, dots, [&squares, &[vector.squares; BLOCK]]));
+                }
+                sums.map(|sum| sum - threshold)
+            }
+        }
     }
 }
 
 impl Machine {
     /// For each row, the probabilities of the two classes: 0 and 1 unless calibrated.
-    fn predict(&self, rows: &Rows, context: &Context) -> Result<Predictions> {
-        let outputs = self.output.values(rows, context)?;
-        let vote = |&output: &f64| if output > 0.0 { [0.0, 1.0] } else { [1.0, 0.0] };
+    fn predict(&self, panel: &Panel, context: &Context) -> Result<Predictions> {
+        let outputs = self.output.values(panel, context)?;
+        let vote = |&output: &f64| [1.0 - f64::from(output > 0.0), f64::from(output > 0.0)];
         match &self.calibration {
             Some(calibration) => calibration.predict(&as_rows(outputs), context),
             None => Ok(Predictions::new(2, outputs.iter().flat_map(vote).collect())),
@@ -155,7 +165,8 @@ struct Machines {
 
 impl Model for Machines {
     fn predict(&self, rows: &Rows, context: &Context) -> Result<Predictions> {
-        let answers = context.map(self.machines.len(), |at| self.machines[at].predict(rows, context))?;
+        let panel = Panel::of(rows);
+        let answers = context.map(self.machines.len(), |at| self.machines[at].predict(&panel, context))?;
         let mut predictions = Predictions::zeros(rows.len(), self.class.labels().len());
         let couples = predictions.width() > 2 && self.machines.iter().any(|machine| machine.calibration.is_some());
         for (position, probabilities) in predictions.rows_mut().enumerate() {

@@ -2,12 +2,14 @@
 //! classifier design", 2001. It stops near the optimum, at a point that depends on its path, so the path is Weka's.
 
 use super::Output;
-use super::free_rows::{FreeRows, RowSet};
+use super::free_rows::FreeRows;
+use super::gram::Gram;
+use super::row_set::RowSet;
 use crate::data::View;
 use crate::learner::{Context, LearnError, Result};
 use crate::learners::functions::kernel::Kernel;
 use crate::learners::functions::linear::Linear;
-use crate::learners::functions::matrix::{BLOCK, Panel, Sparse, dense, dots};
+use crate::learners::functions::matrix::{BLOCK, Lanes, Sparse, dense, dots};
 use crate::numeric::simd::with_simd;
 use fearless_simd::Simd;
 
@@ -19,36 +21,35 @@ pub struct Settings {
     pub kernel: Kernel,
 }
 
-pub fn solve(settings: Settings, data: &View, is_second: &[bool], context: &Context) -> Result<Output> {
+pub fn solve(
+    settings: Settings,
+    data: &View,
+    vectors: &[&Sparse],
+    is_second: &[bool],
+    context: &Context,
+) -> Result<Output> {
     let last = |class: bool| is_second.iter().rposition(|&is_second| is_second == class);
     let (Some(up), Some(low)) = (last(true), last(false)) else {
         return Ok(Output::Linear(Linear::constant(if is_second.contains(&true) { 1.0 } else { -1.0 })));
     };
-    let (panel, width) = (Panel::of(data.rows()), data.columns().len());
-    let vectors: Vec<Sparse> = (0..panel.len()).map(|row| panel.row(row)).collect();
-    let multiplier = |(row, (&is_second, weight)): (usize, (&bool, &f64))| {
+    let width = data.columns().len();
+    let mut multipliers = Vec::with_capacity(vectors.len());
+    with_simd!(simd => for ((vector, &is_second), weight) in vectors.iter().zip(is_second).zip(data.weights()) {
         let sign = if is_second { 1.0 } else { -1.0 };
-        let squares = vectors[row].squares;
-        let own_kernel = with_simd!(simd => settings.kernel.of(simd, squares, [squares; 2]));
-        Multiplier { alpha: 0.0, limit: settings.cost * weight, sign, error: -sign, own_kernel }
-    };
-    let multipliers: Vec<Multiplier> = is_second.iter().zip(data.weights()).enumerate().map(multiplier).collect();
+        let own_kernel = settings.kernel.of(simd, vector.squares, [vector.squares; 2]);
+        multipliers.push(Multiplier { alpha: 0.0, limit: settings.cost * weight, sign, error: -sign, own_kernel });
+    });
     if multipliers.iter().any(|multiplier| !multiplier.own_kernel.is_finite()) {
         return Err(LearnError::failed("the kernel's values are not finite"));
     }
     let sum = if settings.kernel == Kernel::LINEAR {
-        Sum::Weights { weights: vec![0.0; width], panel, fresh_block: None, fresh: vec![0.0; BLOCK] }
+        Sum::Weights(vec![0.0; width])
     } else {
-        Sum::Support {
-            rows: RowSet::new(&vectors, width),
-            by_age: Vec::new(),
-            factors: Vec::new(),
-            kernels: Vec::new(),
-        }
+        Sum::Support { rows: Box::new(RowSet::new(vectors, width)), by_age: Vec::new(), factors: Vec::new() }
     };
-    let free = FreeRows::new(settings.kernel, &vectors, width);
-    let (up, low, scratch) = ((up, -1.0), (low, 1.0), vec![0.0; width]);
-    with_simd!(simd => Solver { simd, settings, vectors: &vectors, multipliers, free, sum, up, low, scratch }.run(context))
+    let (gram, free) = (Gram::new(settings.kernel, vectors, width), FreeRows::new(vectors, width));
+    let (up, low, fresh) = ((up, -1.0), (low, 1.0), Fresh { block: None, outputs: [0.0; BLOCK], calm: 0 });
+    with_simd!(simd => Solver { simd, settings, vectors, gram, multipliers, free, sum, fresh, up, low }.run(context))
 }
 
 #[derive(Clone, Copy)]
@@ -72,25 +73,50 @@ impl Multiplier {
     fn is_up(&self) -> bool {
         (self.sign > 0.0) == (self.alpha == 0.0)
     }
+
+    /// The values that it can take while `partner` makes up for the change, unless there is only one.
+    #[inline(always)]
+    fn range_with(&self, partner: Self) -> Option<(f64, f64)> {
+        let (least, most) = if partner.sign == self.sign {
+            (partner.alpha + self.alpha - partner.limit, partner.alpha + self.alpha)
+        } else {
+            (self.alpha - partner.alpha, partner.limit + self.alpha - partner.alpha)
+        };
+        Some((least.max(0.0), most.min(self.limit))).filter(|(least, most)| least < most)
+    }
 }
 
 /// What a row's output is computed from.
 enum Sum<'a> {
-    /// `fresh` has one block's outputs, until the weights change.
-    Weights { weights: Vec<f64>, panel: Panel, fresh_block: Option<usize>, fresh: Vec<f64> },
-    /// `by_age` has the slots of `rows`, oldest first, and `factors` has each slot's signed multiplier.
-    Support { rows: RowSet<'a>, by_age: Vec<u32>, factors: Vec<f64>, kernels: Vec<f64> },
+    Weights(Vec<f64>),
+    /// `by_age` has the rows, oldest first, and `factors` has their signed multipliers.
+    Support {
+        rows: Box<RowSet<'a>>,
+        by_age: Vec<u32>,
+        factors: Vec<f64>,
+    },
 }
+
+/// One block's outputs, until the next step.
+struct Fresh {
+    block: Option<usize>,
+    outputs: Lanes,
+    /// The outputs wanted since the last step.
+    calm: usize,
+}
+
+/// A block of kernel sums costs about as much as this many single ones.
+const WORTH_A_BLOCK: usize = 4;
 
 struct Solver<'a, S> {
     simd: S,
     settings: Settings,
-    vectors: &'a [Sparse],
+    gram: Gram<'a>,
+    vectors: &'a [&'a Sparse],
     multipliers: Vec<Multiplier>,
     free: FreeRows<'a>,
     sum: Sum<'a>,
-    /// One zero for each column.
-    scratch: Vec<f64>,
+    fresh: Fresh,
     /// The rows that hold the paper's b_up and b_low, with those values.
     up: (usize, f64),
     low: (usize, f64),
@@ -157,16 +183,25 @@ impl<S: Simd> Solver<'_, S> {
 
     #[inline(always)]
     fn output(&mut self, row: usize) -> f64 {
-        match &mut self.sum {
-            Sum::Weights { weights, panel, fresh_block, fresh } => {
-                if fresh_block.replace(row / BLOCK) != Some(row / BLOCK) {
-                    fresh.copy_from_slice(&dots(self.simd, panel.block(row / BLOCK), dense(weights)));
+        let (fresh, block) = (&mut self.fresh, row / BLOCK);
+        fresh.calm += 1;
+        match &self.sum {
+            Sum::Weights(weights) => {
+                if fresh.block.replace(block) != Some(block) {
+                    fresh.outputs = dots(self.simd, self.gram.panel.block(block), dense(weights));
                 }
-                fresh[row % BLOCK]
+                fresh.outputs[row % BLOCK]
             }
-            Sum::Support { rows, by_age, factors, kernels } => {
-                rows.kernels(self.simd, self.settings.kernel, row, kernels);
-                by_age.iter().rev().fold(0.0, |sum, &slot| sum + factors[slot as usize] * kernels[slot as usize])
+            Sum::Support { rows, by_age, factors } => {
+                let newest_first = || by_age.iter().map(|&other| other as usize).zip(factors.iter().copied()).rev();
+                if fresh.calm > WORTH_A_BLOCK && fresh.block.replace(block) != Some(block) {
+                    fresh.outputs = self.gram.known_sums(block, newest_first());
+                }
+                if fresh.block == Some(block) && !fresh.outputs[row % BLOCK].is_nan() {
+                    return fresh.outputs[row % BLOCK];
+                }
+                let kernels = self.gram.by_row(self.simd, row, rows);
+                newest_first().fold(0.0, |sum, (other, factor)| sum + factor * kernels[other])
             }
         }
     }
@@ -175,16 +210,22 @@ impl<S: Simd> Solver<'_, S> {
     #[inline(always)]
     fn step(&mut self, first: usize, second: usize) -> bool {
         let (p, q) = (self.current(first), self.current(second));
-        let shared = self.kernel_of(first, second);
-        let Some(q_alpha) = self.best_alpha(p, q, shared).filter(|_| first != second) else { return false };
+        let Some(range) = q.range_with(p).filter(|_| first != second) else { return false };
+        let shared = match self.free.kernel_of(first, second) {
+            Some(shared) => shared,
+            None => self.gram.of_pair(self.simd, first, second),
+        };
+        let Some(q_alpha) = self.best_alpha(p, q, range, shared) else { return false };
         let p_alpha = (p.alpha + p.sign * q.sign * (q.alpha - q_alpha)).clamp(0.0, p.limit);
         let (p_change, q_change) = (p.sign * (p_alpha - p.alpha), q.sign * (q_alpha - q.alpha));
 
-        self.assign(first, p_alpha, p_change, p.error);
-        self.assign(second, q_alpha, q_change, q.error);
+        for (row, alpha, change, error) in [(first, p_alpha, p_change, p.error), (second, q_alpha, q_change, q.error)] {
+            self.assign(row, alpha, change, error);
+        }
+        (self.fresh.block, self.fresh.calm) = (None, 0);
         self.multipliers[first].error = p.error + (p_change * p.own_kernel + q_change * shared);
         self.multipliers[second].error = q.error + (p_change * shared + q_change * q.own_kernel);
-        self.free.shift_errors(self.simd, [(first, p_change), (second, q_change)]);
+        self.free.shift_errors(self.simd, &mut self.gram, [(first, p_change), (second, q_change)]);
         for row in [first, second].into_iter().filter(|&row| !self.multipliers[row].is_free()) {
             self.free.remove(row);
         }
@@ -198,31 +239,13 @@ impl<S: Simd> Solver<'_, S> {
         true
     }
 
-    #[inline(always)]
-    fn kernel_of(&mut self, first: usize, second: usize) -> f64 {
-        if let Some(kernel) = self.free.kernel_of(first, second) {
-            return kernel;
-        }
-        let (a, b) = (&self.vectors[first], &self.vectors[second]);
-        a.add_to(&mut self.scratch, 1.0);
-        let dot = b.terms().fold(0.0, |sum, (column, value)| sum + self.scratch[column] * value);
-        a.add_to(&mut self.scratch, -1.0);
-        self.settings.kernel.of(self.simd, dot, [a.squares, b.squares])
-    }
-
     /// The best value of `q`'s multiplier, unless it would hardly move.
     #[inline(always)]
-    fn best_alpha(&self, p: Multiplier, q: Multiplier, shared: f64) -> Option<f64> {
-        let (least, most) = if p.sign == q.sign {
-            (p.alpha + q.alpha - p.limit, p.alpha + q.alpha)
-        } else {
-            (q.alpha - p.alpha, p.limit + q.alpha - p.alpha)
-        };
-        let (least, most, epsilon) = (least.max(0.0), most.min(q.limit), self.settings.epsilon);
+    fn best_alpha(&self, p: Multiplier, q: Multiplier, (least, most): (f64, f64), shared: f64) -> Option<f64> {
+        let epsilon = self.settings.epsilon;
         let (slope, curvature) = (q.sign * (p.error - q.error), 2.0 * shared - p.own_kernel - q.own_kernel);
         let gain = |alpha: f64| (alpha - q.alpha) * (slope + 0.5 * curvature * (alpha - q.alpha));
         let alpha = match curvature < 0.0 {
-            _ if least >= most => return None,
             true => (q.alpha - slope / curvature).clamp(least, most),
             false if gain(least) > gain(most) + epsilon => least,
             false if gain(least) < gain(most) - epsilon => most,
@@ -236,44 +259,48 @@ impl<S: Simd> Solver<'_, S> {
         let before = self.multipliers[row];
         self.multipliers[row].alpha = alpha;
         if self.multipliers[row].is_free() && !before.is_free() {
-            self.free.insert(self.simd, row, error);
+            self.free.insert(self.simd, &mut self.gram, row, error);
         }
         match &mut self.sum {
-            Sum::Weights { weights, fresh_block, .. } => {
-                self.vectors[row].add_to(weights, change);
-                *fresh_block = None;
+            Sum::Weights(weights) => self.vectors[row].add_to(weights, change),
+            Sum::Support { rows, by_age, factors } => {
+                let age = rows.slot(row).and_then(|_| position_of(row as u32, by_age));
+                match age {
+                    Some(age) if alpha > 0.0 => factors[age] = before.sign * alpha,
+                    Some(age) => {
+                        rows.remove(row);
+                        by_age.remove(age);
+                        factors.remove(age);
+                    }
+                    None if alpha > 0.0 => {
+                        rows.insert(row);
+                        by_age.push(row as u32);
+                        factors.push(before.sign * alpha);
+                    }
+                    None => {}
+                }
             }
-            Sum::Support { rows, by_age, factors, .. } => match rows.slot(row) {
-                Some(slot) if alpha > 0.0 => factors[slot] = before.sign * alpha,
-                Some(slot) => {
-                    rows.remove(row);
-                    factors.swap_remove(slot);
-                    let (slot, moved) = (slot as u32, factors.len() as u32);
-                    by_age.iter().position(|&other| other == slot).map(|age| by_age.remove(age));
-                    by_age.iter_mut().for_each(|other| *other = if *other == moved { slot } else { *other });
-                }
-                None if alpha > 0.0 => {
-                    rows.insert(row);
-                    by_age.push(factors.len() as u32);
-                    factors.push(before.sign * alpha);
-                }
-                None => {}
-            },
         }
     }
 
     fn into_output(self) -> Output {
         let threshold = (self.low.1 + self.up.1) / 2.0;
         match self.sum {
-            Sum::Weights { weights, .. } => Output::Linear(Linear::dense(weights, -threshold)),
-            Sum::Support { rows, by_age, factors, .. } => {
-                let vector = |&slot: &u32| (factors[slot as usize], rows.vector(slot as usize).clone());
-                Output::Expansion {
-                    kernel: self.settings.kernel,
-                    support: by_age.iter().rev().map(vector).collect(),
-                    threshold,
-                }
+            Sum::Weights(weights) => Output::Linear(Linear::dense(weights, -threshold)),
+            Sum::Support { by_age, factors, .. } => {
+                let vectors = by_age.iter().map(|&row| self.vectors[row as usize].clone());
+                let support = factors.into_iter().zip(vectors).rev().collect();
+                Output::Expansion { kernel: self.settings.kernel, support, threshold }
             }
         }
     }
+}
+
+/// Searches from the end, a chunk at a time so that the comparisons run side by side.
+#[inline(always)]
+fn position_of(row: u32, rows: &[u32]) -> Option<usize> {
+    let has_row = |chunk: &[u32]| chunk.iter().fold(false, |found, &other| found | (other == row));
+    let (start, chunks) = rows.as_rchunks::<64>();
+    let from = chunks.iter().rposition(|chunk| has_row(chunk)).map_or(0, |chunk| start.len() + 64 * chunk);
+    rows[from..].iter().position(|&other| other == row).map(|at| from + at)
 }

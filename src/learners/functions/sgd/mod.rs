@@ -1,0 +1,128 @@
+//! SGD: a linear model by stochastic gradient descent, for two classes or a number.
+//!
+//! Bottou, "Large-scale machine learning with stochastic gradient descent", 2010.
+
+mod batch;
+mod screen;
+
+use super::descent::{Loss, Schedule, check_finite};
+use super::linear::{Linear, attribute_names};
+use super::matrix::Matrix;
+use crate::data::{Rows, View};
+use crate::filters::{Filtered, Fit, nominal_to_binary, replace_missing, scale};
+use crate::learner::{Capabilities, Context, Learner, Model, Predictions, Result};
+use crate::numeric::Random;
+use crate::numeric::simd::with_simd;
+use crate::options::Entry;
+use batch::{Course, Plane};
+use fearless_simd::Simd;
+use screen::Screen;
+use std::sync::Arc;
+
+pub static ENTRY: Entry<dyn Learner> = Entry {
+    class: "weka.classifiers.functions.SGD",
+    summary: "A linear model by stochastic gradient descent, for two classes or a number.",
+    revision: 2,
+    configure: |options| {
+        let epsilon = options.number("-C", 0.001, 0.0.., "epsilon of the losses 3 and 4");
+        let losses = [
+            ("0", Loss::Hinge),
+            ("1", Loss::Log),
+            ("2", Loss::Squared),
+            ("3", Loss::Insensitive(epsilon)),
+            ("4", Loss::Huber(epsilon)),
+        ];
+        Arc::new(Sgd {
+            loss: options.choice("-F", &losses, "loss: 0 hinge, 1 log, 2 squared, 3 epsilon-insensitive, 4 Huber"),
+            schedule: Schedule::from_options(options),
+            normalizes: !options.switch("-N", "does not normalise the attributes"),
+            replaces_missing: !options.switch("-M", "does not replace missing values"),
+        })
+    },
+};
+
+#[derive(Clone, Copy)]
+struct Sgd {
+    loss: Loss,
+    schedule: Schedule,
+    normalizes: bool,
+    replaces_missing: bool,
+}
+
+impl Learner for Sgd {
+    fn capabilities(&self) -> Capabilities {
+        let class = if self.loss.classifies() { Capabilities::CLASSIFIER } else { Capabilities::REGRESSOR };
+        Capabilities { two_classes_only: true, date_attributes: false, weights: false, fewest_rows: 0, ..class }
+    }
+
+    fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
+        nominal_to_binary::check_size(data)?;
+        let mut filters: Vec<Fit> = Vec::new();
+        filters.extend(self.replaces_missing.then_some(replace_missing::fit as Fit));
+        filters.push(nominal_to_binary::supervised);
+        filters.extend(self.normalizes.then_some(scale::normalize as Fit));
+        let Filtered { data, transform } = Filtered::through(&data.labelled(), &filters);
+        let data = data.shuffled(&mut Random::new(self.schedule.seed));
+
+        let targets: Vec<f64> =
+            data.targets().map(|y| if self.loss.classifies() { 2.0 * y - 1.0 } else { y }).collect();
+        let decay = self.schedule.decay(data.len());
+        let decays = std::iter::successors(Some(1.0), |left| Some(left * decay)).take(data.len() + 1).collect();
+        let course =
+            Course { rows: Matrix::of(data.rows()), targets, loss: self.loss, rate: self.schedule.rate, decays };
+        let Plane { coefficients, intercept } = with_simd!(simd => self.descend(simd, &course, context))?;
+        check_finite(coefficients.iter().copied(), intercept)?;
+        let linear = Linear::dense(coefficients.into_iter().take(data.columns().len()), intercept);
+        Ok(transform.before(Arc::new(Score { linear, loss: self.loss, names: attribute_names(data.columns()) })))
+    }
+
+    fn with_seed(&self, seed: i64) -> Option<Arc<dyn Learner>> {
+        let mut reseeded = *self;
+        reseeded.schedule.seed = seed;
+        Some(Arc::new(reseeded))
+    }
+}
+
+impl Sgd {
+    #[inline(always)]
+    fn descend<S: Simd>(&self, simd: S, course: &Course, context: &Context) -> Result<Plane> {
+        let mut plane = Plane { coefficients: vec![0.0; course.rows.stride()], intercept: 0.0 };
+        if self.loss == Loss::Hinge && course.decays.get(1).is_some_and(|&decay| decay > 0.0) {
+            let mut screen = Screen::new(simd, course, plane.clone());
+            for epoch in 0..self.schedule.epochs {
+                context.check()?;
+                screen.run_epoch(simd, epoch, &mut plane);
+            }
+        } else {
+            let batches = course.batches(simd, &(0..course.targets.len() as u32).collect::<Vec<_>>());
+            for _ in 0..self.schedule.epochs {
+                context.check()?;
+                for batch in &batches {
+                    batch.descend(simd, course, &mut plane);
+                }
+            }
+        }
+        Ok(plane)
+    }
+}
+
+struct Score {
+    linear: Linear,
+    loss: Loss,
+    names: Vec<String>,
+}
+
+impl Model for Score {
+    fn predict(&self, rows: &Rows, _: &Context) -> Result<Predictions> {
+        let scores = self.linear.values(rows);
+        if !self.loss.classifies() {
+            return Ok(Predictions::new(1, scores));
+        }
+        Ok(Predictions::new(2, scores.into_iter().flat_map(|score| self.loss.probabilities(score)).collect()))
+    }
+
+    fn describe(&self) -> Option<String> {
+        let left_side = if self.loss.classifies() { "score of the second class" } else { "prediction" };
+        Some(self.linear.equation(left_side, &self.names))
+    }
+}

@@ -6,8 +6,8 @@ use crate::evaluation::splits::Split;
 use crate::numeric::{Random, entropy};
 use std::sync::Arc;
 
-/// Numbers with few and with many ties, a skewed one, and a class that depends on them a little.
-fn random_data(seed: i64, rows: usize, missing: f64) -> Dataset {
+/// Numbers with few and with many ties and a skewed one, in turn, and a class that depends on them a little.
+fn random_data(seed: i64, rows: usize, attributes: usize, missing: f64) -> Dataset {
     let mut random = Random::new(seed);
     let classes = 2 + random.below(4);
     let labels: Vec<u32> = (0..rows).map(|_| random.below(classes) as u32).collect();
@@ -18,15 +18,16 @@ fn random_data(seed: i64, rows: usize, missing: f64) -> Dataset {
         };
         Arc::new(Column::numeric(format!("x{grid}"), labels.iter().map(&mut number).collect()))
     };
-    let mut columns = vec![column(5.0, 1), column(40.0, 1), column(1e6, 1), column(1e3, 8)];
+    let shapes = [(5.0, 1), (40.0, 1), (1e6, 1), (1e3, 8)].into_iter().cycle().take(attributes);
+    let mut columns: Vec<_> = shapes.map(|(grid, power)| column(grid, power)).collect();
     columns.push(Arc::new(Column::nominal("class", (0..classes).map(|c| c.to_string()).collect::<Vec<_>>(), labels)));
-    Dataset::new(columns, 4, None)
+    Dataset::new(columns, attributes, None)
 }
 
 #[test]
 fn a_tree_of_one_test_has_the_least_entropy_of_any_cut() {
     for seed in 0..40 {
-        let data = random_data(seed, [20, 150, 2500][seed as usize % 3], 0.0);
+        let data = random_data(seed, [20, 150, 2500][seed as usize % 3], 4, 0.0);
         let (rows, width): (Vec<u32>, _) = ((0..data.row_count() as u32).collect(), data.class().labels().len());
         let class = |row: u32| data.class().value(row) as usize;
         let mut least = f64::MAX;
@@ -54,7 +55,8 @@ fn a_tree_of_one_test_has_the_least_entropy_of_any_cut() {
 #[test]
 fn the_nearest_neighbours_are_those_of_a_linear_search() {
     for seed in 0..12 {
-        let (data, k) = (random_data(seed, 1500, [0.0, 0.1][seed as usize % 2]), [1, 1, 4][seed as usize % 3]);
+        let data = random_data(seed, 1500, [4, 41][seed as usize / 6], [0.0, 0.1][seed as usize % 2]);
+        let k = [1, 1, 4][seed as usize % 3];
         let (split, columns) =
             (Split { train: (100..1500).collect(), test: (0..100).collect() }, data.table().columns());
         let widen = |(low, high): (f64, f64), value: f64| (low.min(value), high.max(value));

@@ -5,6 +5,9 @@
 
 use super::distance::Distance;
 use super::ranges::Ranges;
+use super::sieve::Sieve;
+use crate::numeric::first_max;
+use std::sync::OnceLock;
 
 pub const FAN: usize = 16;
 pub const PARTS: usize = 4;
@@ -43,6 +46,7 @@ pub struct Index {
     pub strips: Vec<Strip>,
     /// From the boxes of the leaves upwards. They hold the known values only.
     pub boxes: Vec<Vec<Sides>>,
+    sieve: OnceLock<Sieve>,
 }
 
 /// An attribute that can add to a bound. Its numbers become coordinates from 0 to 1.
@@ -62,23 +66,21 @@ impl Axis {
 }
 
 impl Index {
-    /// `values` holds `count` points, one after the other, and `ranges` covers them all.
-    pub fn new(distance: &Distance, values: &[f64], count: usize, ranges: &Ranges) -> Self {
+    /// `values` holds `count` points, one after the other, and `ranges` covers them all. `has_missing` is by attribute.
+    pub fn new(distance: &Distance, values: &[f64], count: usize, ranges: &Ranges, has_missing: Vec<bool>) -> Self {
         let width = ranges.lows.len();
-        let (axes, length) = axes(distance, values, ranges);
+        let (axes, length) = axes(distance, ranges, has_missing);
         // The widest axes come first, so that far leaves are abandoned early.
-        let step = count.div_ceil(512).max(1);
-        let sample: Vec<u32> = (0..count.div_ceil(step) as u32).collect();
-        let spreads = spreads(&coordinates(&axes, values, width, step), axes.len(), &sample);
+        let mut points: Vec<u32> = (0..count as u32).collect();
+        let spreads = Points { values, width, axes: &axes }.spreads(&points, 512);
         let mut by_spread: Vec<(f32, Axis)> = spreads.into_iter().zip(axes).collect();
         by_spread.sort_by(|a, b| b.0.total_cmp(&a.0));
         let axes: Vec<Axis> = by_spread.into_iter().map(|(_, axis)| axis).collect();
 
-        let coordinates = coordinates(&axes, values, width, 1);
-        let (mut points, mut places): (Vec<u32>, _) = ((0..count as u32).collect(), vec![0; count]);
-        arrange(&coordinates, axes.len(), &mut points);
+        let (all, mut places) = (Points { values, width, axes: &axes }, vec![0; count]);
+        all.arrange(&mut points);
         points.iter().zip(0..).for_each(|(&point, place)| places[point as usize] = place);
-        let strips = strips(&coordinates, axes.len(), &points);
+        let strips = all.strips(&points);
         let needs_caps = |axes: &[Axis]| axes.iter().any(|axis| axis.is_nominal || axis.has_missing);
         Self {
             is_squared: distance.is_squared,
@@ -91,7 +93,18 @@ impl Index {
             places,
             points,
             strips,
+            sieve: OnceLock::new(),
         }
+    }
+
+    /// Whether there are enough axes for a sieve to pay, and all are plain numbers.
+    pub fn has_sieve(&self) -> bool {
+        self.is_squared && self.axes.len() >= 2 * STRIDE && !self.needs_caps.contains(&true)
+    }
+
+    /// It is made on first use, which in well-clustered data never comes.
+    pub fn sieve(&self) -> &Sieve {
+        self.sieve.get_or_init(|| Sieve::new(&self.strips, self.axes.len()))
     }
 
     pub fn leaf_count(&self) -> usize {
@@ -110,12 +123,8 @@ impl Index {
 }
 
 /// The axes, and the difference that a coordinate of 1 stands for.
-fn axes(distance: &Distance, values: &[f64], ranges: &Ranges) -> (Vec<Axis>, f64) {
+fn axes(distance: &Distance, ranges: &Ranges, has_missing: Vec<bool>) -> (Vec<Axis>, f64) {
     let width = ranges.lows.len();
-    let mut has_missing = vec![false; width];
-    for point in values.chunks_exact(width.max(1)) {
-        has_missing.iter_mut().zip(point).for_each(|(any, value)| *any |= value.is_nan());
-    }
     let span = |at: usize| (ranges.highs[at] - ranges.lows[at]).max(0.0);
     let length = if distance.is_scaled { 1.0 } else { (0..width).map(span).fold(1.0, f64::max) };
     let axis = |(at, has_missing): (usize, bool)| {
@@ -132,54 +141,68 @@ fn axes(distance: &Distance, values: &[f64], ranges: &Ranges) -> (Vec<Axis>, f64
     (has_missing.into_iter().enumerate().filter_map(axis).collect(), length)
 }
 
-/// The coordinates of every `step`th point.
-fn coordinates(axes: &[Axis], values: &[f64], width: usize, step: usize) -> Vec<f32> {
-    let mut coordinates = Vec::with_capacity(values.len() / step);
-    for point in values.chunks_exact(width.max(1)).step_by(step) {
-        coordinates.extend(axes.iter().map(|axis| axis.coordinate(point[axis.attribute])));
-    }
-    coordinates
+/// Points on their way into the index.
+struct Points<'a> {
+    values: &'a [f64],
+    width: usize,
+    axes: &'a [Axis],
 }
 
-/// How widely each axis varies over some of the points.
-fn spreads(coordinates: &[f32], axes: usize, points: &[u32]) -> Vec<f32> {
-    let point = |at: usize| &coordinates[points[at] as usize * axes..][..axes];
-    let (mut spreads, step) = (vec![0.0; axes], points.len().div_ceil(96).max(1));
-    for at in (0..points.len()).step_by(step) {
-        for ((spread, a), b) in spreads.iter_mut().zip(point(at)).zip(point((at + points.len() / 2) % points.len())) {
-            *spread += if a.min(*b) == MISSING { 0.0 } else { ((a - b) * (a - b)).min(1.0) };
+impl Points<'_> {
+    fn get(&self, point: u32) -> &[f64] {
+        &self.values[point as usize * self.width..][..self.width]
+    }
+
+    /// How widely each axis varies over about this many pairs of the points.
+    fn spreads(&self, points: &[u32], pairs: usize) -> Vec<f32> {
+        let mut spreads = vec![0.0; self.axes.len()];
+        for at in (0..points.len()).step_by(points.len().div_ceil(pairs).max(8)) {
+            let (a, b) = (self.get(points[at]), self.get(points[(at + points.len() / 2) % points.len()]));
+            for (spread, axis) in spreads.iter_mut().zip(self.axes) {
+                let difference = ((a[axis.attribute] - b[axis.attribute]) * axis.scale) as f32;
+                *spread += if difference.is_nan() { 0.0 } else { (difference * difference).min(1.0) };
+            }
         }
+        spreads
     }
-    spreads
-}
 
-/// Orders the points as the leaves of a k-d tree, whose subtrees fill whole boxes.
-fn arrange(coordinates: &[f32], axes: usize, points: &mut [u32]) {
-    if points.len() <= LEAF || axes == 0 {
-        return;
-    }
-    let (axis, middle) =
-        (crate::numeric::first_max(&spreads(coordinates, axes, points)), points.len().next_power_of_two() / 2);
-    // Floats of one sign sort as their bits do, and only missing values are negative.
-    let key = |&point: &u32| u64::from(coordinates[point as usize * axes + axis].to_bits()) << 32 | u64::from(point);
-    let mut keys: Vec<u64> = points.iter().map(key).collect();
-    keys.select_nth_unstable(middle);
-    points.iter_mut().zip(keys).for_each(|(point, key)| *point = key as u32);
-    let (left, right) = points.split_at_mut(middle);
-    arrange(coordinates, axes, left);
-    arrange(coordinates, axes, right);
-}
-
-/// Each leaf's strips. The last point fills out the last leaf.
-fn strips(coordinates: &[f32], axes: usize, points: &[u32]) -> Vec<Strip> {
-    let mut strips = vec![Strip([[0.0; FAN]; PARTS]); points.len().div_ceil(LEAF) * axes];
-    for (leaf, strips) in points.chunks(LEAF).zip(strips.chunks_exact_mut(axes.max(1))) {
-        for lane in 0..LEAF {
-            let point = &coordinates[leaf[lane.min(leaf.len() - 1)] as usize * axes..][..axes];
-            strips.iter_mut().zip(point).for_each(|(strip, &at)| strip.0.as_flattened_mut()[lane] = at);
+    /// Orders the points as the leaves of a k-d tree, whose subtrees fill whole boxes.
+    fn arrange(&self, points: &mut [u32]) {
+        if points.len() <= LEAF || self.axes.is_empty() {
+            return;
         }
+        let (axis, middle) = (&self.axes[first_max(&self.spreads(points, 96))], points.len().next_power_of_two() / 2);
+        // Floats of one sign sort as their bits do, and only missing values are negative.
+        let key = |&point: &u32| {
+            u64::from(axis.coordinate(self.get(point)[axis.attribute]).to_bits()) << 32 | u64::from(point)
+        };
+        let mut keys: Vec<u64> = points.iter().map(key).collect();
+        keys.select_nth_unstable(middle);
+        points.iter_mut().zip(keys).for_each(|(point, key)| *point = key as u32);
+        let (left, right) = points.split_at_mut(middle);
+        self.arrange(left);
+        self.arrange(right);
     }
-    strips
+
+    /// Each leaf's strips. The last point fills out the last leaf.
+    fn strips(&self, points: &[u32]) -> Vec<Strip> {
+        let mut strips = Vec::with_capacity(points.len().div_ceil(LEAF) * self.axes.len());
+        for leaf in points.chunks(LEAF) {
+            let first = strips.len();
+            strips.resize(first + self.axes.len(), Strip([[0.0; FAN]; PARTS]));
+            for part in 0..PARTS {
+                let points: [&[f64]; FAN] =
+                    std::array::from_fn(|lane| self.get(leaf[(part * FAN + lane).min(leaf.len() - 1)]));
+                for (strip, axis) in strips[first..].iter_mut().zip(self.axes) {
+                    strip.0[part]
+                        .iter_mut()
+                        .zip(points)
+                        .for_each(|(at, point)| *at = axis.coordinate(point[axis.attribute]));
+                }
+            }
+        }
+        strips
+    }
 }
 
 fn boxes(strips: &[Strip], axes: usize, leaves: usize) -> Vec<Vec<Sides>> {

@@ -7,6 +7,7 @@ mod neighbours;
 mod probe;
 mod ranges;
 mod search;
+mod sieve;
 mod space;
 
 pub use distance::{DISTANCES, SEARCH};
@@ -113,7 +114,7 @@ impl Memory {
     fn vote(&self, neighbours: &[Neighbour], answer: &mut [f64]) {
         let (rows, classes) = (self.data.len() as f64, self.data.class_count());
         answer.fill(if classes > 0 { 1.0 / rows } else { 0.0 });
-        let mut total = classes as f64 / rows;
+        let (mut total, mut run) = (classes as f64 / rows, (0, answer[0]));
         let (ids, weights, numbers) = (self.data.ids(), self.data.weights(), self.data.class().numbers());
         let labels: &[u32] = if classes > 0 { &self.data.class().codes().of_row } else { &[] };
         for neighbour in neighbours {
@@ -124,9 +125,14 @@ impl Memory {
             };
             let (vote, row) = (closeness * weights[neighbour.item as usize], ids[neighbour.item as usize] as usize);
             let (class, term) = if classes > 0 { (labels[row] as usize, vote) } else { (0, numbers[row] * vote) };
-            answer[class] += term;
-            total += vote;
+            // Neighbours mostly share a class, whose sum can then stay in a register.
+            if class != run.0 {
+                answer[run.0] = run.1;
+                run = (class, answer[class]);
+            }
+            (run.1, total) = (run.1 + term, total + vote);
         }
+        answer[run.0] = run.1;
         if total > 0.0 {
             answer.iter_mut().for_each(|sum| *sum /= total);
         }

@@ -11,27 +11,37 @@ pub struct Neighbour {
 pub struct Nearest {
     k: usize,
     pub found: Vec<Neighbour>,
+    /// The distance of the kth; infinite until there are so many.
+    radius: f64,
 }
 
 impl Nearest {
     pub fn new(k: usize) -> Self {
-        Self { k, found: Vec::new() }
+        Self { k, found: Vec::new(), radius: f64::INFINITY }
+    }
+
+    pub fn clear(&mut self) {
+        self.found.clear();
+        self.radius = f64::INFINITY;
     }
 
     #[inline]
     pub fn radius(&self) -> f64 {
-        self.found.get(self.k - 1).map_or(f64::INFINITY, |last| last.distance)
+        self.radius
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn offer(&mut self, new: Neighbour) {
-        let radius = self.radius();
-        if new.distance == radius {
+        if new.distance == self.radius {
             self.found.push(new);
-        } else if new.distance < radius {
-            self.found.insert(self.found.partition_point(|old| old.distance <= new.distance), new);
-            let radius = self.radius();
-            self.found.truncate(self.found.partition_point(|old| old.distance <= radius));
+        } else if new.distance < self.radius {
+            self.insert(new);
         }
+    }
+
+    fn insert(&mut self, new: Neighbour) {
+        self.found.insert(self.found.partition_point(|old| old.distance <= new.distance), new);
+        self.radius = self.found.get(self.k - 1).map_or(f64::INFINITY, |last| last.distance);
+        self.found.truncate(self.found.partition_point(|old| old.distance <= self.radius));
     }
 }

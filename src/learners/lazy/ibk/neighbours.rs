@@ -52,7 +52,7 @@ impl<'a> Finder<'a> {
         let positions = Groups::new(0..training.len() as u32, space.point_count(), |at| points.0[at as usize]);
         let (mut versions, is_final) = (vec![ranges.clone()], ranges.contains(&space.widest));
         let version = |&point: &u32| {
-            if !is_final && ranges.widen(space.point(point)) {
+            if !is_final && with_simd!(_ => ranges.widen(space.point(point))) {
                 versions.push(ranges.clone());
             }
             (point, versions.len() as u32 - 1)
@@ -144,7 +144,7 @@ impl<'a> Query<'a> {
     fn start(&mut self, position: u32) {
         let (point, version) = self.finder.queries[position as usize];
         (self.position, self.point, self.ranges) = (position, point, &self.finder.ranges[version as usize]);
-        self.nearest.found.clear();
+        self.nearest.clear();
     }
 
     fn probe(&self) -> Probe {

@@ -2,6 +2,7 @@
 
 use super::index::{Axis, Index, MISSING};
 use super::ranges::Ranges;
+use super::sieve::Rounded;
 
 pub struct Probe {
     /// The leaf that holds the query itself.
@@ -10,6 +11,8 @@ pub struct Probe {
     /// The most that each axis adds to a bound: the term for an unequal label, or for a point that lacks the value.
     pub caps: Vec<f32>,
     pub gaps: Vec<Gap>,
+    /// Empty unless the index has a sieve.
+    pub rounded: Rounded,
 }
 
 /// A numeric axis on which the query lacks the value. A point then differs by its way to the farther end of the range.
@@ -49,7 +52,8 @@ impl Index {
                 caps[at] = if value.is_nan() { 0.0 } else { self.power(farthest.from(value)) as f32 };
             }
         }
-        Probe { home: self.leaf_of(point), coordinates, caps, gaps }
+        let rounded = if self.has_sieve() { Rounded::new(&coordinates) } else { Rounded::default() };
+        Probe { home: self.leaf_of(point), coordinates, caps, gaps, rounded }
     }
 
     fn farthest(&self, attribute: usize, narrowest: &Ranges, widest: &Ranges) -> Farthest {

@@ -2,6 +2,9 @@
 
 use crate::data::{Rows, Table};
 
+/// How many of an attribute's outermost rows are kept at each end.
+const KEPT: usize = 4;
+
 /// The least and greatest known value of each attribute that counts. A nominal attribute's range is empty.
 #[derive(Clone)]
 pub struct Ranges {
@@ -13,25 +16,30 @@ pub struct Ranges {
 impl Ranges {
     pub fn of(rows: &Rows, attributes: &[usize]) -> Self {
         let (table, columns) = (rows.table(), rows.columns());
-        // A fold mostly has the rows that hold the table's extremes, and then need not be read.
+        // A fold nearly always has one of the table's outermost rows, and then need not be read.
         let mut is_present = Vec::new();
         if attributes.iter().any(|&attribute| columns[attribute].is_numeric()) {
             is_present.resize(table.row_count(), false);
             rows.ids().iter().for_each(|&row| is_present[row as usize] = true);
         }
-        let holders = table.memo().get(|| ExtremeRows::of(table));
-        let extremes = attributes.iter().map(|&attribute| match holders.0[attribute] {
-            None => extremes(&[], &[]),
-            Some(both) if both.iter().all(|&row| is_present[row as usize]) => {
-                extremes(columns[attribute].numbers(), &both)
-            }
-            Some(_) => extremes(columns[attribute].numbers(), rows.ids()),
+        let outermost = table.memo().get(|| Outermost::of(table));
+        let extremes = attributes.iter().map(|&attribute| {
+            let numbers = columns[attribute].numbers();
+            let least =
+                |sign: f64, lowest: &[(f64, u32)]| match lowest.iter().find(|(_, row)| is_present[*row as usize]) {
+                    Some(&(number, _)) => number,
+                    None if lowest.len() < KEPT => f64::INFINITY,
+                    None => rows.ids().iter().fold(f64::INFINITY, |low, &row| low.min(sign * numbers[row as usize])),
+                };
+            let [lowest, highest] = &outermost.0[attribute];
+            (least(1.0, lowest), -least(-1.0, highest))
         });
         let (lows, highs) = extremes.unzip();
         Self { lows, highs, is_nominal: attributes.iter().map(|&attribute| columns[attribute].is_nominal()).collect() }
     }
 
     /// Takes in a row's values, and returns whether any range grew.
+    #[inline(always)]
     pub fn widen(&mut self, values: &[f64]) -> bool {
         let mut grew = false;
         for (((low, high), &is_nominal), &value) in
@@ -44,28 +52,37 @@ impl Ranges {
         grew
     }
 
+    pub fn cover(&mut self, other: &Self) {
+        self.lows.iter_mut().zip(&other.lows).for_each(|(own, &other)| *own = if other < *own { other } else { *own });
+        self.highs
+            .iter_mut()
+            .zip(&other.highs)
+            .for_each(|(own, &other)| *own = if other > *own { other } else { *own });
+    }
+
     pub fn contains(&self, other: &Self) -> bool {
         self.lows.iter().zip(&other.lows).all(|(own, other)| own <= other)
             && self.highs.iter().zip(&other.highs).all(|(own, other)| own >= other)
     }
 }
 
-/// For each attribute that has any numbers, a row with the least and one with the greatest.
-struct ExtremeRows(Vec<Option<[u32; 2]>>);
+/// For each attribute, the rows of its lowest numbers, and of its lowest negated numbers, in ascending order.
+struct Outermost(Vec<[Vec<(f64, u32)>; 2]>);
 
-impl ExtremeRows {
+impl Outermost {
     fn of(table: &Table) -> Self {
-        let all: Vec<u32> = (0..table.row_count() as u32).collect();
-        let holders = |numbers: &[f64]| {
-            let (low, high) = extremes(numbers, &all[..numbers.len()]);
-            let holder = |extreme: f64| numbers.iter().position(|&number| number == extreme).map(|row| row as u32);
-            Some([holder(low)?, holder(high)?])
-        };
-        Self(table.columns().iter().map(|column| holders(column.numbers())).collect())
+        Self(table.columns().iter().map(|column| [1.0, -1.0].map(|sign| lowest(column.numbers(), sign))).collect())
     }
 }
 
-fn extremes(numbers: &[f64], rows: &[u32]) -> (f64, f64) {
-    let widen = |(low, high): (f64, f64), x: f64| (if x < low { x } else { low }, if x > high { x } else { high });
-    rows.iter().map(|&row| numbers[row as usize]).fold((f64::INFINITY, f64::NEG_INFINITY), widen)
+fn lowest(numbers: &[f64], sign: f64) -> Vec<(f64, u32)> {
+    let (mut lowest, mut limit) = (Vec::<(f64, u32)>::new(), f64::INFINITY);
+    for (number, row) in numbers.iter().map(|number| sign * number).zip(0..) {
+        if number < limit {
+            lowest.insert(lowest.partition_point(|old| old.0 <= number), (number, row));
+            lowest.truncate(KEPT);
+            limit = lowest.get(KEPT - 1).map_or(f64::INFINITY, |last| last.0);
+        }
+    }
+    lowest
 }

@@ -4,6 +4,7 @@
 
 use super::index::{FAN, Index, LEAF, PARTS, STRIDE, Sides, Strip};
 use super::probe::{Gap, Probe};
+use super::sieve::GROUP;
 use crate::numeric::simd::with_simd;
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
@@ -62,7 +63,7 @@ impl<S: Simd, V: Visitor, const SQUARED: bool> Team<'_, S, V, SQUARED> {
         for member in 0..self.probes.len() {
             self.scan(self.probes[member].home, [member]);
         }
-        let mut path = Vec::with_capacity(self.index.boxes.len());
+        let (mut path, has_sieve) = (Vec::with_capacity(self.index.boxes.len()), self.index.has_sieve());
         path.push(self.stop(self.index.boxes.len() - 1, 0, (1 << self.probes.len()) - 1));
         while let (level, Some(stop)) = (self.index.boxes.len() - path.len(), path.last_mut()) {
             let nearest = f32x16::load_array(self.simd, stop.nearest);
@@ -75,7 +76,9 @@ impl<S: Simd, V: Visitor, const SQUARED: bool> Team<'_, S, V, SQUARED> {
             stop.nearest[lane] = f32::INFINITY;
             let (child, members) = (stop.node * FAN + lane, self.interested(&stop.bounds[lane]));
             if level == 0 {
-                self.scan_in_pairs(child, members);
+                // If the leaf's box keeps out few of the team, its points are likely to keep out all.
+                let is_crowded = 2 * members.count_ones() as usize > self.probes.len().max(GROUP);
+                self.scan_in_pairs(child, if has_sieve && is_crowded { self.sift(child, members) } else { members });
             } else if members != 0 {
                 path.push(self.stop(level - 1, child, members));
             }
@@ -122,6 +125,21 @@ impl<S: Simd, V: Visitor, const SQUARED: bool> Team<'_, S, V, SQUARED> {
             sums += Self::term(lows.max(at).min(highs) - at).min(cap);
         }
         sums
+    }
+
+    /// The members that the sieve cannot keep out of a leaf.
+    #[inline(always)]
+    fn sift(&self, leaf: usize, mut members: u64) -> u64 {
+        let (sieve, mut kept) = (self.index.sieve(), 0);
+        while let Some(first) = take_first(&mut members) {
+            let mut group = [first; GROUP];
+            group[1..].iter_mut().for_each(|member| *member = take_first(&mut members).unwrap_or(first));
+            let nearest = sieve.nearest(self.simd, leaf, group.map(|member| &self.probes[member].rounded));
+            for (member, nearest) in group.into_iter().zip(nearest) {
+                kept |= u64::from(nearest <= sieve.limit(self.limits[member])) << member;
+            }
+        }
+        kept
     }
 
     /// Two members at a time halve the loads, and give enough separate sums to keep the multipliers busy.

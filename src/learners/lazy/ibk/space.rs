@@ -34,15 +34,21 @@ pub struct Shortlist {
 impl Space {
     pub fn new(distance: &Distance, attributes: &[usize], parts: &[&Rows], narrowest: Ranges) -> Self {
         let (width, count) = (attributes.len(), parts.iter().map(|rows| rows.len()).sum());
-        let mut values = Vec::with_capacity(count * width);
+        let (mut values, mut widest) = (Vec::with_capacity(count * width), narrowest.clone());
         for rows in parts {
-            for &row in rows.ids() {
-                values.extend(attributes.iter().map(|&attribute| rows.columns()[attribute].value(row)));
+            widest.cover(&Ranges::of(rows, attributes));
+            // A few rows at a time keep both the columns' reads and the points' writes in the cache.
+            for block in rows.ids().chunks(16) {
+                let first = values.len();
+                values.resize(first + block.len() * width, 0.0);
+                for (at, &attribute) in attributes.iter().enumerate() {
+                    let (column, points) = (&rows.columns()[attribute], values[first + at..].iter_mut().step_by(width));
+                    points.zip(block).for_each(|(value, &row)| *value = column.value(row));
+                }
             }
         }
-        let mut widest = narrowest.clone();
-        values.chunks_exact(width.max(1)).for_each(|point| _ = widest.widen(point));
-        let index = Index::new(distance, &values, count, &widest);
+        let has_missing = |&attribute: &usize| parts.iter().any(|rows| rows.columns()[attribute].has_missing());
+        let index = Index::new(distance, &values, count, &widest, attributes.iter().map(has_missing).collect());
         Self { width, values, narrowest, widest, index, shortlists: (0..count).map(|_| Default::default()).collect() }
     }
 

@@ -2,7 +2,11 @@
 //!
 //! Weka lets the last bit choose between equal splits. While weights are whole, sums are exact in any order and
 //! nothing is sorted. Where they are not, Weka's order of the rows is worked out on demand, by [`Path`].
+//!
+//! At each node the [`Screen`] reads a rough copy of the rows, its `sample`, and rules out nearly all splits. The
+//! [`Search`] has the rest scored with Weka's sums, and the winner goes into the [`Tree`].
 
+mod lanes;
 mod model;
 mod path;
 mod sample;
@@ -10,6 +14,7 @@ mod score;
 mod screen;
 mod search;
 mod split;
+mod target;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -23,11 +28,11 @@ use crate::learner::{Context, Model, Result, descend};
 use crate::numeric::{self, tolerant};
 use path::Path;
 use sample::{Samples, Span};
-use score::Target;
 use screen::Screen;
 use search::Search;
 use std::cell::Cell;
 use std::sync::Arc;
+use target::{Target, squared_error};
 
 thread_local! {
     /// The last tree's buffers. For a shallow tree on many rows, making them takes a tenth of the time.
@@ -77,7 +82,7 @@ impl<'a> Grower<'a> {
         let (mut path, search) = (Path::new(data, ordering), Search::new(data, ordering, screen));
         let (sample, sums) = if data.class().is_numeric() {
             let moments = Target::of(data).moments(path.training_order());
-            limits.least_variance *= score::squared_error(&moments) / moments[2];
+            limits.least_variance *= squared_error(&moments) / moments[2];
             (None, vec![moments[0] / moments[2], moments[2]])
         } else {
             samples.start(data)
@@ -112,7 +117,7 @@ impl<'a> Grower<'a> {
         }
         self.path.enter(node.branch);
         if self.data.class().is_numeric() {
-            let error = score::squared_error(&Target::of(self.data).moments(self.path.arrival_order()));
+            let error = squared_error(&Target::of(self.data).moments(self.path.arrival_order()));
             if error / self.sums(node).values[1] < self.limits.least_variance {
                 return false;
             }

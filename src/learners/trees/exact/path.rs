@@ -33,7 +33,7 @@ struct Step {
     tried: Vec<u32>,
     /// By attribute, or just one.
     lists: Vec<List>,
-    /// The split that leads here, which the root has too.
+    /// The split that leads here; for the root, one branch with its sums.
     split: Split,
     /// The branch of it that is being grown.
     branch: usize,

@@ -1,17 +1,18 @@
 //! Each node's rows as the screen wants them: grouped by class, with weights in single precision.
 
 use super::Split;
+use super::lanes::{LANES, first};
 use crate::data::{Groups, View};
 use crate::learners::trees::parts::{Case, Form};
 use crate::numeric::simd::with_simd;
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
+use fearless_simd::{f32x16, i32x16, u32x16};
 
-pub const LANES: usize = 16;
 /// Whole numbers below this are exact in single precision, with a bit to spare.
 pub const MOST_WHOLE: f32 = (1 << (f32::MANTISSA_DIGITS - 1)) as f32;
-/// The range of weights whose entropies stay finite in single precision.
-const WEIGHTS: (f32, f64) = (1e-30, 1e30);
+/// Between these weights, entropies stay finite and quick in single precision.
+const LIGHTEST: f32 = 1e-30;
+const HEAVIEST: f64 = 1e30;
 
 /// Rows in ascending order of class. A weight is exact if it is whole. Each slice has a vector of slack at its end.
 #[derive(Clone, Copy)]
@@ -67,7 +68,7 @@ impl Stack {
         Sample { len, rows: &self.rows[all.clone()], classes: &self.classes[all.clone()], weights: &self.weights[all] }
     }
 
-    /// Writes from `end` on the rows with a code from `low` to `high`, and a share of those with the code `missing`.
+    /// Writes a branch's rows from `end` on, and returns where they end.
     #[inline(always)]
     fn extract<S: Simd>(&mut self, simd: S, from: Sample, codes: &[i32], branch: Branch, mut end: usize) -> usize {
         self.make_room(end + from.len);
@@ -78,7 +79,8 @@ impl Stack {
             let is_taken =
                 first(simd, from.len - at) & (is_missing | codes.simd_ge(branch.low) & codes.simd_le(branch.high));
             let weights = f32x16::from_slice(simd, &from.weights[at..][..LANES]);
-            let shared = f32x16::from_bits((weights * branch.share as f32).max(WEIGHTS.0).to_bits() | 1);
+            // As `inexact` does.
+            let shared = f32x16::from_bits((weights * branch.share as f32).max(LIGHTEST).to_bits() | 1);
             is_missing.select(shared, weights).compress(is_taken).store_slice(&mut self.weights[end..][..LANES]);
             for (from, to) in [(from.rows, &mut self.rows), (from.classes, &mut self.classes)] {
                 u32x16::from_slice(simd, &from[at..][..LANES]).compress(is_taken).store_slice(&mut to[end..][..LANES]);
@@ -89,6 +91,7 @@ impl Stack {
     }
 }
 
+/// The rows with a code from `low` to `high`, and a share of those with the code `missing`.
 #[derive(Clone, Copy)]
 struct Branch {
     low: i32,
@@ -99,7 +102,7 @@ struct Branch {
 
 /// A weight that may have been rounded. Its last bit is set, so that it cannot pass for whole.
 fn inexact(weight: f32) -> f32 {
-    f32::from_bits(weight.max(WEIGHTS.0).to_bits() | 1)
+    f32::from_bits(weight.max(LIGHTEST).to_bits() | 1)
 }
 
 /// Lists the candidates that have a weight in `by_row`, with no branch to mispredict, and returns how many.
@@ -125,12 +128,13 @@ fn rough_sum<S: Simd>(simd: S, weights: &[f32], count: usize) -> f32 {
 }
 
 impl Samples {
-    /// Returns the root's sample, unless the rows weigh too much, and the exact class weights. Repeats of a row are merged.
+    /// Returns the root's sample, unless the rows weigh too much, and the exact class weights. A row's repeats merge.
     pub fn start(&mut self, data: &View) -> (Option<Span>, Vec<f64>) {
         // Adding any weight, even 0, clears the sign.
         let (mut by_row, mut is_whole) = (vec![-0.0_f32; data.class().row_count()], true);
         for (&row, &weight) in data.ids().iter().zip(data.weights()) {
             by_row[row as usize] += weight as f32;
+            // Adding 2^52 rounds to a whole number.
             is_whole &= weight == (weight + 4_503_599_627_370_496.0) - 4_503_599_627_370_496.0;
         }
         self.0[0].make_room(data.len());
@@ -146,7 +150,7 @@ impl Samples {
             weights[..len].iter_mut().for_each(|weight| *weight = inexact(*weight));
             sums = data.class_weights();
         }
-        ((sums.iter().sum::<f64>() < WEIGHTS.1).then_some(Span { len, ..Span::default() }), sums)
+        ((sums.iter().sum::<f64>() < HEAVIEST).then_some(Span { len, ..Span::default() }), sums)
     }
 
     #[inline]
@@ -154,7 +158,8 @@ impl Samples {
         self.0[span.stack].get(span)
     }
 
-    /// Gives samples to the branches at the wanted places, which must be grown in turn. `codes` are those of the node's sample.
+    /// Gives samples to the branches at the wanted places, which must be grown in turn. `codes` are the tested
+    /// attribute's, for the node's sample.
     pub fn deal<'a>(
         &mut self,
         node: Span,
@@ -195,15 +200,4 @@ impl Samples {
             }
         }
     }
-}
-
-#[inline(always)]
-pub fn steps<S: Simd>(simd: S) -> i32x16<S> {
-    i32x16::from_fn(simd, |lane| lane as i32)
-}
-
-/// The first `count` lanes, or all.
-#[inline(always)]
-pub fn first<S: Simd>(simd: S, count: usize) -> mask32x16<S> {
-    steps(simd).simd_lt(count as i32)
 }

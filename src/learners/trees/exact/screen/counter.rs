@@ -1,6 +1,7 @@
 //! Counting class weights for sixteen codes at once: one comparison and one masked addition for each row.
 
-use super::super::sample::{LANES, MOST_WHOLE, Sample, first, steps};
+use super::super::lanes::{Buffer, LANES, Lanes, first, steps};
+use super::super::sample::{MOST_WHOLE, Sample};
 use crate::data::Column;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
@@ -11,18 +12,6 @@ const SHORT_RUN: usize = 8;
 /// How many codes are looked up in one step.
 const BLOCK: usize = 8;
 
-/// A number for each lane.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-pub struct Lanes(pub [f32; LANES]);
-
-impl Lanes {
-    #[inline(always)]
-    pub fn load<S: Simd>(&self, simd: S) -> f32x16<S> {
-        f32x16::load_array_ref(simd, &self.0)
-    }
-}
-
 /// Some of the node's rows with one attribute's codes: where these, the weights and the classes' ends are.
 #[derive(Clone, Copy)]
 pub struct Part {
@@ -30,24 +19,6 @@ pub struct Part {
     weights: usize,
     ends: usize,
     pub len: usize,
-}
-
-/// Grows like a vector, but keeps its old contents as slack, so that whole vectors can be read and written at its end.
-#[derive(Default)]
-pub struct Buffer<T> {
-    pub items: Vec<T>,
-    pub used: usize,
-}
-
-impl<T: Copy + Default> Buffer<T> {
-    /// Returns where the room starts.
-    #[inline(always)]
-    pub fn make_room(&mut self, count: usize) -> usize {
-        if self.items.len() < self.used + count + LANES {
-            self.items.resize(self.used + count + LANES, T::default());
-        }
-        self.used
-    }
 }
 
 #[derive(Default)]
@@ -68,7 +39,7 @@ pub struct Counter {
 }
 
 impl Counter {
-    /// Takes in a node's rows, and appends its class weights to `totals`.
+    /// Takes in a node's rows, appends its class weights to `totals`, and returns their sum.
     #[inline(always)]
     pub fn start<S: Simd>(&mut self, simd: S, sample: Sample, totals: &mut Vec<f32>) -> f32 {
         self.ends.clear();

@@ -1,30 +1,13 @@
 //! The rough merits of a numeric attribute's cuts, with a threshold in each lane.
-//!
-//! Where an attribute has more values than there are lanes, the thresholds are spread out, and only the stretches
-//! between them that could reach the best are opened.
 
-use super::super::sample::{LANES, first, steps};
-use super::counter::Part;
-use super::{Candidate, Counts, Cut, Known, NEGLIGIBLE, Screen};
-use crate::data::Column;
-use crate::numeric::first_max;
+use super::super::lanes::{LANES, first, steps};
+use super::stretches::Stretch;
+use super::{Candidate, Counts, Cut, NEGLIGIBLE, Screen};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16};
 
 /// Up to this many rows, their own codes serve as the thresholds.
 const FEW_ROWS: usize = 2 * LANES;
-
-/// The thresholds from `low` to `high` of one attribute, among some rows that include all of those codes.
-#[derive(Clone, Copy)]
-pub struct Stretch {
-    turn: usize,
-    part: Part,
-    pub low: i32,
-    pub high: i32,
-    /// The class weights below `low`.
-    below: Counts,
-    most_merit: f32,
-}
 
 /// Some thresholds of one attribute, of which at least one was of interest when they were scored.
 pub struct Look {
@@ -36,39 +19,6 @@ pub struct Look {
 }
 
 impl Screen {
-    /// The whole of the last attribute.
-    #[inline(always)]
-    pub(super) fn all_thresholds<S: Simd>(&mut self, simd: S, part: Part, column: &Column) -> Stretch {
-        let missing = column.codes().levels as i32;
-        let (turn, classes) = (self.attributes.len() - 1, self.classes().len());
-        let (low, mut high) = self.counter.extremes(simd, part, i32::MAX);
-        if column.has_missing() && high == missing {
-            let (totals, counts) = (self.totals.len(), &mut self.terms[..classes]);
-            self.counter.count::<S, false>(i32x16::splat(simd, missing - 1), part, counts);
-            self.totals.extend(counts.iter().map(|counts| counts.0[0]));
-            self.attributes[turn].known = self.known(simd, totals, self.totals[totals..].iter().sum());
-            high = self.counter.extremes(simd, part, missing - 1).1;
-        }
-        Stretch { turn, part, low, high: high - 1, below: Counts { first: 0, lane: 0 }, most_merit: f32::MAX }
-    }
-
-    /// The most promising stretch, if it is still of interest, narrowed to the rows whose codes are in it.
-    #[inline(always)]
-    pub(super) fn open_next<S: Simd>(&mut self, simd: S) -> Option<Stretch> {
-        let mut stretches = std::mem::take(&mut self.stretches);
-        stretches.retain(|stretch| stretch.most_merit >= self.cut_off(stretch.turn));
-        self.stretches = stretches;
-        loop {
-            let promise = |at: &usize| self.stretches[*at].most_merit.to_bits() as i32;
-            let stretch = self.stretches.swap_remove((0..self.stretches.len()).max_by_key(promise)?);
-            let part = self.counter.narrow(simd, stretch.part, stretch.low, stretch.high);
-            if part.len > 0 {
-                let (low, high) = self.counter.extremes(simd, part, i32::MAX);
-                return Some(Stretch { part, low, high, ..stretch });
-            }
-        }
-    }
-
     /// Scores some of a stretch's thresholds, and lists the stretches between them that could do better.
     #[inline(always)]
     pub(super) fn look_over<S: Simd>(&mut self, simd: S, stretch: &Stretch) {
@@ -135,58 +85,6 @@ impl Screen {
         is_kept
     }
 
-    /// For each threshold of the last look, the most merit that a cut between it and the next can have.
-    ///
-    /// Merit is convex in the class weights on the low side, so at its greatest each class of the stretch is wholly
-    /// on one side. Both sides are tried for the node's heaviest class. For the others, the concave term in the total
-    /// weight is replaced by its tangent, and each can then choose its side alone.
-    #[inline(always)]
-    fn most_merits<S: Simd>(&self, known: Known, weights: f32x16<S>) -> f32x16<S> {
-        let (simd, classes) = (weights.token(), self.classes().len());
-        let (counts, terms) = (&self.pool.items[self.pool.used..][..classes], &self.terms[..classes]);
-        let (heaviest, mut others) = (first_max(&self.totals[..classes]), f32x16::splat(simd, 0.0));
-        for (_, counts) in counts.iter().enumerate().filter(|&(class, _)| class != heaviest) {
-            others += next(counts.load(simd)) - counts.load(simd);
-        }
-        let (own, own_terms) = (counts[heaviest].load(simd), terms[heaviest].load(simd));
-        let mut most = f32x16::splat(simd, f32::MIN);
-        for (start, mut bound) in [(weights, own_terms), (weights + (next(own) - own), next(own_terms))] {
-            let left = start + others * 0.5;
-            let right = (-left + known.weight).max(0.0);
-            let (left_log, right_log) = (self.logs.ln(left), self.logs.ln(right));
-            let slope = left_log - right_log;
-            bound += others * 0.5 * slope - left * left_log - right * right_log;
-            for (_, (counts, terms)) in counts.iter().zip(terms).enumerate().filter(|&(class, _)| class != heaviest) {
-                let (counts, terms) = (counts.load(simd), terms.load(simd));
-                bound += terms.max(next(terms) - slope * (next(counts) - counts));
-            }
-            most = most.max(bound);
-        }
-        most + known.entropy
-    }
-
-    /// Lists the stretches between the last look's thresholds that could be of interest, and returns whether any is.
-    #[inline(always)]
-    fn list_stretches<S: Simd>(&mut self, stretch: &Stretch, thresholds: i32x16<S>, weights: f32x16<S>) -> bool {
-        let most = self.most_merits(self.attributes[stretch.turn].known, weights);
-        let next = thresholds.shift_elements_left::<1>(-1);
-        let mut lanes =
-            (next.simd_gt(thresholds + 1) & most.simd_ge(self.cut_off(stretch.turn) - self.margin)).to_bitmask();
-        let is_any = lanes != 0;
-        while lanes != 0 {
-            // Neighbours are opened together, but not so many that the stretch would hardly shrink.
-            let first = lanes.trailing_zeros() as usize % LANES;
-            let count = ((lanes >> first).trailing_ones() as usize).min(4);
-            lanes &= u64::MAX << (first + count);
-            let most_merit =
-                most.as_slice()[first..first + count].iter().fold(f32::MIN, |a, &b| a.max(b)) + self.margin;
-            let (low, high) = (thresholds[first] + 1, next[first + count - 1] - 1);
-            let below = Counts { first: self.pool.used as u32, lane: first as u32 };
-            self.stretches.push(Stretch { low, high, below, most_merit, ..*stretch });
-        }
-        is_any
-    }
-
     /// Works out what the best cuts of incomplete attributes are worth once the other rows are shared out.
     #[inline(always)]
     pub(super) fn share_out<S: Simd>(&mut self, simd: S) {
@@ -243,10 +141,4 @@ impl Screen {
             }
         }
     }
-}
-
-/// Each lane's upper neighbour.
-#[inline(always)]
-fn next<S: Simd>(lanes: f32x16<S>) -> f32x16<S> {
-    lanes.shift_elements_left::<1>(0.0)
 }

@@ -1,6 +1,6 @@
 //! The rough merit of a nominal attribute, with a label in each lane.
 
-use super::super::sample::{LANES, first};
+use super::super::lanes::{LANES, first};
 use super::counter::Part;
 use super::{Candidate, NEGLIGIBLE, Screen};
 use fearless_simd::f32x16;

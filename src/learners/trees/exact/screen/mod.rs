@@ -1,21 +1,25 @@
 //! Finding, in single precision and with no sorting, the few splits of a node that could be the best.
 //!
-//! A split's *merit* is its gain in nats times the node's weight.
+//! A split's *merit* is its gain in nats times the node's weight. The *bar* rises as merits are found, and what cannot
+//! reach it is dropped. An attribute's *turn* is its place among those being searched.
 
 mod counter;
 mod cuts;
 mod labels;
 mod logs;
+mod stretches;
 
-use super::sample::{LANES, Sample, first};
+use super::lanes::{Buffer, LANES, Lanes, first};
+use super::sample::Sample;
 use crate::data::Column;
 use crate::numeric::simd::with_simd;
-use counter::{Buffer, Counter, Lanes};
-use cuts::{Look, Stretch};
+use counter::Counter;
+use cuts::Look;
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 use logs::Logs;
 use std::sync::Arc;
+use stretches::Stretch;
 
 /// How many attributes' codes are held at once.
 const TOGETHER: usize = 10;

@@ -157,6 +157,19 @@ impl Column {
         if self.is_numeric() { self.numbers[row as usize] } else { self.code(row).map_or(f64::NAN, |code| code as f64) }
     }
 
+    /// The [`Column::value`] of each of these rows.
+    pub(crate) fn values(&self, rows: &[u32]) -> Vec<f64> {
+        if self.is_numeric() {
+            return rows.iter().map(|&row| self.numbers[row as usize]).collect();
+        }
+        let Codes { of_row, levels, .. } = self.codes();
+        let mut values: Vec<f64> = rows.iter().map(|&row| f64::from(of_row[row as usize])).collect();
+        if self.has_missing {
+            values.iter_mut().for_each(|value| *value = if *value < f64::from(*levels) { *value } else { f64::NAN });
+        }
+        values
+    }
+
     /// The row's code, unless its value is missing.
     #[inline]
     pub(crate) fn code(&self, row: u32) -> Option<usize> {

@@ -32,6 +32,12 @@ impl Groups {
         &self.starts
     }
 
+    /// The group with the most items, and their number.
+    pub fn largest(&self) -> (usize, usize) {
+        let sizes = self.starts.windows(2).map(|bounds| (bounds[1] - bounds[0]) as usize);
+        sizes.enumerate().max_by_key(|&(_, size)| size).unwrap_or_default()
+    }
+
     #[inline]
     pub fn get(&self, group: usize) -> &[u32] {
         &self.items[self.starts[group] as usize..self.starts[group + 1] as usize]

@@ -4,6 +4,7 @@
 //! and is all that a model sees when it predicts, so no test label can reach it. A [`View`] adds class and weights
 //! to such rows, for training.
 
+mod bundles;
 mod column;
 mod dataset;
 mod groups;
@@ -12,6 +13,7 @@ mod partition;
 mod table;
 mod view;
 
+pub use bundles::{Bundle, Bundles};
 pub use column::{Codes, Column, Kind};
 pub use dataset::Dataset;
 pub use groups::Groups;

@@ -95,10 +95,7 @@ impl Rows {
     /// An attribute's [`Column::value`] at each position, kept for those who ask again.
     pub fn values(&self, attribute: usize) -> &[f64] {
         let all = self.shared.values.get_or_init(|| vec![OnceLock::new(); self.columns().len()]);
-        all[attribute].get_or_init(|| {
-            let column = &*self.columns()[attribute];
-            self.ids().iter().map(|&row| column.value(row)).collect()
-        })
+        all[attribute].get_or_init(|| self.columns()[attribute].values(self.ids()))
     }
 
     /// What depends on these rows but on no class or weight, such as sorted orders. Boosting rounds share it.

@@ -3,12 +3,14 @@
 mod capabilities;
 mod context;
 mod predictions;
+mod responses;
 
 pub use capabilities::Capabilities;
 pub use context::{Context, descend};
 pub use predictions::Predictions;
+pub use responses::{Models, Planes, Response, Responses};
 
-use crate::data::{Column, Rows, View};
+use crate::data::{Rows, View};
 use crate::numeric::bits::Bits;
 use crate::options::{Component, Configured, Options};
 use std::sync::Arc;
@@ -47,11 +49,11 @@ pub trait Learner: Send + Sync + 'static {
     /// The data have been checked against the capabilities.
     fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>>;
 
-    /// Learns a model for each of several numeric targets on the same rows, which must suit the learner. A learner
-    /// overrides this only if it can share work between them.
+    /// Learns a model for each of several numeric targets on the same rows, which must have an attribute and suit the
+    /// learner. A learner overrides this only if it can share work between them.
     #[doc(hidden)]
-    fn fit_each(&self, rows: &Rows, responses: &[Response], context: &Context) -> Result<Vec<Arc<dyn Model>>> {
-        context.map(responses.len(), |at| self.fit(&responses[at].view(rows), context))
+    fn fit_each(&self, rows: &Rows, responses: &Responses, context: &Context) -> Result<Box<dyn Models>> {
+        Ok(Box::new(context.map(responses.count(), |at| self.fit(&responses.get(at).view(rows), context))?))
     }
 
     /// The same learner with another seed, if it has one that meta schemes replace.
@@ -96,21 +98,6 @@ impl Component for dyn Learner {
         options.inert_number("-num-decimal-places", "decimals that Weka prints");
         options.inert_debug_info();
         options.inert_capability_check();
-    }
-}
-
-/// A numeric target and a weight for each position of some rows. Repeats of a row have the same target.
-#[derive(Clone, Copy)]
-pub struct Response<'a> {
-    pub targets: &'a [f64],
-    pub weights: &'a [f64],
-}
-
-impl Response<'_> {
-    pub fn view(&self, rows: &Rows) -> View {
-        let mut by_row = vec![0.0; rows.table().row_count()];
-        rows.ids().iter().zip(self.targets).for_each(|(&row, &target)| by_row[row as usize] = target);
-        View::new(rows.clone(), Arc::new(Column::numeric("response", by_row)), self.weights)
     }
 }
 

@@ -80,10 +80,7 @@ impl Bits {
 
     /// The members in ascending order.
     pub fn iter(&self) -> impl Iterator<Item = usize> + '_ {
-        self.words.iter().enumerate().flat_map(|(at, &word)| {
-            let remaining = std::iter::successors(Some(word), |word| Some(word & word.wrapping_sub(1)));
-            remaining.take_while(|&word| word != 0).map(move |word| at * 64 + word.trailing_zeros() as usize)
-        })
+        self.words.iter().enumerate().flat_map(|(at, &word)| ones(word).map(move |bit| at * 64 + bit))
     }
 
     /// The least member that is not below `from`.
@@ -119,6 +116,16 @@ impl Bits {
     pub fn without(&self, other: &Self) -> Self {
         Self { words: self.words.iter().zip(&other.words).map(|(a, b)| a & !b).collect() }
     }
+}
+
+/// The positions of a word's set bits, in ascending order.
+#[inline(always)]
+pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let position = (word != 0).then_some(word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        position
+    })
 }
 
 /// The items that pass a test, of which there are at most `most`. There is no branch, since none could be predicted.

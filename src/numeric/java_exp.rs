@@ -1,5 +1,5 @@
 //! The exponential with the roundings of Java's on x86-64, which misses the nearest number once in five hundred.
-//! Training that runs through many of them, as SMO's and a network's does, otherwise ends somewhere else than Weka's.
+//! Training that runs through many of them, as boosting, SMO and a network do, otherwise ends somewhere else.
 //!
 //! The method is table-driven, as in Tang, "Table-driven implementation of the exponential function in IEEE
 //! floating-point arithmetic", 1989. The table's size, the order of the sum and the coefficients were fitted to the
@@ -8,26 +8,54 @@
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 use std::f64::consts::LN_2;
+use std::ops::{Add, Mul, Sub};
 
 /// Arguments must not be further from 0 than this.
 pub const LIMIT: f64 = 700.0;
 
 #[inline(always)]
 pub fn java_exp<S: Simd>(x: f64x8<S>) -> f64x8<S> {
-    // x = k·ln 2 / 64 + r. Adding a large number rounds k, and leaves it in the low bits.
-    let (simd, whole) = (x.token(), 6_755_399_441_055_744.0);
-    let shifted = x * (64.0 / LN_2) + whole;
-    let k = shifted - whole;
-    let r = (x - k * STEP.0) - k * STEP.1;
-    let (mut power, mut rest) = ([0.0; 8], [0.0; 8]);
-    for (lane, bits) in shifted.to_bits().to_array().into_iter().enumerate() {
-        (power[lane], rest[lane]) = POWERS[bits as usize % POWERS.len()];
+    evaluate(
+        x,
+        #[inline(always)]
+        |shifted| {
+            let (mut power, mut rest, bits) = ([0.0; 8], [0.0; 8], shifted.to_bits());
+            for (lane, bits) in bits.to_array().into_iter().enumerate() {
+                (power[lane], rest[lane]) = POWERS[bits as usize % POWERS.len()];
+            }
+            let power = f64x8::from_bits(f64x8::load_array(x.token(), power).to_bits() + ((bits >> 6) << 52));
+            (power, f64x8::load_array(x.token(), rest))
+        },
+    )
+}
+
+/// e^x for any x. Past the limit it is correctly rounded.
+#[inline]
+pub fn exp(x: f64) -> f64 {
+    if !(-LIMIT..=LIMIT).contains(&x) {
+        return pxfm::f_exp(x);
     }
-    let power = f64x8::from_bits(f64x8::load_array(simd, power).to_bits() + ((shifted.to_bits() >> 6) << 52));
+    evaluate(x, |shifted| {
+        let (power, rest) = POWERS[shifted.to_bits() as usize % POWERS.len()];
+        (f64::from_bits(power.to_bits().wrapping_add(shifted.to_bits() >> 6 << 52)), rest)
+    })
+}
+
+/// `power_of` takes a number with k in its low bits, and gives 2^(k/64) as [`POWERS`] does.
+#[inline(always)]
+fn evaluate<T>(x: T, power_of: impl Fn(T) -> (T, T)) -> T
+where
+    T: Copy + Add<Output = T> + Sub<Output = T> + Mul<Output = T> + Add<f64, Output = T> + Mul<f64, Output = T>,
+{
+    // x = k·ln 2 / 64 + r. Adding a large number rounds k, and leaves it in the low bits.
+    const WHOLE: f64 = 6_755_399_441_055_744.0;
+    let shifted = x * (64.0 / LN_2) + WHOLE;
+    let (k, (power, rest)) = (shifted + -WHOLE, power_of(shifted));
+    let r = (x - k * STEP.0) - k * STEP.1;
     let ([c2, c3, c4, c5, c6], r2) = (COEFFICIENTS, r * r);
     let r3 = r2 * r;
     let series = (r + r3 * (r * c4 + c3)) + (r3 * r2) * (r * c6 + c5);
-    power + power * ((series + f64x8::load_array(simd, rest)) + r2 * c2)
+    power + power * ((series + rest) + r2 * c2)
 }
 
 /// ln 2 / 64 in two parts.
@@ -66,18 +94,19 @@ static POWERS: [(f64, f64); 64] = [
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::numeric::Random;
     use crate::numeric::simd::with_simd;
-    use crate::numeric::{Random, exp};
 
     fn of(x: f64) -> f64 {
-        with_simd!(simd => java_exp(f64x8::splat(simd, x))[0])
+        assert_eq!(with_simd!(simd => java_exp(f64x8::splat(simd, x))[0]), exp(x));
+        exp(x)
     }
 
     #[test]
     fn is_within_a_bit_of_the_nearest_number() {
         let mut random = Random::new(1);
         for x in (0..10_000).map(|_| LIMIT * (2.0 * random.double() - 1.0).powi(3)) {
-            assert!(of(x).to_bits().abs_diff(exp(x).to_bits()) <= 1, "exp {x}");
+            assert!(of(x).to_bits().abs_diff(pxfm::f_exp(x).to_bits()) <= 1, "exp {x}");
         }
     }
 
@@ -89,7 +118,7 @@ mod tests {
             (-0.2841419964606775, 0.7526597620955877),
             (-0.0361027688349757, 0.9645411636178088),
         ] {
-            assert!(of(x) == javas && exp(x) != javas, "exp {x}");
+            assert!(of(x) == javas && pxfm::f_exp(x) != javas, "exp {x}");
         }
     }
 }

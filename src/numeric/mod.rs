@@ -1,12 +1,13 @@
 //! The arithmetic that Weka's results depend on: its generator, comparisons, sorts and sums.
 //!
 //! Every such quirk lives here. Results must be the same bits on any CPU, so use [`ln`], [`exp`] and [`pow`]
-//! in place of the platform's, and never `mul_add` outside a screen that is confirmed exactly.
+//! in place of the platform's, and outside a screen that is confirmed exactly use [`simd::fused`], never `mul_add`.
 
 pub mod bits;
 pub mod cephes;
 pub mod entropy;
 pub mod java_exp;
+pub mod keyed;
 pub mod lanes;
 mod moments;
 pub mod normal;
@@ -18,6 +19,7 @@ pub mod sort;
 pub mod text;
 pub mod tolerant;
 
+pub use java_exp::exp;
 pub use moments::RunningVariance;
 pub use random::Random;
 pub use resample::WeightedSampler;
@@ -32,12 +34,6 @@ pub fn ln(x: f64) -> f64 {
 #[inline]
 pub fn log2(x: f64) -> f64 {
     ln(x) / std::f64::consts::LN_2
-}
-
-/// The correctly rounded exponential.
-#[inline]
-pub fn exp(x: f64) -> f64 {
-    pxfm::f_exp(x)
 }
 
 /// The correctly rounded power.

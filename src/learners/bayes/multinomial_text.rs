@@ -12,7 +12,7 @@ use std::sync::Arc;
 pub static ENTRY: Entry<dyn Learner> = Entry {
     class: "weka.classifiers.bayes.NaiveBayesMultinomialText",
     summary: "Multinomial naive Bayes on the words in text attributes.",
-    revision: 1,
+    revision: 2,
     configure: |options| {
         Arc::new(MultinomialText {
             counts_words: options.switch("-W", "uses how often a word occurs, not just whether"),

@@ -14,7 +14,7 @@ use std::sync::Arc;
 pub static ENTRY: Entry<dyn Learner> = Entry {
     class: "weka.classifiers.functions.SGDText",
     summary: "A linear model of words by stochastic gradient descent, for two classes.",
-    revision: 1,
+    revision: 2,
     configure: |options| {
         Arc::new(SgdText {
             loss: options.choice("-F", &[("0", Loss::Hinge), ("1", Loss::Log)], "loss: 0 hinge, 1 log"),

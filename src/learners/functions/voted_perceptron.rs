@@ -17,7 +17,7 @@ use std::sync::Arc;
 pub static ENTRY: Entry<dyn Learner> = Entry {
     class: "weka.classifiers.functions.VotedPerceptron",
     summary: "A vote of the perceptrons met in training, for two classes.",
-    revision: 1,
+    revision: 2,
     configure: |options| {
         Arc::new(VotedPerceptron {
             passes: options.number("-I", 1, 0.., "passes over the rows"),

@@ -5,7 +5,7 @@ use super::members;
 use crate::data::{Rows, View};
 use crate::learner::{Capabilities, Context, Decision, Iterative, Learner, Model, Predictions, Result, Rounds};
 use crate::learners::rules::zero_r::Prior;
-use crate::numeric::{self, Random, text, tolerant};
+use crate::numeric::{self, Random, lanes, text, tolerant};
 use crate::options::Entry;
 use std::hint::select_unpredictable;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub static ENTRY: Entry<dyn Learner> = Entry {
     class: "weka.classifiers.meta.AdaBoostM1",
     summary: "A weighted vote of models, each trained with more weight on the errors of those before it.",
-    revision: 1,
+    revision: 2,
     configure: |options| {
         let boosting = Boosting::new(options);
         let base = options.base::<dyn Learner>("-W", "DecisionStump", "the scheme to boost").shared();
@@ -97,20 +97,37 @@ impl Training {
     /// The weight of the wrongly predicted rows, and of all.
     fn weigh(&self, decisions: &[Decision]) -> (f64, f64) {
         let rows = decisions.iter().zip(&self.classes).zip(self.data.weights());
-        rows.fold((0.0, 0.0), |(wrong, total), ((decision, &class), &weight)| {
-            let is_wrong = (decision.most_probable != class) & (decision.most_probable != Decision::NONE);
-            (wrong + weight * f64::from(u8::from(is_wrong)), total + weight)
-        })
+        let wrong: Vec<f64> = lanes::vectorized(
+            #[inline(always)]
+            || {
+                let mut wrong = vec![0.0; decisions.len()];
+                for (wrong, ((decision, &class), &weight)) in wrong.iter_mut().zip(rows) {
+                    let is_wrong = (decision.most_probable != class) & (decision.most_probable != Decision::NONE);
+                    *wrong = select_unpredictable(is_wrong, weight, 0.0);
+                }
+                wrong
+            },
+        );
+        wrong
+            .iter()
+            .zip(self.data.weights())
+            .fold((0.0, 0.0), |sums, (wrong, weight)| (sums.0 + wrong, sums.1 + weight))
     }
 
     fn reweight(&mut self, decisions: &[Decision], factor: f64, total: f64) {
-        let rows = decisions.iter().zip(&self.classes).zip(self.data.weights());
-        let raised: Vec<f64> = rows
-            .map(|((decision, &class), weight)| weight * select_unpredictable(decision.label == class, 1.0, factor))
-            .collect();
-        let raised_total = numeric::sum(&raised);
-        self.data =
-            self.data.with_weights(raised.iter().map(|weight| weight * total / raised_total).collect::<Arc<[f64]>>());
+        let mut weights: Arc<[f64]> = self.data.weights().into();
+        lanes::vectorized(
+            #[inline(always)]
+            || {
+                let weights = Arc::make_mut(&mut weights);
+                for (weight, (decision, &class)) in weights.iter_mut().zip(decisions.iter().zip(&self.classes)) {
+                    *weight *= select_unpredictable(decision.label == class, 1.0, factor);
+                }
+                let raised_total = numeric::sum(weights);
+                weights.iter_mut().for_each(|weight| *weight = *weight * total / raised_total);
+            },
+        );
+        self.data = self.data.with_weights(weights);
     }
 }
 

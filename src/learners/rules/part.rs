@@ -3,17 +3,20 @@
 
 use crate::data::{Column, Rows, View};
 use crate::learner::{Capabilities, Context, Decision, Learner, Model, Predictions, Result, descend};
-use crate::learners::trees::c45::{self, Candidates, Estimator, Pruning, Search, Splitting};
+use crate::learners::trees::c45::{
+    self, Candidates, Cases, Estimator, Group, Pruning, Search, Splitting, Table, Tables, Tally,
+};
 use crate::learners::trees::outline;
-use crate::learners::trees::parts::{self, Branches, Case, Tally, Test, Values};
-use crate::numeric::{Random, entropy, tolerant};
+use crate::learners::trees::parts::{self, Case, Test, Values};
+use crate::numeric::{Random, entropy, keyed, simd, tolerant};
 use crate::options::Entry;
+use std::borrow::Cow;
 use std::sync::Arc;
 
 pub static ENTRY: Entry<dyn Learner> = Entry {
     class: "weka.classifiers.rules.PART",
     summary: "A list of rules, each taken from a partial C4.5 tree.",
-    revision: 1,
+    revision: 2,
     configure: |options| {
         let (splitting, pruning) = c45::read_options(options);
         Arc::new(Part { splitting, pruning })
@@ -35,17 +38,25 @@ impl Learner for Part {
         let (mut growing, mut held_out) = match self.pruning {
             Pruning::HeldOut { folds, seed } => {
                 let (growing, held_out) = c45::hold_out(&data.shuffled(&mut Random::new(seed)), folds)?;
-                (parts::grouped_by_class(&growing), parts::grouped_by_class(&held_out))
+                (parts::in_order(&growing), parts::in_order(&held_out))
             }
-            _ => (parts::grouped_by_class(&data), Vec::new()),
+            _ => (parts::in_order(&data), Vec::new()),
         };
-        let search = Search::new(self.splitting, data.rows());
-        let (candidates, values) = (search.all_attributes(), Values::of(data.rows()));
-        let mut partial = PartialTree { options: self, context, data: &data, search, scratch: Vec::new() };
+        let ((search, candidates), values) = (Search::new(self.splitting, &data), Values::of(data.rows()));
+        let (cases, tables) = (Cases::new(data.class()), Tables::default());
+        let mut partial = PartialTree { options: self, context, data: &data, search, cases, tables };
+        let sums_are_whole = data.has_whole_weights() && !data.columns().iter().any(|column| column.has_missing());
         let mut rules = Vec::new();
         while !growing.is_empty() {
-            let mut rule = partial.expand(&mut growing.clone(), &mut held_out.clone(), &candidates)?.rule;
+            let group = partial.cases.root(growing.iter().map(|case| (case.row, case.weight)));
+            let table = partial.cases.undivided(group, &mut partial.tables);
+            let mut rule = partial.expand(group, (table, 0), &held_out, candidates)?.rule;
+            partial.tables.remove_from(table);
             rule.conditions.reverse();
+            partial.cases.clear();
+            if !sums_are_whole {
+                rule.weigh(data.columns(), &growing);
+            }
             for cases in [&mut growing, &mut held_out] {
                 cases.retain_mut(|case| {
                     let covered = rule.coverage(&values, case.row);
@@ -64,7 +75,8 @@ struct PartialTree<'a> {
     context: &'a Context,
     data: &'a View,
     search: Search<'a>,
-    scratch: Vec<Case>,
+    cases: Cases,
+    tables: Tables,
 }
 
 struct Expansion {
@@ -75,28 +87,42 @@ struct Expansion {
 }
 
 impl PartialTree<'_> {
-    fn expand(&mut self, cases: &mut [Case], held_out: &mut [Case], candidates: &Candidates) -> Result<Expansion> {
+    /// `place` is the table and branch that have the group's weights.
+    fn expand(
+        &mut self,
+        group: Group,
+        place: (Table, usize),
+        held_out: &[Case],
+        candidates: Candidates,
+    ) -> Result<Expansion> {
         self.context.check()?;
-        let (tally, classes) = self.count(cases);
-        let majority = Tally::majority(&classes);
+        let (tally, classes) = self.weigh(place);
+        let majority = c45::majority(&classes);
         let own_cost = self.cost(tally, majority, held_out);
-        let best = self.search.best(cases, tally, &classes, candidates);
         let leaf = Expansion {
             rule: Rule { conditions: Vec::new(), classes, weight: tally.weight },
             leaf_cost: Some(own_cost),
         };
-        let Some((test, candidates)) = best else { return Ok(leaf) };
+        let search = || self.search.best(&self.cases, group, tally.weight, candidates);
+        let Some((test, candidates)) = self.options.splitting.may_split(tally).then(search).flatten() else {
+            return Ok(leaf);
+        };
 
-        let branches = Branches::deal_by_weight(&test, self.data.columns(), cases, &mut self.scratch);
-        let mut held_branches = Branches::deal(&test, self.data.columns(), held_out, &mut self.scratch);
-        let shares = branches.known_shares(cases);
-        held_branches.set_shares(shares.iter().copied());
+        let codes = self.data.columns()[test.attribute].codes();
+        let division = simd::with_simd!(simd => {
+            let division = self.cases.divide(simd, group, &test, codes, &mut self.tables);
+            self.tables.set_shares(simd, division.table);
+            division
+        });
+        let table = division.table;
+        let shares = self.tables.shares(table).to_vec();
+        let held_out = parts::deal_in_order(&test, &shares, self.data.columns(), held_out);
         let (mut waiting, mut light_cost) = (Vec::new(), 0.0);
-        for branch in 0..branches.count() {
-            let (own, classes) = branches.visit(branch, cases, |cases| self.count(cases));
+        for (branch, held_out) in held_out.iter().enumerate() {
+            let (own, classes) = self.weigh((table, branch));
             if tolerant::lt(own.weight, self.options.splitting.least_weight.max(2.0 * tolerant::EPSILON)) {
-                let majority = if tolerant::eq(own.weight, 0.0) { majority } else { Tally::majority(&classes) };
-                light_cost += held_branches.visit(branch, held_out, |held_out| self.cost(own, majority, held_out));
+                let majority = if tolerant::eq(own.weight, 0.0) { majority } else { c45::majority(&classes) };
+                light_cost += self.cost(own, majority, held_out);
             } else {
                 waiting.push((branch, entropy::entropy(classes)));
             }
@@ -105,12 +131,12 @@ impl PartialTree<'_> {
         let (mut rules, mut leaves_cost) = (Vec::new(), Some(light_cost));
         while let Some(cost) = leaves_cost.filter(|_| !waiting.is_empty()) {
             let (branch, _) = waiting.remove(purest(&waiting));
-            let child = branches.visit(branch, cases, |cases| {
-                held_branches.visit(branch, held_out, |held_out| descend(|| self.expand(cases, held_out, &candidates)))
-            })?;
+            let own = simd::with_simd!(simd => self.cases.branch(simd, &division, branch, &self.tables));
+            let child = descend(|| self.expand(own, (table, branch), &held_out[branch], candidates))?;
             leaves_cost = child.leaf_cost.map(|child| cost + child);
             rules.push((branch, child.rule));
         }
+        self.cases.close(division);
         let is_pruned = leaves_cost.is_some_and(|leaves| match self.options.pruning {
             Pruning::None => false,
             Pruning::Estimated(_) => Estimator::prefers(own_cost, leaves),
@@ -126,9 +152,8 @@ impl PartialTree<'_> {
         Ok(Expansion { rule, leaf_cost: None })
     }
 
-    fn count(&self, cases: &[Case]) -> (Tally, Vec<f64>) {
-        let mut classes = vec![0.0; self.data.class_count()];
-        (Tally::count(cases, &mut classes), classes)
+    fn weigh(&self, (table, branch): (Table, usize)) -> (Tally, Vec<f64>) {
+        (self.tables.tally(table, branch), self.tables.dense_weights(table, branch, self.data.class_count()))
     }
 
     fn cost(&self, tally: Tally, majority: usize, held_out: &[Case]) -> f64 {
@@ -162,6 +187,18 @@ struct Rule {
 }
 
 impl Rule {
+    /// Sums the shares and the leaf's weights afresh in Weka's order, because their last bits settle ties.
+    fn weigh(&mut self, columns: &[Arc<Column>], cases: &[Case]) {
+        let mut cases = Cow::from(cases);
+        for condition in &mut self.conditions {
+            let (shares, mut branches) = c45::share_out(&condition.test, columns, &cases);
+            (condition.share, cases) = (shares[condition.branch], branches.swap_remove(condition.branch).into());
+        }
+        self.classes.fill(0.0);
+        keyed::add(&mut self.classes, cases.iter().map(|case| (case.class as usize, case.weight)));
+        self.weight = cases.iter().fold(0.0, |sum, case| sum + case.weight);
+    }
+
     /// The part of a row that the rule covers.
     fn coverage(&self, values: &Values, row: u32) -> f64 {
         let mut covered = 1.0;
@@ -216,7 +253,7 @@ impl Model for DecisionList {
             let conditions: Vec<String> =
                 rule.conditions.iter().map(|c| c.test.describe(&self.columns, c.branch)).collect();
             let when = if conditions.is_empty() { "otherwise".to_owned() } else { conditions.join(" and ") };
-            format!("{when}: {}\n", outline::class_leaf(&self.class, Tally::majority(&rule.classes), &rule.classes))
+            format!("{when}: {}\n", outline::class_leaf(&self.class, c45::majority(&rule.classes), &rule.classes))
         };
         Some(format!("{}\nRules: {}\n", self.rules.iter().map(line).collect::<String>(), self.rules.len()))
     }

@@ -2,7 +2,7 @@
 
 use crate::data::{Column, Rows, View};
 use crate::learner::{Capabilities, Context, Learner, Model, Predictions, Result};
-use crate::numeric::{first_max, tolerant};
+use crate::numeric::{first_max, keyed, tolerant};
 use crate::options::Entry;
 use std::sync::Arc;
 
@@ -43,11 +43,9 @@ impl Prior {
             let weight = data.total_weight();
             vec![if tolerant::gt(weight, 0.0) { sum / weight } else { sum }]
         } else {
-            let (mut counts, mut total) = (vec![1.0; data.class_count()], data.class_count() as f64);
-            for (class, weight) in data.classes().zip(data.weights()) {
-                counts[class] += weight;
-                total += weight;
-            }
+            let mut counts = vec![1.0; data.class_count()];
+            keyed::add(&mut counts, data.classes().zip(data.weights().iter().copied()));
+            let total = data.weights().iter().fold(data.class_count() as f64, |total, weight| total + weight);
             counts.iter().map(|count| count / total).collect()
         };
         Self { class: data.class().clone(), answer }

@@ -3,6 +3,7 @@
 use super::{parse, predict};
 use crate::data::{Column, Dataset};
 use crate::evaluation::splits::Split;
+use crate::learner::Context;
 use crate::numeric::{Random, entropy};
 use std::sync::Arc;
 
@@ -48,6 +49,54 @@ fn a_tree_of_one_test_has_the_least_entropy_of_any_cut() {
                 predict(&parse(scheme), &data, &Split { train: rows.clone(), test: rows.clone() }).unwrap();
             let bits: f64 = predictions.rows().zip(&rows).map(|(answer, &row)| -answer[class(row)].log2()).sum();
             assert!((bits / rows.len() as f64 - least).abs() < 1e-12, "{scheme}, seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn a_stump_on_a_number_has_the_least_squared_error_of_any_cut() {
+    for seed in 0..30 {
+        let source = random_data(seed, [20, 150, 6000][seed as usize % 3], [0.0, 0.1][seed as usize % 2]);
+        let (rows, mut random): (Vec<u32>, _) = ((0..source.row_count() as u32).collect(), Random::new(seed));
+        let targets: Vec<f64> = rows.iter().map(|&row| source.class().value(row) + random.double().powi(3)).collect();
+        let mut columns = source.table().columns().to_vec();
+        let explained = |sum: f64, count: usize| sum * sum / count.max(1) as f64;
+        let mut most = 0.0_f64;
+        for column in &columns {
+            let (missing, known): (Vec<u32>, Vec<u32>) =
+                column.ascending().iter().partition(|&&row| column.is_missing(row));
+            let [of_missing, of_known] =
+                [&missing, &known].map(|rows| rows.iter().map(|&row| targets[row as usize]).sum());
+            let mut low = 0.0;
+            for (count, pair) in (1..).zip(known.windows(2)) {
+                low += targets[pair[0] as usize];
+                if column.value(pair[0]) < column.value(pair[1]) {
+                    let sides = explained(low, count) + explained(of_known - low, known.len() - count);
+                    most = most.max(sides + explained(of_missing, missing.len()));
+                }
+            }
+        }
+        columns.push(Arc::new(Column::numeric("y", targets)));
+        let split = Split { train: rows.clone(), test: rows };
+        // On the training rows, the squares of the means are what the test explains.
+        let means = predict(&parse("DecisionStump"), &Dataset::new(columns, 4, None), &split).unwrap();
+        assert!((means.values().iter().map(|mean| mean * mean).sum::<f64>() / most - 1.0).abs() < 1e-11, "seed {seed}");
+    }
+}
+
+#[test]
+fn j48_decides_as_its_probabilities_say_under_any_weights() {
+    for seed in 0..30 {
+        let data = random_data(seed, 200, [0.0, 0.1][seed as usize % 2]);
+        // Few distinct weights make classes tie.
+        let (mut random, context) = (Random::new(seed), Context::default());
+        let weights: Vec<f64> = (0..150).map(|_| [0.1, 0.7, 2.3][random.below(3)]).collect();
+        let scheme = parse(["J48", "J48 -U -A", "J48 -R"][seed as usize % 3]);
+        let tree = scheme.train(&data.view((0..150).collect()).with_weights(weights), &context).unwrap();
+        let rows = data.rows((0..200).collect());
+        let (decisions, predictions) = (tree.decide(&rows, &context).unwrap(), tree.predict(&rows, &context).unwrap());
+        for (at, decision) in decisions.iter().enumerate() {
+            assert_eq!(Some(decision.most_probable as usize), predictions.class(at), "seed {seed}, row {at}");
         }
     }
 }

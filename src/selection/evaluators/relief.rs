@@ -16,7 +16,7 @@ use std::sync::Arc;
 pub static ENTRY: Entry<Evaluator> = Entry {
     class: "weka.attributeSelection.ReliefFAttributeEval",
     summary: "How well an attribute tells near rows of different classes apart.",
-    revision: 1,
+    revision: 2,
     configure: |options| {
         let probes = options.number("-M", -1, .., "rows to sample; -1 for all").try_into().ok();
         let (seed, neighbours) = (options.seed("-D", 1), options.number("-K", 10, 1.., "neighbours of each class"));

@@ -15,7 +15,7 @@ use std::sync::Arc;
 pub static ENTRY: Entry<dyn Learner> = Entry {
     class: "weka.classifiers.bayes.BayesNet",
     summary: "A Bayesian network over discretized attributes.",
-    revision: 1,
+    revision: 2,
     configure: |options| {
         options.inert_switch("-D", "makes Weka count without its index");
         Arc::new(BayesNet {

@@ -1,8 +1,12 @@
 //! One numeric attribute's density in each class. Weka rounds values to a grid and integrates over a grid step.
 
 use crate::data::{Column, View};
+use crate::numeric::simd::{self, LANES};
 use crate::numeric::{normal, sort, text};
+use fearless_simd::f64x8;
+use fearless_simd::prelude::*;
 use rustc_hash::FxHashMap;
+use std::ops::{Add, Mul};
 
 /// Weka disregards a deviation that is not above this.
 const LEAST_DEVIATION: f64 = 1e-10;
@@ -25,12 +29,32 @@ enum Shape {
     Kernels(Vec<(f64, f64)>, f64),
 }
 
+#[inline(always)]
 fn on_grid(value: f64, step: f64) -> f64 {
     (value / step).round_ties_even() * step
 }
 
-fn add_point([weight, sum, squares]: [f64; 3], (value, by): (f64, f64)) -> [f64; 3] {
+#[inline(always)]
+fn add_point<T: Copy + Add<Output = T> + Mul<Output = T>>(
+    [weight, sum, squares]: [T; 3],
+    (value, by): (T, T),
+) -> [T; 3] {
     [weight + by, sum + value * by, squares + value * value * by]
+}
+
+/// [`add_point`] over the values, each of which says where its classes' weights start.
+#[inline(always)]
+fn sums_of_each_class<S: Simd>(simd: S, values: &[(f64, usize)], weights: &[f64], classes: usize) -> Vec<[f64; 3]> {
+    let (zero, mut all) = (f64x8::splat(simd, 0.0), Vec::with_capacity(classes + LANES));
+    for first in (0..classes).step_by(LANES) {
+        let mut sums = [zero; 3];
+        for &(value, row) in values {
+            let weights = simd::load(simd, weights, row + first);
+            sums = add_point(sums, (weights.simd_gt(0.0).select(f64x8::splat(simd, value), zero), weights));
+        }
+        all.extend((0..LANES).map(|lane| [sums[0][lane], sums[1][lane], sums[2][lane]]));
+    }
+    all
 }
 
 /// The training positions in the order in which Weka sums them: sorted by each numeric attribute in turn.
@@ -49,21 +73,33 @@ impl SortedInTurn {
 impl Densities {
     pub fn fit(column: &Column, data: &View, classes: &[usize], kernels: bool) -> Self {
         let (codes, width) = (column.codes(), data.class_count());
-        // A class's weight at each value, with -0 where the value does not occur: adding any weight clears the sign.
-        let mut weights = vec![-0.0_f64; (codes.levels as usize + 1) * width];
+        // A row for each value, with each class's weight there.
+        let (mut weights, mut occurs) =
+            (vec![0.0; (codes.levels as usize + 1) * width + LANES], vec![false; codes.levels as usize + 1]);
         for ((&row, class), weight) in data.ids().iter().zip(classes).zip(data.weights()) {
-            weights[codes.of_row[row as usize] as usize * width + class] += weight;
+            let code = codes.of_row[row as usize] as usize;
+            weights[code * width + class] += weight;
+            occurs[code] = true;
         }
-        let values = codes.numbers.iter().copied().zip(weights.chunks_exact(width));
-        let values: Vec<_> = values.filter(|(_, weights)| weights.iter().any(|w| w.is_sign_positive())).collect();
+        let (mut values, mut count) = (vec![(0.0, 0); codes.numbers.len()], 0);
+        for ((code, &number), occurs) in codes.numbers.iter().enumerate().zip(occurs) {
+            values[count] = (number, code * width);
+            count += usize::from(occurs);
+        }
+        values.truncate(count);
         // The gaps are summed one by one: the last bit of the step decides values half-way between grid points.
         let gaps = values.windows(2).fold(0.0, |sum, pair| sum + (pair[1].0 - pair[0].0));
         let step = if values.len() < 2 { 0.01 } else { gaps / (values.len() - 1) as f64 };
         let step = if kernels { step.max(1e-6) } else { step };
-        let values: Vec<_> = values.into_iter().map(|(value, weights)| (on_grid(value, step), weights)).collect();
+        let sums = simd::with_simd!(simd => {
+            for (value, _) in &mut values {
+                *value = on_grid(*value, step);
+            }
+            sums_of_each_class(simd, &values, &weights, width)
+        });
         let density = |class: usize| {
-            let points = values.iter().map(|&(value, weights)| (value, weights[class])).filter(|point| point.1 > 0.0);
-            let mut density = if kernels { Density::kernels(points.clone()) } else { Density::normal(points.clone()) };
+            let points = values.iter().map(|&(value, row)| (value, weights[row + class])).filter(|point| point.1 > 0.0);
+            let mut density = if kernels { Density::kernels(points.clone()) } else { Density::of_sums(sums[class]) };
             if !kernels && density.depends_on_order(points, step) {
                 let order = data.rows().memo().get(|| SortedInTurn::new(data));
                 let own = order.0.iter().map(|&at| at as usize).filter(|&at| classes[at] == class);
@@ -98,6 +134,7 @@ pub struct Remembered<'a> {
 }
 
 impl Remembered<'_> {
+    #[inline(always)]
     pub fn at(&mut self, value: f64) -> &[f64] {
         let Densities { step, classes } = self.densities;
         let point = on_grid(value, *step);
@@ -110,10 +147,6 @@ impl Remembered<'_> {
 }
 
 impl Density {
-    fn normal(points: impl Iterator<Item = (f64, f64)>) -> Self {
-        Self::of_sums(points.fold([0.0; 3], add_point))
-    }
-
     fn of_sums([weight, sum, squares]: [f64; 3]) -> Self {
         let mean = if weight > 0.0 { sum / weight } else { 0.0 };
         let deviation = ((squares - mean * sum).abs() / weight).sqrt();

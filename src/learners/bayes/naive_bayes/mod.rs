@@ -2,12 +2,13 @@
 //! Bayesian classifiers*).
 
 mod density;
+mod frequencies;
 
 use crate::data::{Column, Rows, View};
 use crate::filters::{Filtered, discretize};
 use crate::learner::{BySubset, Capabilities, Context, LearnError, Learner, Model, Predictions, Result};
 use crate::learners::rules::zero_r::Prior;
-use crate::numeric::{self, text};
+use crate::numeric::{self, lanes, text};
 use crate::options::{Entry, Options};
 use density::Densities;
 use std::fmt::Write;
@@ -16,7 +17,7 @@ use std::sync::Arc;
 pub static ENTRY: Entry<dyn Learner> = Entry {
     class: "weka.classifiers.bayes.NaiveBayes",
     summary: "Bayes' rule, with the attributes taken as independent within each class.",
-    revision: 1,
+    revision: 2,
     configure: |options| Arc::new(NaiveBayes::new(options)),
 };
 
@@ -24,8 +25,6 @@ pub static ENTRY: Entry<dyn Learner> = Entry {
 const TINY: f64 = 1e-75;
 /// Stands for the factors of a missing value.
 const MISSING: f64 = f64::NEG_INFINITY;
-/// How many nominal attributes are counted in one pass, so that repeats of a value do not wait for each other.
-const TOGETHER: usize = 4;
 
 struct NaiveBayes {
     kernels: bool,
@@ -87,7 +86,7 @@ impl NaiveBayes {
         let classes: Vec<usize> = data.classes().collect();
         let nominal: Vec<&Column> =
             data.columns().iter().filter(|column| column.is_nominal()).map(Arc::as_ref).collect();
-        let mut tables = nominal.chunks(TOGETHER).flat_map(|columns| frequencies(columns, &data, &classes));
+        let mut tables = frequencies::of_each(&nominal, &data, &classes);
         let mut factors = Vec::new();
         for column in data.columns() {
             context.check()?;
@@ -99,40 +98,6 @@ impl NaiveBayes {
         let prior = Prior::of(&data).answer().to_vec();
         Ok(Bayes { prior, factors, columns: data.columns().to_vec(), class: data.class().clone() })
     }
-}
-
-/// For each column, each label's probability in each class, with Laplace's correction.
-fn frequencies(columns: &[&Column], data: &View, classes: &[usize]) -> Vec<Vec<f64>> {
-    let width = data.class_count();
-    let column = |slot: usize| columns[slot.min(columns.len() - 1)].codes();
-    let codes: [&[u32]; TOGETHER] = std::array::from_fn(|slot| &column(slot).of_row[..]);
-    let mut tables: [Vec<f64>; TOGETHER] =
-        std::array::from_fn(|slot| vec![1.0; (column(slot).levels as usize + 1) * width]);
-    let mut cells = tables.each_mut().map(Vec::as_mut_slice);
-    for ((&row, class), weight) in data.ids().iter().zip(classes).zip(data.weights()) {
-        for (cells, codes) in cells.iter_mut().zip(codes) {
-            cells[codes[row as usize] as usize * width + class] += weight;
-        }
-    }
-    let is_whole = data.has_whole_weights();
-    let finish = |(mut table, column): (Vec<f64>, &&Column)| {
-        table.truncate(table.len() - width);
-        let mut totals = vec![0.0; width];
-        if is_whole {
-            table
-                .chunks_exact(width)
-                .for_each(|cells| totals.iter_mut().zip(cells).for_each(|(sum, cell)| *sum += cell));
-        } else {
-            // Fractions have to be summed in row order for the last bits to be Weka's.
-            totals.fill(column.labels().len() as f64);
-            for ((&row, &class), weight) in data.ids().iter().zip(classes).zip(data.weights()) {
-                totals[class] += if column.is_missing(row) { 0.0 } else { *weight };
-            }
-        }
-        table.iter_mut().zip(totals.iter().cycle()).for_each(|(cell, total)| *cell /= total);
-        table
-    };
-    tables.into_iter().zip(columns).map(finish).collect()
 }
 
 enum Factor {
@@ -147,14 +112,14 @@ struct Bayes {
     class: Arc<Column>,
 }
 
-#[inline]
+#[inline(always)]
 fn multiply(products: &mut [f64], factors: &[f64]) {
-    let mut largest = 0.0;
+    let mut any_is_large = false;
     for (product, &factor) in products.iter_mut().zip(factors) {
         *product *= if factor < TINY { TINY } else { factor };
-        largest = if *product > largest { *product } else { largest };
+        any_is_large |= *product >= TINY;
     }
-    if largest < TINY {
+    if !any_is_large {
         products.iter_mut().for_each(|product| *product *= 1e75);
     }
 }
@@ -173,7 +138,7 @@ fn normalized(mut products: Predictions) -> Result<Predictions> {
 
 impl Bayes {
     /// Calls `apply` with the answer and one attribute's factors, for each row that has a value.
-    #[inline]
+    #[inline(always)]
     fn weigh(&self, attribute: usize, rows: &Rows, answers: &mut Predictions, apply: impl Fn(&mut [f64], &[f64])) {
         let (width, column) = (self.prior.len(), &rows.columns()[attribute]);
         let answers = rows.ids().iter().zip(answers.rows_mut());
@@ -182,7 +147,9 @@ impl Bayes {
                 let codes = &column.codes().of_row;
                 for (&row, answer) in answers {
                     let first = codes[row as usize] as usize * width;
-                    table.get(first..first + width).into_iter().for_each(|factors| apply(answer, factors));
+                    if let Some(factors) = table.get(first..first + width) {
+                        apply(answer, factors);
+                    }
                 }
             }
             Factor::Densities(densities) => {
@@ -200,7 +167,10 @@ impl Model for Bayes {
         let mut products = Predictions::repeated(&self.prior, rows.len());
         for attribute in 0..self.factors.len() {
             context.check()?;
-            self.weigh(attribute, rows, &mut products, multiply);
+            lanes::vectorized(
+                #[inline(always)]
+                || self.weigh(attribute, rows, &mut products, multiply),
+            );
         }
         normalized(products)
     }

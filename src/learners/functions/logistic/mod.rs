@@ -18,7 +18,7 @@ use std::sync::Arc;
 pub static ENTRY: Entry<dyn Learner> = Entry {
     class: "weka.classifiers.functions.Logistic",
     summary: "Multinomial logistic regression with a ridge penalty.",
-    revision: 1,
+    revision: 2,
     configure: |options| {
         Arc::new(Logistic {
             ridge: options.number("-R", 1e-8, 0.0.., "ridge"),

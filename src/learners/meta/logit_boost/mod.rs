@@ -5,17 +5,19 @@ mod scores;
 use super::boosting::{self, Boosting};
 use super::members;
 use crate::data::{Column, Rows, View};
-use crate::learner::{Capabilities, Context, Iterative, LearnError, Learner, Model, Predictions, Result, Rounds};
+use crate::learner::{
+    Capabilities, Context, Iterative, LearnError, Learner, Model, Models, Predictions, Result, Rounds,
+};
 use crate::learners::rules::zero_r::Prior;
 use crate::numeric::{self, Random};
 use crate::options::{Between, Entry, Options};
-use scores::{Responses, Scores};
+use scores::{Residuals, Scores};
 use std::sync::Arc;
 
 pub static ENTRY: Entry<dyn Learner> = Entry {
     class: "weka.classifiers.meta.LogitBoost",
     summary: "Additive logistic regression: each round fits a regression model to each class's residuals.",
-    revision: 1,
+    revision: 2,
     configure: |options| Arc::new(LogitBoost::new(options)),
 };
 
@@ -98,7 +100,7 @@ impl Iterative for LogitBoost {
             options: self.clone(),
             scores: Scores::new(&model.start, data.len()),
             watched: (watched.clone(), Scores::new(&model.start, watched.len())),
-            responses: Responses::new(&data, self.response_bound),
+            residuals: Residuals::new(&data, self.response_bound),
             random: Random::new(self.boosting.seed),
             rounds_scored: 0,
             first_probabilities: prior.map(|prior| prior.answer().to_vec()),
@@ -117,7 +119,7 @@ struct Training {
     /// The estimated priors, which the first round uses as they are and not by way of their logarithms.
     first_probabilities: Option<Vec<f64>>,
     watched: (Rows, Scores),
-    responses: Responses,
+    residuals: Residuals,
     random: Random,
     model: Additive,
 }
@@ -125,7 +127,7 @@ struct Training {
 impl Training {
     fn catch_up(&mut self, context: &Context) -> Result<()> {
         for round in &self.model.rounds[self.rounds_scored..] {
-            self.model.add_round(round, self.data.rows(), &mut self.scores, context)?;
+            self.model.add_round(&**round, self.data.rows(), &mut self.scores, context)?;
         }
         self.rounds_scored = self.model.rounds.len();
         Ok(())
@@ -138,18 +140,18 @@ impl Training {
             / self.data.total_weight()
     }
 
-    fn train_round(&mut self, context: &Context) -> Result<Vec<Arc<dyn Model>>> {
+    fn train_round(&mut self, context: &Context) -> Result<Box<dyn Models>> {
         let LogitBoost { boosting, base, .. } = &self.options;
-        let responses = self.responses.update(&self.scores, self.first_probabilities.take().as_deref());
+        let responses = self.residuals.update(&self.scores, self.first_probabilities.take().as_deref());
         let resamples = boosting.resample || !base.capabilities().weights;
         if boosting.percent == 100 && !resamples {
-            return base.fit_each(self.data.rows(), &responses, context);
+            return base.fit_each(self.data.rows(), responses, context);
         }
-        let views = responses.iter().map(|response| response.view(self.data.rows()));
+        let views = (0..responses.count()).map(|class| responses.get(class).view(self.data.rows()));
         let sample = |data: View| {
             if boosting.percent < 100 { boosting.heaviest(&data) } else { data.resampled(&mut self.random) }
         };
-        views.map(sample).map(|data| base.train(&data, context)).collect()
+        Ok(Box::new(views.map(sample).map(|data| base.train(&data, context)).collect::<Result<Vec<_>>>()?))
     }
 }
 
@@ -162,7 +164,7 @@ impl Rounds for Training {
         let loss = (self.options.least_change > 0.0).then(|| self.mean_log_loss());
         let round = self.train_round(context)?;
         if !self.watched.0.is_empty() {
-            self.model.add_round(&round, &self.watched.0, &mut self.watched.1, context)?;
+            self.model.add_round(&*round, &self.watched.0, &mut self.watched.1, context)?;
         }
         self.model.rounds.push(round);
         let Some(loss) = loss else { return Ok(true) };
@@ -184,15 +186,15 @@ struct Additive {
     start: Vec<f64>,
     shrinkage: f64,
     /// Each round's model for each class, or for the first of two.
-    rounds: Vec<Vec<Arc<dyn Model>>>,
+    rounds: Vec<Box<dyn Models>>,
     class: Arc<Column>,
 }
 
 impl Additive {
-    fn add_round(&self, round: &[Arc<dyn Model>], rows: &Rows, scores: &mut Scores, context: &Context) -> Result<()> {
+    fn add_round(&self, round: &dyn Models, rows: &Rows, scores: &mut Scores, context: &Context) -> Result<()> {
         context.check()?;
-        let predictions = members::predict_each(round, rows, context)?;
-        if scores.add(&predictions, self.shrinkage) {
+        round.predict(rows, &mut scores.steps, context)?;
+        if scores.add_steps(self.shrinkage) {
             Ok(())
         } else {
             Err(LearnError::failed("a model inside LogitBoost gave no number"))
@@ -203,12 +205,13 @@ impl Additive {
 impl Model for Additive {
     fn predict(&self, rows: &Rows, context: &Context) -> Result<Predictions> {
         let mut scores = Scores::new(&self.start, rows.len());
-        self.rounds.iter().try_for_each(|round| self.add_round(round, rows, &mut scores, context))?;
+        self.rounds.iter().try_for_each(|round| self.add_round(&**round, rows, &mut scores, context))?;
         Ok(scores.probabilities())
     }
 
     fn describe(&self) -> Option<String> {
-        members::describe(self.rounds.iter().zip(1..).flat_map(|(models, round)| {
+        let rounds: Vec<_> = self.rounds.iter().map(|round| round.each()).collect();
+        members::describe(rounds.iter().zip(1..).flat_map(|(models, round)| {
             models
                 .iter()
                 .zip(self.class.labels())

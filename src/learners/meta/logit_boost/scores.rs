@@ -2,7 +2,7 @@
 //! the weights choose between equally good stumps.
 
 use crate::data::View;
-use crate::learner::{Predictions, Response};
+use crate::learner::{Planes, Predictions, Responses};
 use crate::numeric::simd::{self, LANES};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
@@ -13,37 +13,49 @@ pub struct Scores {
     classes: usize,
     /// For each block of rows, a vector for each class.
     values: Vec<[f64; LANES]>,
+    /// Room for one round's predictions.
+    pub steps: Planes,
+}
+
+/// How many models a round has: one for each class, or for the first of two.
+fn fitted(classes: usize) -> usize {
+    if classes == 2 { 1 } else { classes }
 }
 
 impl Scores {
     pub fn new(start: &[f64], rows: usize) -> Self {
         let block: Vec<[f64; LANES]> = start.iter().map(|&score| [score; LANES]).collect();
-        Self { rows, classes: start.len(), values: block.repeat(rows.div_ceil(LANES)) }
+        let (values, steps) = (block.repeat(rows.div_ceil(LANES)), Planes::zeros(fitted(start.len()), rows));
+        Self { rows, classes: start.len(), values, steps }
     }
 
-    /// Adds one round's predictions, centred over the classes. Returns false if one of them is not a number.
-    pub fn add(&mut self, predictions: &[Predictions], shrinkage: f64) -> bool {
-        simd::with_simd!(simd => self.add_with(simd, predictions, shrinkage))
+    /// Adds the steps, centred over the classes. Returns false if one of them is not a number.
+    pub fn add_steps(&mut self, shrinkage: f64) -> bool {
+        simd::with_simd!(simd => self.add_with(simd, shrinkage))
     }
 
     #[inline(always)]
-    fn add_with<S: Simd>(&mut self, simd: S, predictions: &[Predictions], shrinkage: f64) -> bool {
+    fn add_with<S: Simd>(&mut self, simd: S, shrinkage: f64) -> bool {
         let (zero, count) = (f64x8::splat(simd, 0.0), self.classes as f64);
-        let (mut steps, mut check) = (vec![zero; predictions.len()], zero);
+        let (steps, blocks, mut check) = (self.steps.vectors(), self.steps.blocks(), zero);
+        if self.classes == 2 {
+            for ([first, second], step) in self.values.as_chunks_mut().0.iter_mut().zip(steps) {
+                let half = f64x8::load_array_ref(simd, step) * shrinkage * 0.5;
+                check += half * 0.0;
+                (f64x8::load_array(simd, *first) + half).store_array(first);
+                (f64x8::load_array(simd, *second) - half).store_array(second);
+            }
+            return !check.is_nan().any_true();
+        }
         for (block, scores) in self.values.chunks_exact_mut(self.classes).enumerate() {
             let mut sum = zero;
-            for (step, predictions) in steps.iter_mut().zip(predictions) {
-                *step = simd::load_or(zero, predictions.values(), block * LANES) * shrinkage;
-                sum += *step;
+            for class in 0..self.classes {
+                sum += f64x8::load_array_ref(simd, &steps[class * blocks + block]) * shrinkage;
             }
             check += sum * 0.0;
-            if let [first, second] = scores {
-                (f64x8::load_array(simd, *first) + sum * 0.5).store_array(first);
-                (f64x8::load_array(simd, *second) - sum * 0.5).store_array(second);
-                continue;
-            }
             let mean = sum / count;
-            for (scores, &step) in scores.iter_mut().zip(&steps) {
+            for (class, scores) in scores.iter_mut().enumerate() {
+                let step = f64x8::load_array_ref(simd, &steps[class * blocks + block]) * shrinkage;
                 (f64x8::load_array(simd, *scores) + (step - mean) * (count - 1.0) / count).store_array(scores);
             }
         }
@@ -51,109 +63,121 @@ impl Scores {
     }
 
     pub fn probabilities(&self) -> Predictions {
-        let mut predictions = Predictions::zeros(self.rows, self.classes);
+        let (mut planes, mut predictions) =
+            (Planes::zeros(self.classes, self.rows), Predictions::zeros(self.rows, self.classes));
+        self.write_probabilities(&mut planes);
+        for class in 0..self.classes {
+            predictions.rows_mut().zip(planes.get(class)).for_each(|(row, &probability)| row[class] = probability);
+        }
+        predictions
+    }
+
+    /// Writes exp(score − largest score) over the sum of those, for as many classes as there are planes.
+    fn write_probabilities(&self, planes: &mut Planes) {
+        let (blocks, planes) = (planes.blocks(), planes.vectors_mut());
         simd::with_simd!(simd => {
-            let mut powers = vec![f64x8::splat(simd, 0.0); self.classes];
-            for (scores, rows) in self.values.chunks_exact(self.classes).zip(predictions.values_mut().chunks_mut(LANES * self.classes)) {
-                let sum = exponentiate(simd, scores, &mut powers);
+            let (zero, one) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 1.0));
+            if self.classes == 2 {
+                for (block, [first, second]) in self.values.as_chunks().0.iter().enumerate() {
+                    // One of two powers is 1.
+                    let lead = f64x8::load_array_ref(simd, first) - f64x8::load_array_ref(simd, second);
+                    let (power, trails) = (simd::exp(-lead.abs()), lead.simd_lt(0.0));
+                    (trails.select(power, one) / (one + power)).store_array(&mut planes[block]);
+                    if let Some(second) = planes.get_mut(blocks + block) {
+                        (trails.select(one, power) / (one + power)).store_array(second);
+                    }
+                }
+                return;
+            }
+            let mut powers = vec![zero; self.classes];
+            for (block, scores) in self.values.chunks_exact(self.classes).enumerate() {
+                let (mut largest, mut sum) = (zero + f64::MIN, zero);
+                for scores in scores {
+                    largest = largest.max(f64x8::load_array_ref(simd, scores));
+                }
+                for (power, scores) in powers.iter_mut().zip(scores) {
+                    *power = simd::exp(f64x8::load_array_ref(simd, scores) - largest);
+                    sum += *power;
+                }
                 for (class, &power) in powers.iter().enumerate() {
-                    rows[class..].iter_mut().step_by(self.classes).zip((power / sum).to_array()).for_each(|(to, p)| *to = p);
+                    (power / sum).store_array(&mut planes[class * blocks + block]);
                 }
             }
         });
-        predictions
     }
 }
 
-/// Writes exp(score − largest score) for each class, and returns the sum.
-#[inline(always)]
-fn exponentiate<S: Simd>(simd: S, scores: &[[f64; LANES]], powers: &mut [f64x8<S>]) -> f64x8<S> {
-    if let ([first, second], [first_power, second_power]) = (scores, &mut *powers) {
-        // One of two powers is 1.
-        let lead = f64x8::load_array(simd, *first) - f64x8::load_array(simd, *second);
-        let (power, one, trails) = (simd::exp(-lead.abs()), f64x8::splat(simd, 1.0), lead.simd_lt(0.0));
-        (*first_power, *second_power) = (trails.select(power, one), trails.select(one, power));
-        return one + power;
-    }
-    let (mut largest, mut sum) = (f64x8::load_array(simd, scores[0]), f64x8::splat(simd, 0.0));
-    for scores in scores {
-        largest = largest.max(f64x8::load_array(simd, *scores));
-    }
-    for (power, scores) in powers.iter_mut().zip(scores) {
-        *power = simd::exp(f64x8::load_array(simd, *scores) - largest);
-        sum += *power;
-    }
-    sum
-}
-
-/// The working responses and weights that a round's models are fitted to: one set for each class, or for the
-/// first of two.
-pub struct Responses {
+/// The working responses and weights that a round's models are fitted to.
+pub struct Residuals {
     bound: f64,
-    rows: usize,
     total_weight: f64,
-    /// These two are padded to whole vectors, and the two below are such planes, one after the other.
-    row_classes: Vec<f64>,
-    row_weights: Vec<f64>,
-    targets: Vec<f64>,
-    weights: Vec<f64>,
+    /// The rows' classes as numbers, and their weights.
+    rows: Responses,
+    responses: Responses,
 }
 
-impl Responses {
+impl Residuals {
     pub fn new(data: &View, bound: f64) -> Self {
-        let padded = data.len().max(1).next_multiple_of(LANES);
-        let (mut row_classes, mut row_weights): (Vec<f64>, _) =
-            (data.classes().map(|class| class as f64).collect(), data.weights().to_vec());
-        row_classes.resize(padded, 0.0);
-        row_weights.resize(padded, 0.0);
-        let planes = vec![0.0; padded * if data.class_count() == 2 { 1 } else { data.class_count() }];
-        let (rows, total_weight) = (data.len(), data.total_weight());
-        Self { bound, rows, total_weight, row_classes, row_weights, targets: planes.clone(), weights: planes }
+        let planes = Planes::zeros(fitted(data.class_count()), data.len());
+        let responses = Responses { targets: planes.clone(), weights: planes };
+        Self { bound, total_weight: data.total_weight(), rows: Responses::of(data), responses }
     }
 
     /// `shared` gives all rows the same probabilities, in place of those from their scores.
-    pub fn update(&mut self, scores: &Scores, shared: Option<&[f64]>) -> Vec<Response<'_>> {
-        simd::with_simd!(simd => self.update_with(simd, scores, shared));
-        let (padded, rows) = (self.row_weights.len(), self.rows);
-        let planes = self.targets.chunks_exact(padded).zip(self.weights.chunks_exact(padded));
-        planes.map(|(targets, weights)| Response { targets: &targets[..rows], weights: &weights[..rows] }).collect()
+    pub fn update(&mut self, scores: &Scores, shared: Option<&[f64]>) -> &Responses {
+        let targets = &mut self.responses.targets;
+        match shared {
+            Some(shared) => (0..targets.count()).for_each(|class| targets.get_mut(class).fill(shared[class])),
+            None => scores.write_probabilities(targets),
+        }
+        simd::with_simd!(simd => for first in (0..self.responses.count()).step_by(LANES) {
+            self.update_classes(simd, first);
+        });
+        &self.responses
     }
 
+    /// Turns the probabilities of up to eight classes, which stand in for their targets, into responses.
     #[inline(always)]
-    fn update_with<S: Simd>(&mut self, simd: S, scores: &Scores, shared: Option<&[f64]>) {
-        let (one, padded) = (f64x8::splat(simd, 1.0), self.row_weights.len());
-        let (mut powers, fitted) = (vec![one; scores.classes], self.targets.len() / padded);
-        for (block, scores) in scores.values.chunks_exact(scores.classes).enumerate() {
-            let sum = exponentiate(simd, scores, &mut powers);
-            let classes = simd::load(simd, &self.row_classes, block * LANES);
-            let weights = simd::load(simd, &self.row_weights, block * LANES);
-            for (class, &power) in powers[..fitted].iter().enumerate() {
-                let probability = if let Some(shared) = shared { one * shared[class] } else { power / sum };
-                let (is_own, others) = (classes.simd_eq(class as f64), one - probability);
+    fn update_classes<S: Simd>(&mut self, simd: S, first: usize) {
+        let (one, blocks) = (f64x8::splat(simd, 1.0), self.rows.weights.blocks().max(1));
+        let own = first * blocks..self.responses.targets.vectors().len().min((first + LANES) * blocks);
+        let (targets, weights) =
+            (&mut self.responses.targets.vectors_mut()[own.clone()], &mut self.responses.weights.vectors_mut()[own]);
+        for (class, (targets, weights)) in
+            (first..).zip(targets.chunks_exact_mut(blocks).zip(weights.chunks_exact_mut(blocks)))
+        {
+            let rows = self.rows.targets.vectors().iter().zip(self.rows.weights.vectors());
+            for ((target, weight), (classes, own_weight)) in targets.iter_mut().zip(weights).zip(rows) {
+                let probability = f64x8::load_array_ref(simd, target);
+                let (is_own, others) = (f64x8::load_array_ref(simd, classes).simd_eq(class as f64), one - probability);
                 let size = (one / is_own.select(probability, others)).min(self.bound);
-                let at = class * padded + block * LANES;
-                simd::store(is_own.select(size, -size), &mut self.targets, at);
+                is_own.select(size, -size).store_array(target);
                 // The weight comes from the clipped response, so it is p(1 − p) only where nothing was clipped.
-                simd::store(weights * (is_own.select(others, probability) / size), &mut self.weights, at);
+                (f64x8::load_array_ref(simd, own_weight) * (is_own.select(others, probability) / size))
+                    .store_array(weight);
             }
         }
-        for planes in self.weights.chunks_mut(4 * padded) {
-            let sums = sums_in_order(planes, padded);
-            for (plane, sum) in planes.chunks_exact_mut(padded).zip(sums) {
-                let factor = if sum > 0.0 { self.total_weight / sum } else { 0.0 };
-                plane.iter_mut().for_each(|weight| *weight *= factor);
+        let sums = sums_in_order(simd, weights, blocks);
+        for (plane, sum) in weights.chunks_exact_mut(blocks).zip(sums) {
+            let factor = if sum > 0.0 { self.total_weight / sum } else { 0.0 };
+            for weights in plane {
+                (f64x8::load_array(simd, *weights) * factor).store_array(weights);
             }
         }
     }
 }
 
-/// The sums of up to four planes. Each is a chain of additions, so they are made side by side.
+/// The sums of up to eight planes. Each is a chain of additions, so they are made side by side.
 #[inline(always)]
-fn sums_in_order(planes: &[f64], length: usize) -> [f64; 4] {
-    if planes.len() == length {
-        return [crate::numeric::sum(planes); 4];
+fn sums_in_order<S: Simd>(simd: S, planes: &[[f64; LANES]], blocks: usize) -> [f64; LANES] {
+    if planes.len() <= blocks {
+        return [crate::numeric::sum(planes.as_flattened()); LANES];
     }
-    let [a, b, c, d] = [0, 1, 2, 3].map(|plane| &planes[(plane * length).min(planes.len() - length)..][..length]);
-    let terms = a.iter().zip(b).zip(c).zip(d);
-    terms.fold([0.0; 4], |sums, (((a, b), c), d)| [sums[0] + a, sums[1] + b, sums[2] + c, sums[3] + d])
+    let mut sums = f64x8::splat(simd, 0.0);
+    for block in 0..blocks {
+        for terms in simd::load_across(simd, planes, blocks, block) {
+            sums += terms;
+        }
+    }
+    sums.to_array()
 }

@@ -15,7 +15,7 @@ use std::sync::Arc;
 pub static ENTRY: Entry<dyn Learner> = Entry {
     class: "weka.classifiers.meta.MultiClassClassifier",
     summary: "Handles many classes with a scheme for two.",
-    revision: 1,
+    revision: 2,
     configure: |options| {
         let methods =
             [("0", Method::AgainstRest), ("1", Method::RandomCodes), ("2", Method::AllCodes), ("3", Method::Pairs)];

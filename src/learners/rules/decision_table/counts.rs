@@ -24,6 +24,15 @@ pub fn prior(data: &View) -> Vec<f64> {
 
 impl Counts {
     pub fn new(cells: &Cells, data: &View, prior: Vec<f64>) -> Self {
+        let mut counts = Self::of_no_rows(cells, data, prior);
+        for ((&cell, target), &weight) in cells.of_position.iter().zip(data.targets()).zip(data.weights()) {
+            counts.add_to_cell(cell as usize, target, weight);
+        }
+        counts
+    }
+
+    /// Cells that have yet to be given their rows.
+    pub fn of_no_rows(cells: &Cells, data: &View, prior: Vec<f64>) -> Self {
         let is_nominal = data.class().is_nominal();
         let width = if is_nominal { data.class_count() } else { 2 };
         let mut of_cell = vec![f64::from(is_nominal); cells.count() * width];
@@ -33,11 +42,7 @@ impl Counts {
                 counts[data.class().value(data.ids()[first as usize]) as usize] = 0.0;
             }
         }
-        let mut counts = Self { is_nominal, width, of_cell, prior };
-        for ((&cell, target), &weight) in cells.of_position.iter().zip(data.targets()).zip(data.weights()) {
-            counts.add_to_cell(cell as usize, target, weight);
-        }
-        counts
+        Self { is_nominal, width, of_cell, prior }
     }
 
     pub fn cell(&self, cell: usize) -> &[f64] {
@@ -45,7 +50,7 @@ impl Counts {
     }
 
     #[inline]
-    fn add_to_cell(&mut self, cell: usize, target: f64, weight: f64) {
+    pub fn add_to_cell(&mut self, cell: usize, target: f64, weight: f64) {
         if self.is_nominal {
             self.of_cell[cell * self.width + target as usize] += weight;
         } else {

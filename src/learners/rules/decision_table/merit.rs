@@ -18,13 +18,16 @@ pub struct Merit {
     order: Mutex<(Vec<u32>, Random)>,
     /// Under leave-one-out accuracy with unit weights, all rows of one cell and class fare alike.
     counts_by_cell: bool,
+    /// The targets as integers, for counting so.
+    classes: Vec<u32>,
 }
 
 impl Merit {
     pub fn new(data: View, prior: Vec<f64>, measure: Measure, folds: usize) -> Self {
         let (measure, order) = (measure.resolved(&data), Mutex::new((data.positions(), Random::new(1))));
         let counts_by_cell = measure == Measure::Accuracy && data.has_unit_weights();
-        Self { targets: data.targets().collect(), data, prior, measure, folds, order, counts_by_cell }
+        let classes = data.targets().map(|class| class as u32).collect();
+        Self { classes, targets: data.targets().collect(), data, prior, measure, folds, order, counts_by_cell }
     }
 
     /// The rows in the order that the search has left.
@@ -33,20 +36,26 @@ impl Merit {
     }
 
     fn leave_one_out(&self, cells: &Cells) -> f64 {
-        let mut counts = Counts::new(cells, &self.data, self.prior.clone());
         if !self.counts_by_cell {
+            let mut counts = Counts::new(cells, &self.data, self.prior.clone());
             return self.validate(&mut counts, &cells.of_position, self.data.positions().chunks(1));
         }
+        let (width, mut counts) = (self.prior.len(), Counts::of_no_rows(cells, &self.data, self.prior.clone()));
+        let mut rows = vec![0_u32; cells.count() * width];
+        cells
+            .of_position
+            .iter()
+            .zip(&self.classes)
+            .for_each(|(&cell, &class)| rows[cell as usize * width + class as usize] += 1);
         let (mut right, mut answer) = (0.0, self.prior.clone());
-        for (cell, &first) in cells.first_positions.iter().enumerate() {
-            for class in 0..answer.len() {
-                let rows = counts.cell(cell)[class] - f64::from(class as f64 != self.targets[first as usize]);
-                if rows > 0.0 {
-                    counts.add(cell, class as f64, -1.0);
-                    counts.held_out_answer(cell, &mut answer);
-                    counts.add(cell, class as f64, 1.0);
-                    right += if first_max(&answer) == class { rows } else { 0.0 };
-                }
+        for (cell, rows) in rows.chunks_exact(width).enumerate() {
+            let present = rows.iter().enumerate().filter(|&(_, &rows)| rows > 0);
+            present.clone().for_each(|(class, &rows)| counts.add_to_cell(cell, class as f64, rows.into()));
+            for (class, &rows) in present {
+                counts.add(cell, class as f64, -1.0);
+                counts.held_out_answer(cell, &mut answer);
+                counts.add(cell, class as f64, 1.0);
+                right += if first_max(&answer) == class { rows.into() } else { 0.0 };
             }
         }
         100.0 * right / self.data.len() as f64

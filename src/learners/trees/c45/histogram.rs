@@ -1,15 +1,16 @@
 //! Class weights by code, which stand in for sorting a node's rows.
 
+use super::search::Node;
 use crate::data::Column;
-use crate::learners::trees::parts::Case;
 use fearless_simd::prelude::*;
-use fearless_simd::{mask32x16, u8x64, u32x16};
+use fearless_simd::{mask8x64, u8x64};
 use std::sync::Arc;
 
 const BLOCK: usize = 64;
 
 /// Counts a node's attributes, a few in each pass over its cases, so that repeats of one value do not wait for each
 /// other. The attributes' codes lie one range after another. Everything is zero between uses.
+#[derive(Default)]
 pub struct Counter {
     /// For each code, the weights of the node's classes, in pairs.
     cells: Vec<[f64; 2]>,
@@ -27,59 +28,45 @@ pub struct Counter {
 impl Counter {
     pub const TOGETHER: usize = 4;
 
-    /// For nodes of at most `rows` cases.
-    pub fn new(columns: &[Arc<Column>], rows: usize) -> Self {
-        let most_codes = columns.iter().map(|column| column.codes().levels as usize + 1).max().unwrap_or(0);
-        let (cells, seen, seen_blocks, starts) = Default::default();
-        Self {
-            cells,
-            seen,
-            seen_blocks,
-            is_sparse: false,
-            pairs: 0,
-            starts,
-            present: vec![0; most_codes.min(rows) + BLOCK],
-        }
-    }
-
     /// Counts up to [`Counter::TOGETHER`] attributes, each of which must then be taken and emptied.
-    pub fn count(&mut self, columns: &[Arc<Column>], attributes: &[u32], runs: &[&[Case]]) {
+    pub fn count(&mut self, columns: &[Arc<Column>], attributes: &[u32], node: &Node) {
         let mut codes = [&[][..]; Self::TOGETHER];
         for (slot, &attribute) in attributes.iter().enumerate() {
             let own = columns[attribute as usize].codes();
             (codes[slot], self.starts[slot + 1]) = (&own.of_row, self.starts[slot] + own.levels as usize / BLOCK + 1);
         }
-        let (blocks, rows) = (self.starts[attributes.len()], runs.iter().map(|run| run.len()).sum::<usize>());
-        (self.pairs, self.is_sparse) = (runs.len().div_ceil(2), blocks > rows * attributes.len());
+        let (blocks, rows) = (self.starts[attributes.len()], node.rows.len());
+        (self.pairs, self.is_sparse) = (node.runs.len().div_ceil(2), blocks > rows * attributes.len());
         if self.seen.len() < blocks || self.cells.len() < blocks * BLOCK * self.pairs {
             self.cells.resize(self.cells.len().max(blocks * BLOCK * self.pairs), [0.0; 2]);
             self.seen.resize(self.seen.len().max(blocks), [0; BLOCK]);
             self.seen_blocks.resize(self.seen.len() + BLOCK, 0);
+            self.present.resize((self.seen.len() + 1) * BLOCK, 0);
         }
         match attributes.len() {
-            1 => self.fill([codes[0]], runs),
-            2 => self.fill([codes[0], codes[1]], runs),
-            3 => self.fill([codes[0], codes[1], codes[2]], runs),
-            _ => self.fill(codes, runs),
+            1 => self.fill([codes[0]], node),
+            2 => self.fill([codes[0], codes[1]], node),
+            3 => self.fill([codes[0], codes[1], codes[2]], node),
+            _ => self.fill(codes, node),
         }
         if self.is_sparse {
             for (codes, start) in codes.iter().zip(self.starts).take(attributes.len()) {
                 let marks = &mut self.seen_blocks[start..];
-                runs.iter()
-                    .for_each(|run| run.iter().for_each(|case| marks[codes[case.row as usize] as usize / BLOCK] = 1));
+                node.rows.iter().for_each(|&row| marks[codes[row as usize] as usize / BLOCK] = 1);
             }
         }
     }
 
     #[inline(always)]
-    fn fill<const N: usize>(&mut self, codes: [&[u32]; N], runs: &[&[Case]]) {
-        let (width, rows, seen) = (2 * self.pairs, codes[0].len(), self.seen.as_flattened_mut());
-        let codes: [_; N] = std::array::from_fn(|slot| (&codes[slot][..rows], self.starts[slot] * BLOCK));
-        for (slot, run) in runs.iter().enumerate() {
+    fn fill<const N: usize>(&mut self, codes: [&[u32]; N], node: &Node) {
+        let (width, weights, seen) = (2 * self.pairs, node.cases.weights(), self.seen.as_flattened_mut());
+        let codes: [_; N] = std::array::from_fn(|slot| (&codes[slot][..weights.len()], self.starts[slot] * BLOCK));
+        for (slot, run) in node.runs.iter().enumerate() {
             let cells = &mut self.cells.as_flattened_mut()[slot..];
-            for case in *run {
-                for place in codes.map(|(codes, start)| start + codes[case.row as usize] as usize) {
-                    cells[place * width] += case.weight;
+            for &row in node.cases.rows_of(run) {
+                let weight = weights[row as usize];
+                for place in codes.map(|(codes, start)| start + codes[row as usize] as usize) {
+                    cells[place * width] += weight;
                     seen[place] = 1;
                 }
             }
@@ -90,7 +77,7 @@ impl Counter {
     #[inline(always)]
     pub fn take<S: Simd>(&mut self, simd: S, slot: usize) -> (Histogram<'_>, &[u32]) {
         let (start, end) = (self.starts[slot], self.starts[slot + 1]);
-        let (steps, mut count) = (u32x16::from_fn(simd, |lane| lane as u32), 0);
+        let (steps, mut count) = (u8x64::from_fn(simd, |lane| lane as u8), 0);
         for first in (start..end).step_by(BLOCK) {
             let mut blocks = u64::MAX >> (BLOCK - BLOCK.min(end - first));
             if self.is_sparse {
@@ -103,12 +90,18 @@ impl Counter {
                     .simd_ne(0)
                     .to_bitmask();
                 self.seen_blocks[block] = 0;
-                for part in 0..BLOCK / 16 {
-                    let (mask, base) = ((codes >> (16 * part)) & 0xFFFF, (block - start) * BLOCK + 16 * part);
-                    let found = (steps + base as u32).compress(mask32x16::from_bitmask(simd, mask));
-                    found.store_slice(&mut self.present[count..count + 16]);
-                    count += mask.count_ones() as usize;
+                let found = steps.compress(mask8x64::from_bitmask(simd, codes)).to_array();
+                let (end, base) = (count + codes.count_ones() as usize, ((block - start) * BLOCK) as u32);
+                for part in found.as_chunks::<16>().0 {
+                    for (code, &step) in self.present[count..count + 16].iter_mut().zip(part) {
+                        *code = base + u32::from(step);
+                    }
+                    count += 16;
+                    if count >= end {
+                        break;
+                    }
                 }
+                count = end;
             }
         }
         (Histogram { cells: &mut self.cells[start * BLOCK * self.pairs..], pairs: self.pairs }, &self.present[..count])

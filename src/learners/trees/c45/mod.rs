@@ -2,20 +2,30 @@
 //!
 //! C4.5 decides with tolerances, so the order of sums does not change a model, and no node sorts its rows.
 
+mod blocks;
+mod cases;
 mod estimate;
 mod histogram;
 mod nominal;
 mod numeric;
+mod offers;
 mod planes;
 mod search;
+mod shares;
+mod tables;
 
+pub use cases::{Cases, Division, Group};
 pub use estimate::Estimator;
 pub use search::{Candidates, Search};
+pub use shares::share_out;
+pub use tables::{Row, Table, Tables, Tally};
 
 use crate::data::View;
 use crate::learner::{Decision, LearnError, Result};
-use crate::numeric::{first_max, tolerant};
+use crate::numeric::{first_max, simd, tolerant};
 use crate::options::{Between, Options};
+use fearless_simd::prelude::*;
+use fearless_simd::{f64x8, mask64x8};
 
 /// The options that decide a node's test.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,6 +34,18 @@ pub struct Splitting {
     binary: bool,
     penalise_cuts: bool,
     midpoints: bool,
+}
+
+impl Splitting {
+    /// Whether a node is heavy and mixed enough to look for a test.
+    pub fn may_split(&self, tally: Tally) -> bool {
+        simd::with_simd!(simd => self.may_split_each(tally.splat(simd)).any_true())
+    }
+
+    #[inline(always)]
+    pub fn may_split_each<S: Simd>(&self, tallies: Tally<f64x8<S>>) -> mask64x8<S> {
+        tallies.weight.simd_ge(2.0 * self.least_weight - tolerant::EPSILON) & tallies.errors.simd_ge(tolerant::EPSILON)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -86,4 +108,9 @@ pub fn hold_out(data: &View, folds: usize) -> Result<(View, View)> {
 pub fn decide(probabilities: &[f64], unsmoothed: &[f64]) -> Decision {
     let most_probable = Some(first_max(probabilities)).filter(|&class| probabilities[class] > 0.0);
     Decision { label: tolerant::scan_max(unsmoothed, -1.0) as u32, ..Decision::agreed(most_probable) }
+}
+
+/// The heaviest class; near-ties go to the earlier.
+pub fn majority(classes: &[f64]) -> usize {
+    tolerant::scan_max(classes, 0.0)
 }

@@ -1,192 +1,167 @@
-//! Scoring tests on nominal attributes.
+//! Scoring tests on nominal attributes. φ(x) is x·ln x, and an entropy is in nats, times its weight.
 
+use super::blocks::{Block, MOST_VALUES, Weights};
 use super::histogram::Histogram;
-use super::search::{Node, Offer};
-use crate::data::{Column, Table};
-use crate::learners::trees::parts::{Bins, Case, Form};
+use super::offers::Scores;
+use super::search::{Node, phi};
 use crate::numeric::simd::{self, LANES};
-use crate::numeric::{entropy, tolerant};
-use fearless_simd::f64x8;
+use crate::numeric::tolerant::{self, EPSILON};
 use fearless_simd::prelude::*;
+use fearless_simd::{f64x8, mask64x8};
 use std::f64::consts::LN_2;
-use std::ops::Range;
 
-const BLOCK: usize = Bins::BLOCK;
-
-/// What a set of cases contributes to a test's scores.
-#[derive(Clone, Copy, Default)]
-struct Group {
-    weight: f64,
-    /// φ(weight), where φ(x) = x·ln x.
-    phi: f64,
-    /// φ(weight) − Σ φ(class weight): the entropy in nats, times the weight.
-    entropy: f64,
+/// What some cases contribute to the scores of eight tests.
+#[derive(Clone, Copy)]
+struct Part<S: Simd> {
+    weight: f64x8<S>,
+    /// The sum of φ over the classes' weights.
+    inner: f64x8<S>,
 }
 
-impl Group {
-    fn of(classes: impl Iterator<Item = f64>) -> Self {
-        let phi = |weight: f64| if weight < tolerant::EPSILON { 0.0 } else { entropy::x_ln_x(weight) };
-        let (weight, inner) = classes.fold((0.0, 0.0), |(total, inner), weight| (total + weight, inner + phi(weight)));
-        Self { weight, phi: phi(weight), entropy: phi(weight) - inner }
+impl<S: Simd> Part<S> {
+    #[inline(always)]
+    fn empty(simd: S) -> Self {
+        Self { weight: f64x8::splat(simd, 0.0), inner: f64x8::splat(simd, 0.0) }
+    }
+
+    #[inline(always)]
+    fn add_class(&mut self, weights: f64x8<S>) {
+        (self.weight, self.inner) = (self.weight + weights, self.inner + phi(weights));
+    }
+
+    #[inline(always)]
+    fn entropy(self) -> f64x8<S> {
+        phi(self.weight) - self.inner
     }
 }
 
-/// The gain and ratio of a test, from the sums of φ and of the entropies over its branches.
+/// Sums over the branches of eight tests.
+#[derive(Clone, Copy)]
+struct Branches<S: Simd> {
+    phi: f64x8<S>,
+    inner: f64x8<S>,
+    /// How many have the least weight.
+    heavy: f64x8<S>,
+}
+
+impl<S: Simd> Branches<S> {
+    #[inline(always)]
+    fn none(simd: S) -> Self {
+        let zero = f64x8::splat(simd, 0.0);
+        Self { phi: zero, inner: zero, heavy: zero }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, branch: Part<S>, node: &Node) {
+        (self.phi, self.inner) = (self.phi + phi(branch.weight), self.inner + branch.inner);
+        let is_heavy = branch.weight.simd_gt(node.splitting.least_weight - EPSILON);
+        self.heavy = is_heavy.select(self.heavy + 1.0, self.heavy);
+    }
+
+    /// `known` are the cases that have the value, unless all do.
+    #[inline(always)]
+    fn scores(self, node: &Node, known: Option<Part<S>>) -> Scores<S> {
+        let zero = f64x8::splat(self.phi.token(), 0.0);
+        let (weight, entropy, phi_missing) = match known {
+            Some(known) => (known.weight, known.entropy(), phi(-known.weight + node.weight)),
+            None => (zero + node.weight, zero + node.entropy, zero),
+        };
+        let (gained, split) = (entropy - (self.phi - self.inner), -self.phi + node.phi - phi_missing);
+        let gained = (gained * weight).abs().simd_lt(EPSILON * LN_2 * node.weight).select(zero, gained);
+        let ratios = split.abs().simd_lt(EPSILON * LN_2).select(zero, gained / split);
+        Scores { is_offered: self.heavy.simd_ge(2.0), gains: gained * node.per_nat, ratios, codes: zero }
+    }
+}
+
+/// The tests with a branch for each label.
 #[inline(always)]
-fn scores(node: &Node, known: Group, phi_missing: f64, branches: (f64, f64)) -> (f64, f64) {
-    let (gained, split) = (known.entropy - branches.1, node.phi - branches.0 - phi_missing);
-    let negligible = tolerant::EPSILON * LN_2;
-    let gained = if (gained * known.weight).abs() < negligible * node.weight { 0.0 } else { gained };
-    (gained * node.per_nat, if split.abs() < negligible { 0.0 } else { gained / split })
+pub fn score_block<S: Simd>(simd: S, block: &Block, weights: &Weights, node: &Node) -> Scores<S> {
+    let zero = f64x8::splat(simd, 0.0);
+    let (mut known, mut last, mut totals) = (Part::empty(simd), Part::empty(simd), [zero; MOST_VALUES]);
+    for (place, run) in node.runs.iter().enumerate() {
+        let ((missing, steps), mut rest) = (weights.of(block, place), zero + run.weight);
+        if let [missing] = missing {
+            rest -= f64x8::load_array_ref(simd, missing);
+            known.add_class(rest);
+        }
+        for (step, total) in steps.iter().zip(&mut totals) {
+            let weights = f64x8::load_array_ref(simd, step);
+            (*total, rest) = (*total + weights, rest - weights);
+            last.inner += phi(weights);
+        }
+        last.add_class(rest);
+    }
+    let mut branches = Branches::none(simd);
+    branches.add(last, node);
+    for &weight in &totals[..block.steps] {
+        branches.add(Part { weight, inner: zero }, node);
+    }
+    branches.scores(node, block.has_missing.then_some(known))
 }
 
-/// The nominal attributes with few labels, as bins.
-pub struct LabelBins {
-    bins: Bins,
-    /// By attribute: a bin for each label that occurs. If values are missing, one for the known rows and one for the
-    /// others follow.
-    places: Vec<Option<Range<usize>>>,
-}
-
-impl LabelBins {
-    pub fn new(table: &Table) -> Self {
-        let mut bins = Bins::default();
-        let mut place = |column: &Column| {
-            let (groups, levels, first) = (column.groups(), column.codes().levels as usize, bins.count());
-            let labels: Vec<&[u32]> =
-                (0..levels).map(|label| groups.get(label)).filter(|rows| !rows.is_empty()).collect();
-            if labels.len() < 2 {
-                return first..first;
-            }
-            let (known, missing) = groups.items().split_at(groups.starts()[levels] as usize);
-            let extra = if column.has_missing() { &[known, missing][..] } else { &[] };
-            labels.iter().chain(extra).for_each(|rows| _ = bins.add(column, rows));
-            first..first + labels.len()
-        };
-        let places = table.columns().iter().map(|column| Bins::suit(column).then(|| place(column))).collect();
-        Self { bins, places }
-    }
-
-    pub fn covers(&self, attribute: usize) -> bool {
-        self.places[attribute].is_some()
-    }
-}
-
-/// Every bin's [`Group`] at one node, worked out a block at a time as attributes ask.
-#[derive(Default)]
-pub struct BinGroups {
-    weights: Vec<f64>,
-    phis: Vec<f64>,
-    entropies: Vec<f64>,
-    /// Blocks before this one are done or not needed.
-    next_block: usize,
-}
-
-impl BinGroups {
-    pub fn start(&mut self, bins: &LabelBins) {
-        for values in [&mut self.weights, &mut self.phis, &mut self.entropies] {
-            values.resize(bins.bins.count().next_multiple_of(BLOCK), 0.0);
-        }
-        self.next_block = 0;
-    }
-
-    /// The test with a branch for each label, if two branches are heavy enough. Ask in ascending order.
-    #[inline(always)]
-    pub fn offer<S: Simd>(
-        &mut self,
-        simd: S,
-        bins: &LabelBins,
-        node: &Node,
-        attribute: usize,
-        column: &Column,
-    ) -> Option<Offer> {
-        let labels = bins.places[attribute].clone().filter(|labels| !labels.is_empty())?;
-        let last = labels.end + 2 * usize::from(column.has_missing()) - 1;
-        for block in self.next_block.max(labels.start / BLOCK)..=last / BLOCK {
-            self.count(simd, bins.bins.block(block), block * BLOCK, node.runs);
-            self.next_block = block + 1;
-        }
-        let (mut heavy, mut sums) = (0, (0.0, 0.0));
-        let (phis, entropies) = (&self.phis[labels.clone()], &self.entropies[labels.clone()]);
-        for ((weight, phi), entropy) in self.weights[labels.clone()].iter().zip(phis).zip(entropies) {
-            heavy += usize::from(node.splitting.least_weight - weight < tolerant::EPSILON);
-            sums = (sums.0 + phi, sums.1 + entropy);
-        }
-        if heavy < 2 {
-            return None;
-        }
-        let (gain, ratio) = if column.has_missing() {
-            let known = Group { weight: self.weights[labels.end], phi: 0.0, entropy: self.entropies[labels.end] };
-            scores(node, known, self.phis[last], sums)
-        } else {
-            scores(node, Group { weight: node.weight, phi: node.phi, entropy: node.entropy }, 0.0, sums)
-        };
-        Some(Offer::new(attribute, gain, ratio, Form::Labels(column.labels().len() as u32)))
-    }
-
-    #[inline(always)]
-    fn count<S: Simd>(&mut self, simd: S, masks: &[[u8; Bins::VECTORS]], first: usize, runs: &[&[Case]]) {
-        let zeros = [f64x8::splat(simd, 0.0); Bins::VECTORS];
-        let (mut weights, mut inner) = (zeros, zeros);
-        for run in runs {
-            let mut sums = zeros;
-            for case in *run {
-                for (sum, mask) in sums.iter_mut().zip(&masks[case.row as usize]) {
-                    Bins::sum_into(sum, *mask, case.weight);
-                }
-            }
-            for part in 0..Bins::VECTORS {
-                weights[part] += sums[part];
-                inner[part] += simd::x_ln_x(sums[part], tolerant::EPSILON);
-            }
-        }
-        for part in 0..Bins::VECTORS {
-            let (phi, at) = (simd::x_ln_x(weights[part], tolerant::EPSILON), first + part * LANES);
-            simd::store(weights[part], &mut self.weights, at);
-            simd::store(phi, &mut self.phis, at);
-            simd::store(phi - inner[part], &mut self.entropies, at);
-        }
-    }
-}
-
-/// The best test on an attribute that has been counted through a histogram. `present` are its codes at the node.
-pub fn offer_counted(
+/// The best test on one attribute, in the first lane. `present` are its codes at the node.
+#[inline(always)]
+pub fn score_counted<S: Simd>(
+    simd: S,
     mut histogram: Histogram,
     present: &[u32],
-    node: &Node,
-    attribute: usize,
     levels: u32,
-) -> Option<Offer> {
-    let pairs = node.runs.len().div_ceil(2);
-    let mut table = Vec::with_capacity(present.len() * 2 * pairs);
-    present.iter().for_each(|&code| (0..pairs).for_each(|pair| table.extend(histogram.take(code, pair))));
-    let labels = present.strip_suffix(&[levels]).unwrap_or(present);
-    let (table, missing) = table.split_at(labels.len() * 2 * pairs);
-    let totals: Vec<f64> = (0..2 * pairs).map(|class| table.iter().skip(class).step_by(2 * pairs).sum()).collect();
-    let (known, phi_missing) = (Group::of(totals.iter().copied()), Group::of(missing.iter().copied()).phi);
-    let is_heavy = |weight: f64| tolerant::ge(weight, node.splitting.least_weight);
-    let branches = table.chunks_exact(2 * pairs);
-
-    if !node.splitting.binary {
-        let groups: Vec<Group> = branches.map(|classes| Group::of(classes.iter().copied())).collect();
-        let heavy = if is_heavy(0.0) { levels as usize } else { groups.iter().filter(|g| is_heavy(g.weight)).count() };
-        let sums = groups.iter().fold((0.0, 0.0), |sums, group| (sums.0 + group.phi, sums.1 + group.entropy));
-        let (gain, ratio) = scores(node, known, phi_missing, sums);
-        return (heavy >= 2).then(|| Offer::new(attribute, gain, ratio, Form::Labels(levels)));
-    }
-    let mut best = None;
-    for (&label, classes) in labels.iter().zip(branches) {
-        let equal = Group::of(classes.iter().copied());
-        let other = Group::of(totals.iter().zip(classes).map(|(total, weight)| total - weight));
-        if is_heavy(equal.weight) && is_heavy(other.weight) {
-            let (gain, ratio) =
-                scores(node, known, phi_missing, (equal.phi + other.phi, equal.entropy + other.entropy));
-            let best = best.get_or_insert(Offer::new(attribute, 0.0, 0.0, Form::Equals(label)));
-            // Weka takes the first declared label whatever its ratio.
-            if label == 0 || tolerant::gt(ratio, best.ratio) {
-                *best = Offer::new(attribute, gain, ratio, Form::Equals(label));
-            }
+    node: &Node,
+) -> Scores<S> {
+    let (zero, labels) = (f64x8::splat(simd, 0.0), histogram.drop_missing(present, levels));
+    // A row for each class, with the labels in the lanes.
+    let width = labels.len().max(1).next_multiple_of(LANES);
+    let mut table = vec![0.0; width * node.runs.len().next_multiple_of(2)];
+    for (pair, rows) in table.chunks_exact_mut(2 * width).enumerate() {
+        for (place, &label) in labels.iter().enumerate() {
+            [rows[place], rows[width + place]] = histogram.take(label, pair);
         }
     }
-    best
+    let classes: Vec<(&[f64], f64)> =
+        table.chunks_exact(width).take(node.runs.len()).map(|row| (row, crate::numeric::sum(row))).collect();
+    let (mut known, mut all) = (Part::empty(simd), Branches::none(simd));
+    for &(_, total) in &classes {
+        known.add_class(zero + total);
+    }
+    let mut best = Scores { is_offered: mask64x8::from_bitmask(simd, 0), gains: zero, ratios: zero, codes: zero };
+    for (first, labels) in (0..).step_by(LANES).zip(labels.chunks(LANES)) {
+        let mut equal = Part::empty(simd);
+        for &(row, _) in &classes {
+            equal.add_class(simd::load(simd, row, first));
+        }
+        if !node.splitting.binary {
+            all.add(equal, node);
+            continue;
+        }
+        let (mut other, mut two) = (Part::empty(simd), Branches::none(simd));
+        for &(row, total) in &classes {
+            other.add_class(-simd::load(simd, row, first) + total);
+        }
+        two.add(equal, node);
+        two.add(other, node);
+        offer_each_label(&mut best, &two.scores(node, Some(known)), labels);
+    }
+    if node.splitting.binary {
+        return best;
+    }
+    // With no least weight, every declared label counts.
+    let heavy = if node.splitting.least_weight > 0.0 { simd::sum(all.heavy) } else { levels.into() };
+    let [phi, inner] = [simd::sum(all.phi), simd::sum(all.inner)];
+    let heavy = simd::first_lanes(simd, 1).select(zero + heavy, zero);
+    Branches { phi: zero + phi, inner: zero + inner, heavy }.scores(node, Some(known))
+}
+
+/// Scans the tests of one label against the rest, for the first lane of `best`.
+#[inline(always)]
+fn offer_each_label<S: Simd>(best: &mut Scores<S>, each: &Scores<S>, labels: &[u32]) {
+    for (lane, &label) in labels.iter().enumerate().filter(|&(lane, _)| each.is_offered.test(lane)) {
+        if !best.is_offered.test(0) {
+            best.is_offered.set(0, true);
+            best.codes[0] = label.into();
+        }
+        // Weka takes the first declared label whatever its ratio.
+        if label == 0 || tolerant::gt(each.ratios[lane], best.ratios[0]) {
+            (best.gains[0], best.ratios[0], best.codes[0]) = (each.gains[lane], each.ratios[lane], label.into());
+        }
+    }
 }

@@ -1,15 +1,17 @@
-//! Scoring the cuts of a numeric attribute, with the penalty of Quinlan (1996).
+//! Scoring the cuts of numeric attributes, with the penalty of Quinlan (1996). Entropies and gains are in nats, times
+//! their weight.
 
+use super::blocks::{Block, MOST_VALUES, Weights};
 use super::histogram::Histogram;
+use super::offers::Scores;
 use super::planes::Planes;
-use super::search::{Node, Offer};
+use super::search::{Node, phi};
 use crate::data::Codes;
-use crate::learners::trees::parts::Form;
-use crate::numeric::simd;
+use crate::numeric::simd::{self, LANES};
 use crate::numeric::tolerant::{self, EPSILON};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
-use std::ops::Range;
+use std::f64::consts::LN_2;
 
 /// Neighbouring values must differ by more than this to have a cut between them.
 const LEAST_GAP: f64 = 1e-5;
@@ -18,9 +20,84 @@ pub fn has_close_values(codes: &Codes) -> bool {
     codes.numbers.windows(2).any(|pair| pair[0] + LEAST_GAP >= pair[1])
 }
 
+/// The best cut of each of eight attributes.
+#[derive(Clone, Copy, Default)]
+pub struct BestCuts {
+    /// 0 where there is none.
+    gained: [f64; LANES],
+    /// How many cuts could be chosen from.
+    count: [f64; LANES],
+    /// The weight of the low side, and of both.
+    low: [f64; LANES],
+    known: [f64; LANES],
+    codes: [f64; LANES],
+}
+
+impl BestCuts {
+    #[inline(always)]
+    pub fn scores<S: Simd>(&self, simd: S, node: &Node) -> Scores<S> {
+        let [gained, count, low, known, codes] = [&self.gained, &self.count, &self.low, &self.known, &self.codes]
+            .map(|lanes| f64x8::load_array_ref(simd, lanes));
+        let (zero, count) = (f64x8::splat(simd, 0.0), count.max(1.0));
+        let gained = if node.splitting.penalise_cuts { gained - phi(count) / count } else { gained };
+        let split = -phi(low) - phi(known - low) - phi(-known + node.weight) + node.phi;
+        let (gains, ratios) = (gained * node.per_nat, split.abs().simd_lt(EPSILON * LN_2).select(zero, gained / split));
+        Scores { is_offered: gains.simd_ge(EPSILON), gains, ratios, codes }
+    }
+}
+
+impl Node<'_> {
+    /// C4.5 scans the cuts upwards, and moves on only to one that gains this much more.
+    #[inline(always)]
+    fn tolerance(&self) -> f64 {
+        EPSILON * self.weight * LN_2
+    }
+
+    /// The weight that each side of a cut must exceed, unless there are too few rows for any cut.
+    #[inline(always)]
+    fn least_side(&self, known: f64, has_value: impl Fn(u32) -> bool, all_have: bool) -> Option<f64> {
+        let (least, side) = (self.splitting.least_weight, known * self.side_share);
+        let side = match side {
+            _ if tolerant::le(side, least) => least,
+            _ if tolerant::gt(side, 25.0) => 25.0,
+            _ => side,
+        };
+        let are_enough = |count: usize| !tolerant::lt(count as f64, 2.0 * side);
+        let known_rows = || self.cases.count_with_repeats(self.rows.iter().copied().filter(|&row| has_value(row)));
+        (all_have && are_enough(self.rows.len()) || are_enough(known_rows())).then_some(side - EPSILON)
+    }
+}
+
+/// Scans the cuts of a block, none of whose attributes has missing or close values.
+#[inline(always)]
+pub fn scan_block<S: Simd>(simd: S, block: &Block, weights: &Weights, node: &Node) -> BestCuts {
+    let Some(side) = node.least_side(node.weight, |_| true, true) else { return BestCuts::default() };
+    let zero = f64x8::splat(simd, 0.0);
+    let mut steps = [(f64x8::splat(simd, -0.0), zero); MOST_VALUES];
+    for (place, run) in node.runs.iter().enumerate() {
+        let mut low = zero;
+        for (weights, (total, inner)) in weights.of(block, place).1.iter().zip(&mut steps) {
+            let weights = f64x8::load_array_ref(simd, weights);
+            (low, *total) = (low + weights, *total + weights);
+            *inner += simd::both_sides(low, run.weight, EPSILON);
+        }
+    }
+    let (mut low, mut count, mut best, mut best_low, mut best_code) = (zero, zero, zero, zero, zero);
+    for (code, &(weight, inner)) in steps[..block.steps].iter().enumerate() {
+        low += weight;
+        let is_cut = weight.is_sign_positive() & low.simd_gt(side) & low.simd_lt(node.weight - side);
+        let gained = inner - simd::both_sides(low, node.weight, EPSILON) + node.entropy;
+        let is_better = is_cut & (gained - best).simd_gt(node.tolerance());
+        count = is_cut.select(count + 1.0, count);
+        (best, best_low) = (is_better.select(gained, best), is_better.select(low, best_low));
+        best_code = is_better.select(zero + code as f64, best_code);
+    }
+    let (gained, count, low, codes) = (best.to_array(), count.to_array(), best_low.to_array(), best_code.to_array());
+    BestCuts { gained, count, low, known: [node.weight; LANES], codes }
+}
+
 /// One numeric attribute at a node.
 pub struct Attribute<'a> {
-    pub index: usize,
     pub codes: &'a Codes,
     pub has_close_values: bool,
     /// The codes that occur at the node, in ascending order.
@@ -35,83 +112,33 @@ pub struct Cuts {
 }
 
 impl Cuts {
-    /// Empties the histogram, and returns the best cut if it outweighs its penalty.
+    /// Empties the histogram, and writes the attribute's best cut into a lane of `best`, if it has one.
     #[inline(always)]
-    pub fn offer<S: Simd>(
+    pub fn scan<S: Simd>(
         &mut self,
         simd: S,
         mut histogram: Histogram,
         attribute: &Attribute,
         node: &Node,
-    ) -> Option<Offer> {
-        let (codes, mut known_rows) = (attribute.codes, node.rows);
+        (best, lane): (&mut BestCuts, usize),
+    ) -> Option<()> {
+        let codes = attribute.codes;
         let values = histogram.drop_missing(attribute.present, codes.levels);
-        if values.len() < attribute.present.len() {
-            let cases = node.runs.iter().flat_map(|run| *run);
-            known_rows = cases.filter(|case| codes.of_row[case.row as usize] < codes.levels).count();
-        }
+        let all_known = values.len() == attribute.present.len();
         self.planes.accumulate(histogram, values, node.runs.len());
         if attribute.has_close_values {
             self.drop_close_cuts(values, codes);
         }
         let known = *self.planes.totals().last()?;
-        let (least, side) = (node.splitting.least_weight, known * node.side_share);
-        let side = if tolerant::le(side, least) {
-            least
-        } else if tolerant::gt(side, 25.0) {
-            25.0
-        } else {
-            side
-        };
-        let cuts = self.planes.cuts_leaving(simd, side - EPSILON);
-        if cuts.is_empty() || tolerant::lt(known_rows as f64, 2.0 * side) {
-            return None;
-        }
-
-        let before = if known_rows == node.rows { node.entropy } else { self.planes.entropy(simd) };
-        let penalty = if node.splitting.penalise_cuts { node.log_of(cuts.len()) } else { 0.0 };
-        let (gained, cut) =
-            self.best_cut(simd, cuts, before, penalty, EPSILON * node.weight * std::f64::consts::LN_2)?;
-        let (gain, left) = ((gained - penalty) * node.per_nat, self.planes.totals()[cut]);
-        if gain < EPSILON {
-            return None;
-        }
-        let parts = [left, known - left, node.weight - known, 0.0, 0.0, 0.0, 0.0, 0.0];
-        let phis = simd::x_ln_x(f64x8::load_array(simd, parts), EPSILON);
-        let split = node.phi - phis[0] - phis[1] - phis[2];
-        let ratio = if split.abs() < EPSILON * std::f64::consts::LN_2 { 0.0 } else { (gained - penalty) / split };
+        let side = node.least_side(known, |row| codes.of_row[row as usize] < codes.levels, all_known)?;
+        let before = if all_known { node.entropy } else { self.planes.entropy(simd) };
+        let (cut, entropy, count) =
+            self.planes.best_cut(simd, side, before, node.tolerance(), node.splitting.penalise_cuts)?;
         let place = if attribute.has_close_values { self.places[cut] } else { cut };
-        let (below, above) = (codes.numbers[values[place] as usize], codes.numbers[values[place + 1] as usize]);
-        let number = Some((below + above) / 2.0).filter(|&middle| middle < above).unwrap_or(below);
-        Some(Offer::new(attribute.index, gain, ratio, Form::AtMost { number, rank: values[place] }))
-    }
-
-    /// C4.5 scans the cuts upwards and moves on only to one that is better by `tolerance`. All in nats times weight.
-    #[inline(always)]
-    fn best_cut<S: Simd>(
-        &mut self,
-        simd: S,
-        cuts: Range<usize>,
-        before: f64,
-        penalty: f64,
-        tolerance: f64,
-    ) -> Option<(f64, usize)> {
-        // Cuts well below the best or the penalty are skipped. They can only have set where a long climb by steps
-        // under the tolerance comes to rest, which one larger step settles.
-        for slack in [30.0 * tolerance, before] {
-            let ceiling = self.planes.search(simd, cuts.clone(), before - (penalty - slack).max(0.0), slack);
-            let (mut best, mut best_cut, mut is_settled) = (before - ceiling, None, slack == before);
-            for (cut, entropy) in self.planes.found(simd, ceiling) {
-                let step = before - entropy - best;
-                if step > tolerance {
-                    (best, best_cut, is_settled) = (before - entropy, Some(cut), is_settled | (step > 2.0 * tolerance));
-                }
-            }
-            if is_settled || best + tolerance < penalty {
-                return best_cut.map(|cut| (best, cut));
-            }
-        }
-        None
+        (best.gained[lane], best.count[lane], best.codes[lane]) =
+            (before - entropy, count as f64, values[place].into());
+        (best.low[lane], best.known[lane]) = (self.planes.totals()[cut], known);
+        Some(())
     }
 
     fn drop_close_cuts(&mut self, values: &[u32], codes: &Codes) {

@@ -21,8 +21,8 @@ pub struct Planes {
     /// The same planes at the ends of blocks of cuts, then their terms of the entropy.
     corners: Vec<f64>,
     open_blocks: Vec<Range<usize>>,
-    /// The first cut and the entropies of each vector that held a cut of interest.
-    found: Vec<(usize, [f64; LANES])>,
+    /// By cut, for the open blocks.
+    entropies: Vec<f64>,
 }
 
 impl Planes {
@@ -33,6 +33,9 @@ impl Planes {
         (self.stride, self.classes, self.count) = (values.len() + LANES, classes, values.len());
         if self.weights.len() < self.stride * (2 * pairs + 1) {
             self.weights.resize(self.stride * (2 * pairs + 1), 0.0);
+        }
+        if self.entropies.len() < self.stride {
+            self.entropies.resize(self.stride, 0.0);
         }
         let (totals, mut rest) = self.weights.split_at_mut(self.stride);
         for pair in 0..pairs {
@@ -66,7 +69,7 @@ impl Planes {
 
     /// The cuts that leave more than this weight on each side.
     #[inline(always)]
-    pub fn cuts_leaving<S: Simd>(&self, simd: S, weight: f64) -> Range<usize> {
+    fn cuts_leaving<S: Simd>(&self, simd: S, weight: f64) -> Range<usize> {
         let (last, most) = (self.count - 1, self.weights[self.count - 1] - weight);
         // The totals ascend, so each end is found by counting lanes from its own side.
         let (mut from, mut to) = (0, last);
@@ -106,34 +109,74 @@ impl Planes {
         entropies
     }
 
-    /// Finds the cuts whose entropy is at most `ceiling` and within `slack` of the lowest. Returns the ceiling that
-    /// results, for [`Planes::found`].
+    /// Scans the cuts that leave more than `side` on each side, moving on from the entropy `before` only to one that is
+    /// lower by `tolerance`. Returns the cut that it ends at, its entropy, and the number of cuts. It may leave out a
+    /// cut that would not outweigh its penalty.
     #[inline(always)]
-    pub fn search<S: Simd>(&mut self, simd: S, cuts: Range<usize>, mut ceiling: f64, slack: f64) -> f64 {
-        self.found.clear();
+    pub fn best_cut<S: Simd>(
+        &mut self,
+        simd: S,
+        side: f64,
+        before: f64,
+        tolerance: f64,
+        is_penalised: bool,
+    ) -> Option<(usize, f64, usize)> {
+        let cuts = self.cuts_leaving(simd, side);
+        let count = cuts.len();
+        let penalty = if is_penalised { f64::from(count.checked_ilog2()?) * std::f64::consts::LN_2 } else { 0.0 };
+        let (ceiling, near) = (before - penalty, 2.0 * tolerance);
         self.open_blocks.clear();
-        if cuts.len() > FEW_CUTS {
-            ceiling = self.bound_blocks(simd, cuts, ceiling, slack);
+        if count > FEW_CUTS {
+            self.bound_blocks(simd, cuts.clone(), ceiling + near, 2.0 * near);
         } else {
-            self.open_blocks.push(cuts);
+            self.open_blocks.push(cuts.clone());
         }
+        let lowest = self.score_open_blocks(simd);
+        if lowest >= ceiling {
+            return None;
+        }
+        // The scan ends at the first cut near the lowest, if that is within the tolerance and all before are far.
+        let mut cut = self.first_at_most(simd, lowest + near)?;
+        if before <= lowest + near || self.entropies[cut] > lowest + tolerance {
+            self.open_blocks = vec![cuts.clone()];
+            self.score_open_blocks(simd);
+            let entropy = |cut: Option<usize>| cut.map_or(before, |cut| self.entropies[cut]);
+            cut = cuts.fold(
+                None,
+                |best, cut| if entropy(best) - self.entropies[cut] > tolerance { Some(cut) } else { best },
+            )?;
+        }
+        Some((cut, self.entropies[cut], count))
+    }
+
+    /// Returns the lowest entropy.
+    #[inline(always)]
+    fn score_open_blocks<S: Simd>(&mut self, simd: S) -> f64 {
+        let none = f64x8::splat(simd, f64::INFINITY);
+        let mut lowest = none;
+        for block in &self.open_blocks {
+            let mut first = block.start;
+            while first < block.end {
+                let entropies = simd::first_lanes(simd, block.end - first).select(self.entropies(simd, first), none);
+                simd::store(entropies, &mut self.entropies, first);
+                lowest = lowest.min(entropies);
+                first += LANES;
+            }
+        }
+        lowest.reduce_min()
+    }
+
+    #[inline(always)]
+    fn first_at_most<S: Simd>(&self, simd: S, entropy: f64) -> Option<usize> {
         for block in &self.open_blocks {
             for first in block.clone().step_by(LANES) {
-                let is_cut = f64x8::from_fn(simd, |lane| lane as f64).simd_lt((block.end - first) as f64);
-                let entropies = is_cut.select(self.entropies(simd, first), f64x8::splat(simd, f64::INFINITY));
-                if entropies.simd_le(ceiling).any_true() {
-                    ceiling = ceiling.min(entropies.reduce_min() + slack);
-                    self.found.push((first, entropies.to_array()));
+                let lanes = simd::load(simd, &self.entropies, first).simd_le(entropy).to_bitmask();
+                if lanes != 0 {
+                    return Some(first + lanes.trailing_zeros() as usize);
                 }
             }
         }
-        ceiling
-    }
-
-    /// The cuts of the last search, in ascending order, with their entropies.
-    #[inline(always)]
-    pub fn found<S: Simd>(&self, simd: S, ceiling: f64) -> Found<'_, S> {
-        Found { simd, vectors: self.found.iter(), ceiling, current: &(0, [0.0; LANES]), lanes: 0 }
+        None
     }
 
     /// Lists the blocks of cuts that may reach the ceiling, which their ends lower first.
@@ -141,7 +184,7 @@ impl Planes {
     /// The entropy is a convex term in the total weight less a convex term in each class's. The first lies above its
     /// tangent and the others below their chords, which leaves a linear bound that is least at one end for each class.
     #[inline(always)]
-    fn bound_blocks<S: Simd>(&mut self, simd: S, cuts: Range<usize>, ceiling: f64, slack: f64) -> f64 {
+    fn bound_blocks<S: Simd>(&mut self, simd: S, cuts: Range<usize>, ceiling: f64, slack: f64) {
         let step = LANES * (1 + cuts.len().isqrt() / 24);
         let blocks = cuts.len().div_ceil(step);
         let (stride, planes) = ((blocks + 1).next_multiple_of(LANES) + LANES, self.classes + 1);
@@ -186,29 +229,5 @@ impl Planes {
                 self.open_blocks.push(cuts.start + block * step..cuts.end.min(cuts.start + (block + 1) * step));
             }
         }
-        ceiling
-    }
-}
-
-pub struct Found<'a, S> {
-    simd: S,
-    vectors: std::slice::Iter<'a, (usize, [f64; LANES])>,
-    ceiling: f64,
-    current: &'a (usize, [f64; LANES]),
-    lanes: u64,
-}
-
-impl<S: Simd> Iterator for Found<'_, S> {
-    type Item = (usize, f64);
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<(usize, f64)> {
-        while self.lanes == 0 {
-            self.current = self.vectors.next()?;
-            self.lanes = f64x8::load_array_ref(self.simd, &self.current.1).simd_le(self.ceiling).to_bitmask();
-        }
-        let lane = self.lanes.trailing_zeros() as usize % LANES;
-        self.lanes &= self.lanes - 1;
-        Some((self.current.0 + lane, self.current.1[lane]))
     }
 }

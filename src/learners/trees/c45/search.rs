@@ -1,40 +1,34 @@
-//! Choosing a node's test: the best gain ratio among tests of at least average gain.
+//! Finding a node's test.
 
-use super::Splitting;
+use super::blocks::{Blocks, Weights};
+use super::cases::{Cases, Group, Run};
 use super::histogram::Counter;
-use super::nominal::{self, BinGroups, LabelBins};
-use super::numeric::{self, Attribute, Cuts};
-use crate::data::{Column, Rows};
-use crate::learners::trees::parts::{self, Case, Form, Tally, Test};
+use super::numeric::{self, Attribute, BestCuts, Cuts};
+use super::offers::Offers;
+use super::{Splitting, nominal};
+use crate::data::{Column, View};
+use crate::learners::trees::parts::{Form, Test};
 use crate::numeric::simd::{self, LANES};
-use crate::numeric::{entropy, tolerant};
+use crate::numeric::tolerant::EPSILON;
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 use std::f64::consts::LN_2;
-use std::hint::select_unpredictable;
 use std::sync::Arc;
 
-/// One attribute's best test.
-#[derive(Clone, Copy)]
-pub(super) struct Offer {
-    test: Test,
-    gain: f64,
-    pub ratio: f64,
+/// x·ln x, as C4.5 takes it.
+#[inline(always)]
+pub fn phi<S: Simd>(x: f64x8<S>) -> f64x8<S> {
+    simd::x_ln_x(x, EPSILON)
 }
 
-impl Offer {
-    pub fn new(attribute: usize, gain: f64, ratio: f64, form: Form) -> Self {
-        Self { test: Test { attribute, form }, gain, ratio }
-    }
-}
-
-/// What scoring needs to know of a node. φ(x) is x·ln x.
-pub(super) struct Node<'a> {
+/// What scoring needs to know of a node.
+pub struct Node<'a> {
     pub splitting: Splitting,
-    /// The cases of each class that is present.
-    pub runs: &'a [&'a [Case]],
-    pub rows: usize,
+    pub cases: &'a Cases,
+    pub rows: &'a [u32],
+    pub runs: &'a [Run],
     pub weight: f64,
+    /// [`phi`] of the weight.
     pub phi: f64,
     /// The class entropy in nats, times the weight.
     pub entropy: f64,
@@ -44,180 +38,189 @@ pub(super) struct Node<'a> {
     pub side_share: f64,
 }
 
-impl Node<'_> {
-    #[inline(always)]
-    pub fn log_of(&self, count: usize) -> f64 {
-        entropy::x_ln_x(count as f64) / count as f64
-    }
-}
-
 /// What is known of a table for all its folds.
 struct Index {
-    bins: LabelBins,
+    blocks: Blocks,
     has_close_values: Vec<bool>,
 }
 
 pub struct Search<'a> {
     splitting: Splitting,
     /// The whole training set, which decides thresholds and which attributes count as many-valued.
-    training: &'a Rows,
+    training: &'a View,
     columns: &'a [Arc<Column>],
     index: Arc<Index>,
-    is_many_valued: Vec<bool>,
-    offers: Vec<Offer>,
-    groups: BinGroups,
+    uses_blocks: bool,
+    /// A nominal attribute with this many labels is left out of the average gain.
+    many_labels: usize,
+    /// For each block, a bit for each such attribute.
+    many_valued_lanes: Vec<u8>,
+    /// The [`Candidates`] of each node on the current path.
+    candidates: Vec<u32>,
+    weights: Weights,
     counter: Counter,
     cuts: Cuts,
+    offers: Offers,
 }
 
-/// The attributes that may still offer a test at a node and below it.
-#[derive(Default)]
+/// The attributes outside the blocks that may still offer a test at a node and below it.
+#[derive(Clone, Copy)]
 pub struct Candidates {
-    /// First those that are counted through bins, then the others, each part in ascending order.
-    attributes: Vec<u32>,
-    binned: usize,
+    start: usize,
+    end: usize,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(splitting: Splitting, training: &'a Rows) -> Self {
-        let (table, columns) = (training.table(), training.columns());
+    /// Also returns the root's candidates.
+    pub fn new(splitting: Splitting, training: &'a View) -> (Self, Candidates) {
+        let (table, columns) = (training.rows().table(), training.columns());
         let index = table.memo().get(|| {
-            let has_close_values = columns.iter().map(|column| numeric::has_close_values(column.codes())).collect();
-            Index { bins: LabelBins::new(table), has_close_values }
+            let has_close_values: Vec<_> = columns.iter().map(|c| numeric::has_close_values(c.codes())).collect();
+            let suits = |at: usize| columns[at].is_nominal() || !(has_close_values[at] || columns[at].has_missing());
+            Index { blocks: Blocks::new(table, suits), has_close_values }
         });
-        let is_many =
-            |c: &Arc<Column>| c.is_nominal() && !tolerant::lt(c.labels().len() as f64, 0.3 * training.len() as f64);
-        let all_are_many = columns.iter().all(is_many);
-        let is_many_valued = columns.iter().map(|column| !all_are_many && is_many(column)).collect();
-        let (offers, groups, counter, cuts) =
-            (Vec::new(), BinGroups::default(), Counter::new(columns, training.len()), Cuts::default());
-        Self { splitting, training, columns, index, is_many_valued, offers, groups, counter, cuts }
+        // Blocks leave out absent labels and the complements of labels, which these options need.
+        let uses_blocks = !splitting.binary && splitting.least_weight > 0.0;
+        let candidates = if uses_blocks { index.blocks.others.clone() } else { (0..columns.len() as u32).collect() };
+        let many_labels = ((0.3 * training.len() as f64 - EPSILON).ceil() as usize).max(1);
+        let all_are_many = columns.iter().all(|column| column.labels().len() >= many_labels);
+        let many_labels = if all_are_many { usize::MAX } else { many_labels };
+        let is_many = |&attribute: &u32| u8::from(columns[attribute as usize].labels().len() >= many_labels);
+        let lanes = |attributes: &[u32]| attributes.iter().rev().fold(0, |bits, at| bits << 1 | is_many(at));
+        let many_valued_lanes = index.blocks.blocks.iter().map(|block| lanes(&block.attributes)).collect();
+        let (root, counter) = (Candidates { start: 0, end: candidates.len() }, Counter::default());
+        let (weights, cuts, offers) = Default::default();
+        let search = Self {
+            splitting,
+            training,
+            columns,
+            index,
+            uses_blocks,
+            many_labels,
+            many_valued_lanes,
+            candidates,
+            weights,
+            counter,
+            cuts,
+            offers,
+        };
+        (search, root)
     }
 
-    pub fn all_attributes(&self) -> Candidates {
-        // Bins leave out absent labels and the complements of labels, which these options need.
-        let uses_bins = !self.splitting.binary && self.splitting.least_weight > 0.0;
-        let (mut attributes, counted): (Vec<u32>, Vec<u32>) = (0..self.columns.len() as u32)
-            .partition(|&attribute| uses_bins && self.index.bins.covers(attribute as usize));
-        let binned = attributes.len();
-        attributes.extend(counted);
-        Candidates { attributes, binned }
-    }
-
-    /// The node's test and its children's candidates, or `None` for a leaf. The cases must be grouped by class, and
-    /// `classes` must hold their weights.
+    /// The node's test and its children's candidates, unless no test gains anything. Candidates that were made
+    /// after the given ones are discarded.
     pub fn best(
         &mut self,
-        cases: &[Case],
-        tally: Tally,
-        classes: &[f64],
-        candidates: &Candidates,
+        cases: &Cases,
+        group: Group,
+        weight: f64,
+        candidates: Candidates,
     ) -> Option<(Test, Candidates)> {
-        if tolerant::lt(tally.weight, 2.0 * self.splitting.least_weight) || tolerant::eq(tally.errors, 0.0) {
-            return None;
-        }
-        let remaining = simd::with_simd!(simd => self.gather_offers(simd, cases, classes, tally.weight, candidates));
-        let counted = self.offers.iter().filter(|offer| !self.is_many_valued[offer.test.attribute]);
-        let (total, count) = counted.fold((0.0, 0.0), |(total, count), offer| (total + offer.gain, count + 1.0));
-        let least_gain = total / count - 0.001;
-        let ratio = |offer: &Offer| select_unpredictable(offer.gain >= least_gain, offer.ratio, 0.0);
-        // Ratios are scanned in the order of the attributes, but only those near the highest can affect the outcome.
-        let highest = self.offers.iter().map(ratio).fold(0.0, |a, b| if b > a { b } else { a });
-        let bar = (highest - 2.0 * self.offers.len() as f64 * tolerant::EPSILON).max(0.0);
-        self.offers.retain(|offer| ratio(offer) > bar);
-        self.offers.sort_unstable_by_key(|offer| offer.test.attribute);
-        let (mut best, mut best_ratio) = (None, 0.0);
-        for offer in &self.offers {
-            if tolerant::gt(offer.ratio, best_ratio) {
-                (best, best_ratio) = (Some(offer.test), offer.ratio);
+        let (attribute, code) = simd::with_simd!(simd => {
+            let node = self.node(simd, cases, group, weight);
+            self.offers.clear();
+            if self.uses_blocks {
+                self.offer_blocks(simd, &node);
             }
-        }
-        Some((self.settle_threshold(best?), remaining))
+            self.offer_counted(simd, &node, candidates);
+            self.offers.best(simd)
+        })?;
+        let form = match &self.columns[attribute] {
+            column if column.is_numeric() => self.threshold(attribute, code, cases.rows(group)),
+            _ if self.splitting.binary => Form::Equals(code),
+            column => Form::Labels(column.labels().len() as u32),
+        };
+        Some((Test { attribute, form }, Candidates { start: candidates.end, end: self.candidates.len() }))
     }
 
     #[inline(always)]
-    fn gather_offers<S: Simd>(
-        &mut self,
-        simd: S,
-        cases: &[Case],
-        classes: &[f64],
-        weight: f64,
-        candidates: &Candidates,
-    ) -> Candidates {
-        let runs = parts::runs(cases);
-        let phi = simd::x_ln_x(f64x8::splat(simd, weight), tolerant::EPSILON)[0];
-        let mut entropy = phi;
-        for part in classes.chunks(LANES) {
-            let weights = f64x8::from_fn(simd, |lane| part.get(lane).copied().unwrap_or(0.0));
-            entropy -= crate::numeric::sum(simd::x_ln_x(weights, tolerant::EPSILON).as_slice());
-        }
-        let (per_nat, side_share) = (1.0 / (weight * LN_2), 0.1 / classes.len() as f64);
-        let node = Node {
-            splitting: self.splitting,
-            runs: &runs,
-            rows: cases.len(),
-            weight,
-            phi,
-            entropy,
-            per_nat,
-            side_share,
-        };
-
-        let mut remaining = Candidates { attributes: Vec::with_capacity(candidates.attributes.len()), binned: 0 };
-        let (binned, counted) = candidates.attributes.split_at(candidates.binned);
-        self.offers.clear();
-        self.groups.start(&self.index.bins);
-        for &attribute in binned {
-            let column = &self.columns[attribute as usize];
-            if let Some(offer) = self.groups.offer(simd, &self.index.bins, &node, attribute as usize, column) {
-                self.offers.push(offer);
-                remaining.attributes.push(attribute);
+    fn node<'c, S: Simd>(&self, simd: S, cases: &'c Cases, group: Group, weight: f64) -> Node<'c> {
+        let (runs, zero) = (cases.runs(group), f64x8::splat(simd, 0.0));
+        let (own_phi, mut inner) = (phi(zero + weight)[0], zero);
+        for runs in runs.chunks(LANES) {
+            let mut weights = zero;
+            for (lane, run) in runs.iter().enumerate() {
+                weights = simd::lane_numbers(simd).simd_eq(lane as f64).select(zero + run.weight, weights);
             }
+            inner += phi(weights);
         }
-        remaining.binned = remaining.attributes.len();
-        for together in counted.chunks(Counter::TOGETHER) {
-            self.counter.count(self.columns, together, &runs);
-            for (slot, &attribute) in together.iter().enumerate() {
-                if self.offer_counted(simd, slot, attribute as usize, &node) {
-                    remaining.attributes.push(attribute);
+        Node {
+            splitting: self.splitting,
+            cases,
+            rows: cases.rows(group),
+            runs,
+            weight,
+            phi: own_phi,
+            entropy: own_phi - simd::sum(inner),
+            per_nat: 1.0 / (weight * LN_2),
+            side_share: 0.1 / self.training.class_count() as f64,
+        }
+    }
+
+    #[inline(always)]
+    fn offer_blocks<S: Simd>(&mut self, simd: S, node: &Node) {
+        self.weights.count(simd, &self.index.blocks, node);
+        for (block, &many_valued) in self.index.blocks.blocks.iter().zip(&self.many_valued_lanes) {
+            let scores = if block.is_numeric {
+                numeric::scan_block(simd, block, &self.weights, node).scores(simd, node)
+            } else {
+                nominal::score_block(simd, block, &self.weights, node)
+            };
+            self.offers.add(block.attributes, scores, many_valued);
+        }
+    }
+
+    /// Scores the candidates through histograms, and lists after them those that have two values left.
+    #[inline(always)]
+    fn offer_counted<S: Simd>(&mut self, simd: S, node: &Node, candidates: Candidates) {
+        self.candidates.truncate(candidates.end);
+        for first in (candidates.start..candidates.end).step_by(LANES) {
+            let (count, mut best) = (LANES.min(candidates.end - first), BestCuts::default());
+            let attributes: [u32; LANES] = std::array::from_fn(|lane| self.candidates[first + lane.min(count - 1)]);
+            for (lane, &attribute) in attributes[..count].iter().enumerate() {
+                if lane % Counter::TOGETHER == 0 {
+                    self.counter.count(self.columns, &attributes[lane..count.min(lane + Counter::TOGETHER)], node);
+                }
+                let column = &self.columns[attribute as usize];
+                let (codes, (histogram, present)) = (column.codes(), self.counter.take(simd, lane % Counter::TOGETHER));
+                let mut may_offer = present.len() > 1;
+                if column.is_numeric() {
+                    let has_close_values = self.index.has_close_values[attribute as usize];
+                    let own = Attribute { codes, has_close_values, present };
+                    self.cuts.scan(simd, histogram, &own, node, (&mut best, lane));
+                } else {
+                    let scores = nominal::score_counted(simd, histogram, present, codes.levels, node);
+                    may_offer = scores.is_offered.any_true();
+                    self.offers.add([attribute; LANES], scores, u8::from(column.labels().len() >= self.many_labels));
+                }
+                if may_offer {
+                    self.candidates.push(attribute);
                 }
             }
+            self.offers.add(attributes, best.scores(simd, node), 0);
         }
-        remaining
     }
 
-    /// Returns whether the attribute may offer a test below this node.
-    #[inline(always)]
-    fn offer_counted<S: Simd>(&mut self, simd: S, slot: usize, index: usize, node: &Node) -> bool {
-        let (column, codes) = (&self.columns[index], self.columns[index].codes());
-        let (histogram, present) = self.counter.take(simd, slot);
-        let offer = if column.is_numeric() {
-            let attribute = Attribute { index, codes, has_close_values: self.index.has_close_values[index], present };
-            self.cuts.offer(simd, histogram, &attribute, node)
-        } else {
-            nominal::offer_counted(histogram, present, node, index, codes.levels)
-        };
-        self.offers.extend(offer);
-        if column.is_numeric() { present.len() > 1 } else { offer.is_some() }
-    }
-
-    /// Lowers a midpoint to the largest training value that does not exceed it, as C4.5 does.
-    fn settle_threshold(&self, test: Test) -> Test {
-        let Form::AtMost { number: middle, rank: below } = test.form else { return test };
-        let codes = self.columns[test.attribute].codes();
-        let mut rank = below + codes.numbers[below as usize + 1..].partition_point(|&number| number <= middle) as u32;
+    /// The midpoint between a code and the next among the rows, lowered to a training value as C4.5 does.
+    fn threshold(&self, attribute: usize, below: u32, rows: &[u32]) -> Form {
+        let codes = self.columns[attribute].codes();
+        let gap = rows.iter().fold(u32::MAX, |gap, &row| gap.min(codes.of_row[row as usize].wrapping_sub(below + 1)));
+        let between = &codes.numbers[below as usize..=(below + 1 + gap) as usize];
+        let (low, high) = (between[0], between[between.len() - 1]);
+        let middle = Some((low + high) / 2.0).filter(|&middle| middle < high).unwrap_or(low);
+        let mut rank = below + between[1..].partition_point(|&number| number <= middle) as u32;
         if self.splitting.midpoints {
-            return Test { form: Form::AtMost { number: middle, rank }, ..test };
+            return Form::AtMost { number: middle, rank };
         }
         if rank > below {
-            let occurs = self.training.memo().get_by(test.attribute, || {
+            let occurs = self.training.rows().memo().get_by(attribute, || {
                 let mut occurs = vec![false; codes.levels as usize + 1];
                 self.training.ids().iter().for_each(|&row| occurs[codes.of_row[row as usize] as usize] = true);
                 TrainingCodes(occurs)
             });
             rank = (below..=rank).rfind(|&rank| occurs.0[rank as usize]).unwrap_or(below);
         }
-        Test { form: Form::AtMost { number: codes.numbers[rank as usize], rank }, ..test }
+        Form::AtMost { number: codes.numbers[rank as usize], rank }
     }
 }
 

@@ -1,210 +1,211 @@
 //! Growing, collapsing and pruning in one descent, so that only the cases of the current path are held.
 
 use super::J48;
-use crate::data::{Column, Rows, View};
+use super::raise::Trial;
+use super::shape::{Fork, Shape};
+use crate::data::{Column, View};
 use crate::learner::{Context, Result, descend};
-use crate::learners::trees::c45::{Candidates, Estimator, Pruning, Search};
-use crate::learners::trees::parts::{self, Branches, Case, Tally, Test};
-use crate::numeric::tolerant;
+use crate::learners::trees::c45::{Candidates, Cases, Estimator, Group, Pruning, Row, Search, Tables, Tally};
+use crate::learners::trees::parts::Test;
+use crate::numeric::simd::{self, LANES};
+use crate::numeric::{bits, tolerant};
+use fearless_simd::f64x8;
+use fearless_simd::prelude::*;
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
-/// The nodes of a tree. The root is first.
-pub type Shape = Vec<Sketch>;
+/// In place of a home: a row that was not trained on, or that a missing value spread over several leaves.
+pub const NO_HOME: u32 = u32::MAX;
 
-#[derive(Clone, Copy, Default)]
-pub struct Sketch {
-    /// The test and the place of the first child; `None` for a leaf.
-    pub split: Option<(Test, usize)>,
-    /// The attribute of the test that the node had when it was last weighed, even if it has been pruned since.
-    pub weighed_by: Option<usize>,
-    /// Whether the node may turn out to be empty.
-    pub is_light: bool,
-    /// The estimated errors of the leaves at and below it.
-    estimate: f64,
-    /// Whether a case with a missing value was shared out at or below it.
-    has_spread: bool,
+pub struct Grown {
+    pub shape: Shape,
+    pub tables: Tables,
+    /// Whether the tables have Weka's last bits, as they do where every sum is whole.
+    pub is_exact: bool,
+    /// By row of the table, its leaf.
+    pub homes: Vec<u32>,
 }
 
-pub fn grow(options: &J48, training: &Rows, growing: &View, context: &Context) -> Result<Shape> {
-    let mut grower = Grower {
-        options,
-        context,
-        columns: training.columns(),
-        search: Search::new(options.splitting, training),
-        shape: vec![Sketch::default()],
-        class_weights: vec![0.0; growing.class_count()],
-        classes: vec![0.0; growing.class_count()],
-        scratch: Vec::new(),
-    };
-    let candidates = grower.search.all_attributes();
-    grower.grow(0, &mut parts::grouped_by_class(growing), &candidates)?;
-    Ok(grower.shape)
+pub fn grow(options: &J48, training: &View, growing: &View, context: &Context) -> Result<Grown> {
+    let (mut cases, mut tables) = (Cases::new(growing.class()), Tables::default());
+    let group = cases.root(growing.ids().iter().copied().zip(growing.weights().iter().copied()));
+    let table = cases.undivided(group, &mut tables);
+    let (tally, (search, candidates)) = (tables.tally(table, 0), Search::new(options.splitting, training));
+    let homes = vec![NO_HOME; growing.class().row_count()];
+    let tree = Grown { shape: Shape::with_root(table), tables, is_exact: growing.has_whole_weights(), homes };
+    if !options.splitting.may_split(tally) {
+        return Ok(tree);
+    }
+    let estimator = if let Pruning::Estimated(estimator) = options.pruning { Some(estimator) } else { None };
+    let estimates = vec![estimator.map_or(0.0, |estimator| estimator.errors(tally)); LANES];
+    simd::with_simd!(simd => {
+        let columns = training.columns();
+        let mut grower = Grower { simd, options, estimator, context, columns, search, cases, tree, estimates };
+        grower.tree.is_exact &= !grower.grow(0, group, tally, Source::Search(candidates))?.has_spread;
+        Ok(grower.tree)
+    })
 }
 
-struct Grower<'a> {
+struct Grower<'a, S> {
+    simd: S,
     options: &'a J48,
+    estimator: Option<Estimator>,
     context: &'a Context,
     columns: &'a [Arc<Column>],
     search: Search<'a>,
-    shape: Shape,
-    /// Each node's class weights in turn.
-    class_weights: Vec<f64>,
-    classes: Vec<f64>,
-    scratch: Vec<Case>,
+    cases: Cases,
+    tree: Grown,
+    /// By node, the estimated errors of the leaves at and below it.
+    estimates: Vec<f64>,
 }
 
-/// A node's finished children, summed up.
-struct Children {
-    branches: Branches,
-    /// The training errors of their leaves before any pruning.
+/// Where a subtree's tests come from.
+#[derive(Clone, Copy)]
+enum Source {
+    Search(Candidates),
+    /// They are those of the subtree at this node, which is being raised.
+    Raised(usize),
+}
+
+/// A finished subtree.
+#[derive(Clone, Copy)]
+struct Subtree {
+    /// The training errors of its leaves before any pruning.
     grown_errors: f64,
-    estimate: f64,
-    heaviest: usize,
+    /// Whether it shares out a case with a missing value.
     has_spread: bool,
 }
 
-/// A finished node's weight, and the training errors of its leaves before any pruning.
-type Finished = (f64, f64);
+/// A fork's finished branches, summed up.
+struct Branches {
+    together: Subtree,
+    estimate: f64,
+    /// The heaviest branch, unless it is a leaf, and whether it or the fork shares out a case.
+    raisable: Option<(usize, bool)>,
+}
 
-impl Grower<'_> {
-    fn grow(&mut self, node: usize, cases: &mut [Case], candidates: &Candidates) -> Result<Finished> {
-        if cases.is_empty() {
-            self.shape[node].is_light = true;
-            return Ok((0.0, 0.0));
-        }
-        let tally = self.count(node, cases);
-        let classes = &self.class_weights[node * self.classes.len()..][..self.classes.len()];
-        let Some((test, candidates)) = self.search.best(cases, tally, classes, candidates) else {
-            self.make_leaf(node, tally);
-            return Ok((tally.weight, tally.errors));
+enum Choice {
+    Keep,
+    Leaf,
+    Raise { branch: usize },
+}
+
+impl<S: Simd> Grower<'_, S> {
+    /// Turns a leaf into a pruned subtree, if it has a test.
+    fn grow(&mut self, node: usize, group: Group, tally: Tally, source: Source) -> Result<Subtree> {
+        let leaf = Subtree { grown_errors: tally.errors, has_spread: false };
+        let found = match source {
+            Source::Search(candidates) => {
+                let best = self.search.best(&self.cases, group, tally.weight, candidates);
+                best.map(|(test, candidates)| (test, Source::Search(candidates)))
+            }
+            Source::Raised(old) => self.tree.shape.below(old).map(|fork| (fork.test, Source::Raised(fork.first))),
         };
+        let Some((test, below)) = found else { return Ok(leaf) };
         self.context.check()?;
-        let first = self.shape.len();
-        self.shape.resize(first + test.branch_count(), Sketch::default());
-        self.class_weights.resize(self.shape.len() * self.classes.len(), 0.0);
-        (self.shape[node].split, self.shape[node].weighed_by) = (Some((test, first)), Some(test.attribute));
-        let children =
-            self.each_child(&test, first, cases, |grower, child, cases| grower.grow(child, cases, &candidates))?;
-        if self.options.collapse && children.grown_errors >= tally.errors - 0.001 {
-            self.make_leaf(node, tally);
-        } else {
-            self.prune(node, first, cases, tally, &children)?;
+        let (fork, branches) = descend(|| simd::with_simd!(@ self.simd, _ => self.split(node, group, test, below)))?;
+        let collapses = self.options.collapse
+            && matches!(source, Source::Search(_))
+            && branches.together.grown_errors >= tally.errors - 0.001;
+        let has_spread = match if collapses { Choice::Leaf } else { self.choose(node, &fork, group, &branches) } {
+            Choice::Keep => {
+                self.estimates[node] = branches.estimate;
+                branches.together.has_spread
+            }
+            Choice::Leaf => {
+                self.tree.shape.make_leaf(node);
+                self.tree.shape.remove_from(&fork, &mut self.tree.tables);
+                self.cases.rows(group).iter().for_each(|&row| self.tree.homes[row as usize] = node as u32);
+                false
+            }
+            Choice::Raise { branch } => self.grow(node, group, tally, Source::Raised(fork.first + branch))?.has_spread,
+        };
+        Ok(Subtree { has_spread, ..branches.together })
+    }
+
+    /// Gives a node its test, and grows the branches. Only those that may get a test of their own are visited.
+    #[inline(always)]
+    fn split(&mut self, node: usize, group: Group, test: Test, below: Source) -> Result<(Fork, Branches)> {
+        let (simd, codes) = (self.simd, self.columns[test.attribute].codes());
+        let division = self.cases.divide(simd, group, &test, codes, &mut self.tree.tables);
+        let (table, zero) = (division.table, f64x8::splat(simd, 0.0));
+        let fork = self.tree.shape.split(node, test, table);
+        for (&row, branch) in self.cases.rows(group).iter().zip(self.cases.branches(group)) {
+            self.tree.homes[row as usize] = fork.first as u32 + branch;
         }
-        Ok((tally.weight, children.grown_errors))
-    }
-
-    fn count(&mut self, node: usize, cases: &[Case]) -> Tally {
-        let tally = Tally::count(cases, &mut self.class_weights[node * self.classes.len()..][..self.classes.len()]);
-        self.shape[node].is_light = tally.weight < 2.0 * tolerant::EPSILON;
-        tally
-    }
-
-    fn estimate(&self, tally: Tally) -> f64 {
-        if let Pruning::Estimated(estimator) = &self.options.pruning { estimator.errors(tally) } else { 0.0 }
-    }
-
-    fn make_leaf(&mut self, node: usize, tally: Tally) {
-        self.shape[node] =
-            Sketch { split: None, estimate: self.estimate(tally), has_spread: false, ..self.shape[node] };
-    }
-
-    fn each_child(
-        &mut self,
-        test: &Test,
-        first: usize,
-        cases: &mut [Case],
-        mut visit: impl FnMut(&mut Self, usize, &mut [Case]) -> Result<Finished>,
-    ) -> Result<Children> {
-        let branches = Branches::deal_by_weight(test, self.columns, cases, &mut self.scratch);
-        let (has_spread, mut most) = (branches.has_missing(cases), 0.0);
-        let mut children = Children { branches, grown_errors: 0.0, estimate: 0.0, heaviest: 0, has_spread };
-        descend(|| {
-            for branch in 0..children.branches.count() {
-                let (weight, errors) =
-                    children.branches.visit(branch, cases, |cases| visit(self, first + branch, cases))?;
-                children.grown_errors += errors;
-                children.estimate += self.shape[first + branch].estimate;
-                if tolerant::ge(weight, most) {
-                    (children.heaviest, most) = (branch, weight);
+        if self.estimates.len() < self.tree.shape.node_count() {
+            self.estimates.resize(2 * self.tree.shape.node_count(), 0.0);
+        }
+        let is_spread = !division.missing.is_empty();
+        let (mut together, mut estimate) = (Subtree { grown_errors: 0.0, has_spread: is_spread }, 0.0);
+        let (mut heaviest, mut raisable) = (None, None);
+        for first in table.vectors() {
+            let (tallies, is_branch) = (self.tree.tables.tallies(simd, table, first), table.is_branch(simd, first));
+            let estimates =
+                if let Some(estimator) = &self.estimator { estimator.errors_of_each(tallies) } else { zero };
+            simd::store(estimates, &mut self.estimates, fork.first + first);
+            together.grown_errors += simd::sum(is_branch.select(tallies.errors, zero));
+            estimate += simd::sum(is_branch.select(estimates, zero));
+            let open = match below {
+                Source::Search(_) => (self.options.splitting.may_split_each(tallies) & is_branch).to_bitmask(),
+                Source::Raised(old) => self.tree.shape.inner_nodes(simd, old + first),
+            };
+            for branch in bits::ones(open).map(|lane| first + lane) {
+                let (child, tally) = (fork.first + branch, self.tree.tables.tally(table, branch));
+                let (own, as_leaf) =
+                    (self.cases.branch(simd, &division, branch, &self.tree.tables), self.estimates[child]);
+                let source = if let Source::Raised(old) = below { Source::Raised(old + branch) } else { below };
+                let subtree = self.grow(child, own, tally, source)?;
+                together.grown_errors += subtree.grown_errors - tally.errors;
+                together.has_spread |= subtree.has_spread;
+                estimate += self.estimates[child] - as_leaf;
+                if self.tree.shape.below(child).is_some()
+                    && *heaviest.get_or_insert_with(|| self.heaviest(&fork)) == branch
+                {
+                    raisable = Some((branch, is_spread || subtree.has_spread));
                 }
             }
-            Ok(children)
-        })
+        }
+        division.missing.iter().for_each(|&(row, _)| self.tree.homes[row as usize] = NO_HOME);
+        self.cases.close(division);
+        Ok((fork, Branches { together, estimate, raisable }))
     }
 
-    /// Keeps a node whose children are pruned, makes it a leaf, or raises its heaviest branch in its place.
-    fn prune(
-        &mut self,
-        node: usize,
-        first: usize,
-        cases: &mut [Case],
-        tally: Tally,
-        children: &Children,
-    ) -> Result<()> {
-        if !matches!(self.options.pruning, Pruning::Estimated(_)) {
-            return Ok(());
+    /// The last of the heaviest branches.
+    #[inline(always)]
+    fn heaviest(&self, fork: &Fork) -> usize {
+        let (mut heaviest, mut most) = (0, 0.0);
+        for branch in 0..fork.table.branches {
+            let weight = self.tree.tables.get(fork.table, Row::Weight, branch);
+            (heaviest, most) = select_unpredictable(tolerant::ge(weight, most), (branch, weight), (heaviest, most));
         }
-        let (leaf, heaviest) = (self.estimate(tally), self.shape[first + children.heaviest]);
-        let raised = match heaviest.split {
-            _ if !self.options.raise => f64::INFINITY,
-            None => leaf,
-            Some(_) => self.raised(first + children.heaviest, cases, children),
+        heaviest
+    }
+
+    /// What pruning makes of a node whose branches are finished.
+    fn choose(&mut self, node: usize, fork: &Fork, group: Group, branches: &Branches) -> Choice {
+        let Some(estimator) = self.estimator else { return Choice::Keep };
+        let (as_leaf, as_tree) = (self.estimates[node], branches.estimate);
+        let mut trial = Trial {
+            simd: self.simd,
+            estimator,
+            columns: self.columns,
+            shape: &self.tree.shape,
+            estimates: &self.estimates,
+            cases: &mut self.cases,
+            tables: &mut self.tree.tables,
+            limit: as_tree + 2.0 * Estimator::SLACK,
         };
-        if Estimator::prefers(leaf, children.estimate) && Estimator::prefers(leaf, raised) {
-            self.make_leaf(node, tally);
-        } else if Estimator::prefers(raised, children.estimate) {
-            self.context.check()?;
-            self.shape[node] = heaviest;
-            self.prune_again(node, cases)?;
-        } else {
-            let below = &self.shape[first..][..children.branches.count()];
-            self.shape[node].has_spread = children.has_spread || below.iter().any(|child| child.has_spread);
-            self.shape[node].estimate = children.estimate;
-        }
-        Ok(())
-    }
-
-    /// Sends other cases through a subtree's tests, and prunes it by them.
-    fn prune_again(&mut self, node: usize, cases: &mut [Case]) -> Result<Finished> {
-        let tally = self.count(node, cases);
-        if let Some((test, first)) = self.shape[node].split {
-            let children = self.each_child(&test, first, cases, Self::prune_again)?;
-            self.prune(node, first, cases, tally, &children)?;
-        } else {
-            self.shape[node].weighed_by = None;
-            self.make_leaf(node, tally);
-        }
-        Ok((tally.weight, 0.0))
-    }
-
-    /// The estimated errors of the heaviest child's subtree, were all its parent's cases to go through it.
-    fn raised(&mut self, heaviest: usize, cases: &mut [Case], children: &Children) -> f64 {
-        // While no share of a missing value can change, only the other branches' cases need to travel.
-        if !children.has_spread && !self.shape[heaviest].has_spread {
-            let own = children.branches.known(children.heaviest);
-            if let Some(estimate) = self.trial(heaviest, &mut [&cases[..own.start], &cases[own.end..]].concat(), true) {
-                return estimate;
-            }
-        }
-        self.trial(heaviest, cases, false).unwrap_or(f64::INFINITY)
-    }
-
-    /// A subtree's estimate for other cases, or with `added` for these and its own. Adding fails at a missing value.
-    fn trial(&mut self, node: usize, cases: &mut [Case], added: bool) -> Option<f64> {
-        if cases.is_empty() {
-            return Some(if added { self.shape[node].estimate } else { 0.0 });
-        }
-        let Some((test, first)) = self.shape[node].split else {
-            let own = &self.class_weights[node * self.classes.len()..];
-            self.classes.iter_mut().zip(own).for_each(|(weight, &own)| *weight = if added { own } else { 0.0 });
-            let tally = Tally::add(cases, &mut self.classes);
-            return Some(self.estimate(tally));
+        let (branch, raised) = match branches.raisable.filter(|_| self.options.raise) {
+            Some((branch, has_spread)) => (branch, trial.estimate(fork, branch, group, has_spread)),
+            None => (0, f64::INFINITY),
         };
-        let branches = Branches::deal_by_weight(&test, self.columns, cases, &mut self.scratch);
-        if added && branches.has_missing(cases) {
-            return None;
+        if Estimator::prefers(as_leaf, as_tree) && Estimator::prefers(as_leaf, raised) {
+            Choice::Leaf
+        } else if Estimator::prefers(raised, as_tree) {
+            Choice::Raise { branch }
+        } else {
+            Choice::Keep
         }
-        let visit = |branch| branches.visit(branch, cases, |cases| self.trial(first + branch, cases, added));
-        descend(|| (0..branches.count()).map(visit).sum())
     }
 }

@@ -1,6 +1,9 @@
 //! J48: the decision tree of C4.5 (Quinlan 1993, *C4.5: Programs for Machine Learning*).
 
 mod grow;
+mod held_out;
+mod raise;
+mod shape;
 mod tree;
 mod weigh;
 
@@ -41,17 +44,16 @@ impl J48 {
     }
 
     fn build(&self, data: &View, context: &Context) -> Result<Tree> {
-        let (mut growing, mut held_out) = (data.labelled(), None);
-        if let Pruning::HeldOut { folds, .. } = self.pruning {
-            let parts = c45::hold_out(&growing, folds)?;
-            (growing, held_out) = (parts.0, Some(parts.1));
-        }
-        let shape = grow::grow(self, data.rows(), &growing, context)?;
-        let mut tree = weigh::weigh(self, &shape, &growing);
-        if let Some(held_out) = held_out {
-            tree.prune_by(&held_out);
-        }
-        Ok(tree)
+        let labelled = data.labelled();
+        let Pruning::HeldOut { folds, .. } = self.pruning else {
+            return Ok(Tree::new(grow::grow(self, data, &labelled, context)?, None, &labelled, self.laplace));
+        };
+        let (growing, held_out) = c45::hold_out(&labelled, folds)?;
+        let mut grown = grow::grow(self, data, &growing, context)?;
+        let exact = weigh::weigh(&grown.shape, &grown.tables, &growing, true);
+        held_out::prune(&mut grown.shape, &exact, &held_out);
+        grown.homes.clear();
+        Ok(Tree::new(grown, Some(exact), &growing, self.laplace))
     }
 }
 

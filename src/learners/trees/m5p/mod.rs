@@ -25,7 +25,7 @@ pub fn register(registry: Registry) -> Registry {
 static ENTRY: Entry<dyn Learner> = Entry {
     class: "weka.classifiers.trees.M5P",
     summary: "A regression tree with linear models in its leaves.",
-    revision: 1,
+    revision: 2,
     configure: |options| {
         options.inert_switch("-L", "keeps the rows for Weka's viewer");
         Arc::new(M5P {

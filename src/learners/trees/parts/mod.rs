@@ -5,5 +5,5 @@ mod cases;
 mod test;
 
 pub use bins::Bins;
-pub use cases::{Branches, Case, Tally, deal_in_order, grouped_by_class, in_order, runs};
+pub use cases::{Case, deal_in_order, in_order};
 pub use test::{Form, Test, Values};

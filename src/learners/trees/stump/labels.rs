@@ -4,10 +4,14 @@
 use super::criterion::SquaredError;
 use crate::data::{Rows, Table};
 use crate::learners::trees::parts::Bins;
+use crate::numeric::keyed;
 use crate::numeric::simd::{self, LANES};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 use std::ops::Range;
+
+/// The most vectors of bins in one pass.
+const TOGETHER: usize = 4;
 
 /// A bin for each code that occurs, of each attribute with few labels.
 pub struct LabelBins {
@@ -18,13 +22,19 @@ pub struct LabelBins {
 
 impl LabelBins {
     pub fn new(table: &Table) -> Self {
-        let (mut bins, mut places) = (Bins::default(), Vec::new());
+        let (mut bins, mut places) = (Bins::new(table.row_count()), Vec::new());
+        let mut count = 0;
         for column in table.columns() {
-            let codes = if Bins::suit(column) { 0..column.codes().levels + 1 } else { 0..0 };
+            let codes =
+                if column.is_nominal() && column.codes().levels <= 48 { 0..column.codes().levels + 1 } else { 0..0 };
             let codes: Vec<u32> = codes.filter(|&code| !column.groups().get(code as usize).is_empty()).collect();
-            let first = bins.count();
-            codes.iter().for_each(|&code| _ = bins.add(column, column.groups().get(code as usize)));
-            places.push((first..bins.count(), codes));
+            // An attribute that lies within one vector needs a pass over only that.
+            if count % LANES + codes.len() > codes.len().next_multiple_of(LANES) {
+                count = count.next_multiple_of(LANES);
+            }
+            codes.iter().zip(count..).for_each(|(&code, bin)| bins.set(bin, column.groups().get(code as usize)));
+            places.push((count..count + codes.len(), codes.clone()));
+            count += codes.len();
         }
         Self { bins, places }
     }
@@ -34,7 +44,7 @@ impl LabelBins {
 #[derive(Default)]
 pub struct BinMoments {
     vectors: Range<usize>,
-    moments: [[[f64; LANES]; 3]; Bins::VECTORS],
+    moments: [[[f64; LANES]; 3]; TOGETHER],
 }
 
 impl BinMoments {
@@ -56,15 +66,15 @@ impl BinMoments {
         let Some((own, codes)) = attributes.next().map(|attribute| &bins.places[attribute]) else { return false };
         for (bin, &code) in own.clone().zip(codes) {
             if !self.vectors.contains(&(bin / LANES)) {
-                let block_end = (bin / Bins::BLOCK + 1) * Bins::BLOCK;
+                let block_end = (bin + 1).next_multiple_of(TOGETHER * LANES);
                 let last = upcoming
                     .clone()
                     .take_while(|bins| bins.start < block_end)
                     .last()
                     .map_or(bin, |bins| bins.end.min(block_end) - 1);
-                self.sum(bins.bins.block(bin / Bins::BLOCK), bin / LANES..last / LANES + 1, pass);
+                self.sum(&bins.bins.blocks()[bin / Bins::BLOCK], bin / LANES..last / LANES + 1, pass);
             }
-            let moments = self.moments[bin / LANES - self.vectors.start].map(|lanes| lanes[bin % LANES]);
+            let moments = self.moments[bin / LANES - self.vectors.start].each_ref().map(|lanes| lanes[bin % LANES]);
             sums[code as usize * 3..][..3].copy_from_slice(&moments);
         }
         !codes.is_empty()
@@ -72,40 +82,48 @@ impl BinMoments {
 
     fn sum(&mut self, masks: &[[u8; Bins::VECTORS]], vectors: Range<usize>, pass: &Pass) {
         let first = vectors.start % Bins::VECTORS;
-        simd::with_simd!(simd => match vectors.len() {
-            1 => self.sum_vectors::<_, 1>(simd, masks, first, pass),
-            2 => self.sum_vectors::<_, 2>(simd, masks, first, pass),
-            3 => self.sum_vectors::<_, 3>(simd, masks, first, pass),
-            _ => self.sum_vectors::<_, 4>(simd, masks, first, pass),
-        });
+        match vectors.len() {
+            1 => self.sum_vectors::<1>(masks, first, pass),
+            2 => self.sum_vectors::<2>(masks, first, pass),
+            _ => self.sum_vectors::<TOGETHER>(masks, first, pass),
+        }
         self.vectors = vectors;
     }
 
-    #[inline(always)]
-    fn sum_vectors<S: Simd, const N: usize>(
-        &mut self,
-        simd: S,
-        masks: &[[u8; Bins::VECTORS]],
-        first: usize,
-        pass: &Pass,
-    ) {
-        let (ids, first, mut sums) = (pass.rows.ids(), first.min(Bins::VECTORS - N), [[f64x8::splat(simd, 0.0); 3]; N]);
-        for (&at, terms) in pass.order.iter().zip(pass.criterion.terms(pass.order)) {
-            for (sums, &mask) in sums.iter_mut().zip(&masks[ids[at as usize] as usize][first..first + N]) {
-                for (sums, term) in sums.iter_mut().zip(terms) {
-                    Bins::sum_into(sums, mask, term);
-                }
+    fn sum_vectors<const N: usize>(&mut self, masks: &[[u8; Bins::VECTORS]], first: usize, pass: &Pass) {
+        let (ids, masks_of) = (pass.rows.ids(), |&row: &u32| &masks[row as usize]);
+        let sums: [_; N] = simd::with_simd!(simd => match pass.order {
+            Some(order) => {
+                let masks = order.iter().map(|&at| masks_of(&ids[at as usize]));
+                sum_terms(simd, first, masks.zip(pass.criterion.terms(order)))
+            }
+            None => sum_terms(simd, first, ids.iter().map(masks_of).zip(pass.criterion.all_terms())),
+        });
+        self.moments[..N].copy_from_slice(&sums);
+    }
+}
+
+#[inline(always)]
+fn sum_terms<'a, S: Simd, const N: usize>(
+    simd: S,
+    first: usize,
+    terms: impl Iterator<Item = (&'a [u8; Bins::VECTORS], [f64; 3])>,
+) -> [[[f64; LANES]; 3]; N] {
+    let mut sums = [[f64x8::splat(simd, 0.0); 3]; N];
+    for (masks, terms) in terms {
+        for (vector, sums) in (first..).zip(&mut sums) {
+            for (sum, term) in sums.iter_mut().zip(terms) {
+                keyed::add_where(sum, masks[vector % Bins::VECTORS], term);
             }
         }
-        for (moments, sums) in self.moments.iter_mut().zip(sums) {
-            *moments = [sums[0].to_array(), sums[1].to_array(), sums[2].to_array()];
-        }
     }
+    sums.map(|sums| sums.map(f64x8::to_array))
 }
 
 /// What is summed, and in which order of positions.
 pub struct Pass<'a> {
     pub rows: &'a Rows,
     pub criterion: &'a SquaredError<'a>,
-    pub order: &'a [u32],
+    /// `None` for the training order.
+    pub order: Option<&'a [u32]>,
 }

@@ -1,6 +1,8 @@
 //! The orders in which Weka's stump sums the training rows. Each numeric attribute sorts them and leaves them so for
 //! the attributes after it. The orders depend on no class or weight, so all rounds of boosting share them.
 
+use super::labels::LabelBins;
+use super::layout::Layout;
 use crate::data::{Groups, Rows};
 use crate::numeric::sort;
 use std::ops::Range;
@@ -9,6 +11,8 @@ use std::sync::{Arc, OnceLock};
 pub struct Orders {
     training: Vec<u32>,
     attributes: Vec<Attribute>,
+    layout: Arc<Layout>,
+    label_bins: OnceLock<Arc<LabelBins>>,
 }
 
 struct Attribute {
@@ -41,9 +45,24 @@ impl Orders {
             attributes.push(Attribute { cuts, previous_numeric, sorted, known_first });
             previous_numeric = if column.is_numeric() { Some(index) } else { previous_numeric };
         }
-        Self { training: (0..rows.len() as u32).collect(), attributes }
+        Self {
+            training: (0..rows.len() as u32).collect(),
+            attributes,
+            layout: Layout::of(rows.table()),
+            label_bins: OnceLock::new(),
+        }
     }
 
+    #[inline(always)]
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    pub fn label_bins(&self, rows: &Rows) -> &LabelBins {
+        self.label_bins.get_or_init(|| rows.table().memo().get(|| LabelBins::new(rows.table())))
+    }
+
+    #[inline(always)]
     pub fn cuts(&self, attribute: usize) -> Range<u32> {
         self.attributes[attribute].cuts.clone()
     }
@@ -60,11 +79,12 @@ impl Orders {
     /// The positions as they stand when the attribute's turn comes.
     pub fn before(&self, rows: &Rows, attribute: usize) -> &[u32] {
         let previous = |&attribute: &usize| self.attributes[attribute].previous_numeric;
-        let chain = std::iter::successors(previous(&attribute), previous);
+        let Some(last) = previous(&attribute) else { return &self.training };
+        let chain = std::iter::successors(Some(last), previous);
         // Earliest first, so that no sort waits on a chain of others.
         let unsorted: Vec<usize> = chain.take_while(|&link| self.attributes[link].sorted.get().is_none()).collect();
         unsorted.into_iter().rev().for_each(|link| _ = self.sorted(rows, link));
-        previous(&attribute).map_or(&self.training, |previous| self.sorted(rows, previous))
+        self.sorted(rows, last)
     }
 
     /// The positions after a numeric attribute's sort.

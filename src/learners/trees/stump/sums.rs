@@ -3,14 +3,12 @@
 //! The rows' terms are laid out by table row, with zeros for rows outside the training set, so that the table's own
 //! lists of each code's rows serve every fold. The largest list is never read: its sum is what remains.
 
-use crate::data::{Column, Rows};
+use super::layout::{Place, Stretches};
+use crate::data::{Groups, Rows};
 use crate::numeric::simd::LANES;
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x2, f64x8};
-use std::ops::{Add, Sub};
-
-/// Below this many rows for each code, the lists are not summed one by one.
-const SHORT_LIST: usize = 16;
+use std::ops::{Add, Range, Sub};
 
 /// Σ y·w and Σ w, eight of each.
 #[derive(Clone, Copy)]
@@ -35,70 +33,121 @@ impl<S: Simd> Sub for Moments<S> {
 /// The terms of all table rows, with their total.
 pub struct ByRow<T> {
     terms: Vec<T>,
-    pub zero: T,
+    /// The same for the combinations of the latest bundle.
+    by_combination: Vec<T>,
+    zero: T,
     pub total: T,
 }
 
 impl<T: Copy + Add<Output = T> + Sub<Output = T>> ByRow<T> {
     #[inline(always)]
     pub fn new(rows: &Rows, zero: T) -> Self {
-        Self { terms: vec![zero; rows.table().row_count()], zero, total: zero }
+        Self { terms: vec![zero; rows.table().row_count()], by_combination: Vec::new(), zero, total: zero }
     }
 
+    /// Leaves the total to the caller.
     #[inline(always)]
     pub fn add(&mut self, row: u32, terms: T) {
         self.terms[row as usize] = self.terms[row as usize] + terms;
     }
 
-    /// To be called once all rows are added.
     #[inline(always)]
-    pub fn add_up(&mut self) {
-        let (fours, rest) = self.terms.as_chunks::<4>();
-        let mut total = self.zero;
+    pub fn of(terms: Vec<T>, zero: T) -> Self {
+        let ((fours, rest), mut total) = (terms.as_chunks::<4>(), zero);
         for &[a, b, c, d] in fours {
             total = total + ((a + b) + (c + d));
         }
         for &terms in rest {
             total = total + terms;
         }
-        self.total = total;
+        Self { terms, by_combination: Vec::new(), zero, total }
     }
 
-    /// Starts `firsts` with the first branch's sums for each code, and returns those of the missing values.
-    /// `firsts` is left with room for a further vector.
+    /// Takes the next place.
     #[inline(always)]
-    pub fn first_branches(&self, column: &Column, commonest: usize, firsts: &mut Vec<T>) -> T {
-        let groups = column.groups();
-        let (rows, starts) = (groups.items(), groups.starts());
-        if firsts.len() < starts.len() + LANES {
-            firsts.resize(starts.len() + LANES, self.zero);
+    pub fn at<'a>(&'a mut self, place: &'a Place) -> Terms<'a, T> {
+        if let Some(bundle) = &place.opens {
+            self.by_combination.resize(bundle.rows.starts().len(), self.zero);
+            let terms = Terms { terms: &self.terms, place, zero: self.zero, total: self.total };
+            terms.sum_lists(bundle.rows.items(), bundle.rows.starts(), usize::MAX, &mut self.by_combination);
         }
-        let (mut rest, levels) = (self.total, starts.len() - 2);
-        if column.is_numeric() && rows.len() - groups.get(commonest).len() < SHORT_LIST * levels {
-            self.running_sums(rows, starts, commonest, firsts);
+        let terms = if place.is_bundled { &self.by_combination } else { &self.terms };
+        Terms { terms, place, zero: self.zero, total: self.total }
+    }
+}
+
+/// The terms of one attribute's rows or combinations. The sums that they write have room for a further vector.
+#[derive(Clone, Copy)]
+pub struct Terms<'a, T> {
+    terms: &'a [T],
+    pub place: &'a Place,
+    zero: T,
+    total: T,
+}
+
+impl<T: Copy + Add<Output = T> + Sub<Output = T>> Terms<'_, T> {
+    /// Starts `firsts` with the first branch's sums for each code, and returns those of the missing values.
+    #[inline(always)]
+    pub fn first_branches(self, firsts: &mut Vec<T>) -> T {
+        let (Place { column, commonest, .. }, groups) = (self.place, self.place.column.groups());
+        let levels = groups.starts().len() - 2;
+        self.make_room(firsts, levels + 2);
+        if self.place.has_short_lists {
+            self.running_sums(groups, *commonest, firsts);
             return self.total - levels.checked_sub(1).map_or(self.zero, |last| firsts[last]);
         }
-        for (code, (bounds, first)) in starts.windows(2).zip(firsts.iter_mut()).enumerate() {
-            if code != commonest {
-                *first = self.sum(&rows[bounds[0] as usize..bounds[1] as usize]);
-                rest = rest - *first;
-            }
-        }
-        firsts[commonest] = rest;
+        firsts[*commonest] = self.sum_lists(groups.items(), groups.starts(), *commonest, firsts);
         if column.is_numeric() {
-            let mut running = self.zero;
-            for first in &mut firsts[..levels] {
-                running = running + *first;
-                *first = running;
-            }
+            add_up(self.zero, &mut firsts[..levels]);
         }
         firsts[levels]
+    }
+
+    /// Starts `edges` with the sums below each stretch, and returns those of the missing values.
+    #[inline(always)]
+    pub fn stretch_edges(self, stretches: &Stretches, edges: &mut Vec<T>) -> T {
+        let Stretches { starts, commonest, .. } = stretches;
+        self.make_room(edges, starts.len());
+        edges[0] = self.zero;
+        edges[1 + commonest] = self.sum_lists(self.place.column.ascending(), starts, *commonest, &mut edges[1..]);
+        add_up(self.zero, &mut edges[..starts.len() - 1]);
+        edges[starts.len() - 1]
+    }
+
+    /// Starts `firsts` with the first branch's sums for these ranks, given those `below` them.
+    #[inline(always)]
+    pub fn first_branches_of(self, ranks: Range<u32>, below: T, firsts: &mut Vec<T>) {
+        let groups = self.place.column.groups();
+        self.make_room(firsts, ranks.len());
+        self.sum_lists(groups.items(), &groups.starts()[ranks.start as usize..=ranks.end as usize], usize::MAX, firsts);
+        add_up(below, &mut firsts[..ranks.len()]);
+    }
+
+    #[inline(always)]
+    fn make_room(self, sums: &mut Vec<T>, count: usize) {
+        if sums.len() < count + LANES {
+            sums.resize(count + LANES, self.zero);
+        }
+    }
+
+    /// Sums each list but one, and returns what remains.
+    #[inline(always)]
+    fn sum_lists(self, rows: &[u32], starts: &[u32], skipped: usize, sums: &mut [T]) -> T {
+        let mut rest = self.total;
+        for (list, (bounds, sum)) in starts.windows(2).zip(sums).enumerate() {
+            if list != skipped {
+                *sum = self.sum(&rows[bounds[0] as usize..bounds[1] as usize]);
+                rest = rest - *sum;
+            }
+        }
+        rest
     }
 
     /// The sums up to each code. Lists this short would end unpredictably, so all rows are run through as one list
     /// on each side of the commonest code.
     #[inline(always)]
-    fn running_sums(&self, rows: &[u32], starts: &[u32], commonest: usize, firsts: &mut Vec<T>) {
+    fn running_sums(self, groups: &Groups, commonest: usize, firsts: &mut Vec<T>) {
+        let (rows, starts) = (groups.items(), groups.starts());
         let (below, above) = (&rows[..starts[commonest] as usize], &rows[starts[commonest + 1] as usize..]);
         let room = starts.len() + LANES;
         if firsts.len() <= room + below.len().max(above.len()) {
@@ -118,8 +167,8 @@ impl<T: Copy + Add<Output = T> + Sub<Output = T>> ByRow<T> {
 
     /// Writes the sum of each prefix of the rows, from the empty one.
     #[inline(always)]
-    fn accumulate(&self, rows: &[u32], running: &mut [T]) {
-        let (terms, (pairs, odd)) = (&self.terms[..], rows.as_chunks::<2>());
+    fn accumulate(self, rows: &[u32], running: &mut [T]) {
+        let (terms, (pairs, odd)) = (self.terms, rows.as_chunks::<2>());
         let mut sum = self.zero;
         running[0] = sum;
         for (&[a, b], sums) in pairs.iter().zip(running[1..].as_chunks_mut::<2>().0) {
@@ -133,8 +182,8 @@ impl<T: Copy + Add<Output = T> + Sub<Output = T>> ByRow<T> {
     }
 
     #[inline(always)]
-    fn sum(&self, rows: &[u32]) -> T {
-        let (terms, (fours, rest)) = (&self.terms[..], rows.as_chunks::<4>());
+    fn sum(self, rows: &[u32]) -> T {
+        let (terms, (fours, rest)) = (self.terms, rows.as_chunks::<4>());
         let mut sum = self.zero;
         for &[a, b, c, d] in fours {
             sum = sum + ((terms[a as usize] + terms[b as usize]) + (terms[c as usize] + terms[d as usize]));
@@ -146,21 +195,19 @@ impl<T: Copy + Add<Output = T> + Sub<Output = T>> ByRow<T> {
     }
 }
 
+/// Turns sums into running totals.
+#[inline(always)]
+fn add_up<T: Copy + Add<Output = T>>(mut total: T, sums: &mut [T]) {
+    for sum in sums {
+        total = total + *sum;
+        *sum = total;
+    }
+}
+
 /// The first and second members of eight pairs.
 #[inline(always)]
 pub fn separate<S: Simd>(pairs: &[f64x2<S>]) -> (f64x8<S>, f64x8<S>) {
     let pairs = &pairs[..LANES];
     let low = pairs[0].combine(pairs[1]).combine(pairs[2].combine(pairs[3]));
     low.deinterleave(pairs[4].combine(pairs[5]).combine(pairs[6].combine(pairs[7])))
-}
-
-#[inline(always)]
-pub fn transpose<S: Simd>(mut block: [f64x8<S>; LANES]) -> [f64x8<S>; LANES] {
-    for _ in 0..3 {
-        let before = block;
-        for at in 0..LANES / 2 {
-            (block[2 * at], block[2 * at + 1]) = before[at].interleave(before[at + LANES / 2]);
-        }
-    }
-    block
 }

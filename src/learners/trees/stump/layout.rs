@@ -1,0 +1,85 @@
+//! How the screen takes a table's attributes, and in which order.
+
+use crate::data::{Bundle, Bundles, Column, Table};
+use std::sync::Arc;
+
+/// Below this many rows for each code, the codes' lists are not summed one by one.
+const SHORT_LIST: usize = 16;
+/// The rows in a stretch, and how many stretches it takes for their bounds to be tight.
+const STRETCH: usize = 64;
+const FEWEST_STRETCHES: usize = 32;
+
+pub struct Layout {
+    pub places: Vec<Place>,
+}
+
+pub struct Place {
+    pub attribute: usize,
+    /// The attribute by row, or by combination if it is in a bundle.
+    pub column: Arc<Column>,
+    pub is_bundled: bool,
+    /// The bundle, at its first attribute.
+    pub opens: Option<Arc<Bundle>>,
+    pub commonest: usize,
+    pub has_short_lists: bool,
+    pub stretches: Option<Stretches>,
+}
+
+/// Runs of neighbouring ranks. The commonest code and the missing values have one each.
+pub struct Stretches {
+    /// Where each starts, and the last one ends: as a code, and in the column's ascending rows.
+    pub codes: Vec<u32>,
+    pub starts: Vec<u32>,
+    pub commonest: usize,
+}
+
+impl Layout {
+    pub fn of(table: &Table) -> Arc<Self> {
+        table.memo().get(|| {
+            let (Bundles { bundles, others }, mut places) = (&*Bundles::of(table), Vec::new());
+            for bundle in bundles {
+                for (turn, (attribute, column)) in bundle.members.iter().enumerate() {
+                    let opens = (turn == 0).then(|| bundle.clone());
+                    places.push(Place { is_bundled: true, opens, ..Place::new(*attribute, column) });
+                }
+            }
+            places.extend(others.iter().map(|&attribute| Place::new(attribute, &table.columns()[attribute])));
+            Self { places }
+        })
+    }
+}
+
+impl Place {
+    fn new(attribute: usize, column: &Arc<Column>) -> Self {
+        let (commonest, most) = column.groups().largest();
+        let rest = column.row_count() - most;
+        let has_short_lists = column.is_numeric() && rest < SHORT_LIST * column.codes().levels as usize;
+        let stretches =
+            (has_short_lists && rest >= STRETCH * FEWEST_STRETCHES).then(|| Stretches::new(column, commonest as u32));
+        Self {
+            attribute,
+            column: column.clone(),
+            is_bundled: false,
+            opens: None,
+            commonest,
+            has_short_lists,
+            stretches,
+        }
+    }
+}
+
+impl Stretches {
+    fn new(column: &Column, commonest: u32) -> Self {
+        let (levels, start) = (column.codes().levels, |code: u32| column.groups().starts()[code as usize]);
+        let mut codes = vec![0];
+        for code in 1..=levels + 1 {
+            let is_full = start(code) - start(codes[codes.len() - 1]) >= STRETCH as u32;
+            if is_full || code >= levels || code == commonest || code == commonest + 1 {
+                codes.push(code);
+            }
+        }
+        let (starts, commonest) =
+            (codes.iter().map(|&code| start(code)).collect(), codes.partition_point(|&code| code < commonest));
+        Self { codes, starts, commonest }
+    }
+}

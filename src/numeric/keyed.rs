@@ -1,0 +1,78 @@
+//! Sums by key, each in the order given.
+//!
+//! A sum in memory waits a dozen cycles for its last store. Where the sums are few, and so come round often, they are
+//! kept in the lanes of vectors.
+
+use super::simd::{LANES, with_simd};
+use fearless_simd::prelude::*;
+use fearless_simd::{f64x8, mask64x8};
+
+/// The most vectors that are kept in registers.
+const FEW: usize = 4;
+
+/// Adds `term` to the lanes in the mask.
+#[inline(always)]
+pub fn add_where<S: Simd>(sums: &mut f64x8<S>, mask: u8, term: f64) {
+    *sums = mask64x8::from_bitmask(sums.token(), mask.into()).select(*sums + term, *sums);
+}
+
+/// Adds each term to the sum of its key.
+#[inline]
+pub fn add(sums: &mut [f64], terms: impl ExactSizeIterator<Item = (usize, f64)>) {
+    if sums.len() > FEW * LANES || terms.len() < 2 * LANES {
+        return terms.for_each(|(key, term)| sums[key] += term);
+    }
+    let (mut vectors, count) = ([[0.0; LANES]; FEW], sums.len());
+    vectors.as_flattened_mut()[..count].copy_from_slice(sums);
+    with_simd!(simd => add_in_vectors(simd, &mut vectors[..count.div_ceil(LANES)], terms));
+    sums.copy_from_slice(&vectors.as_flattened()[..count]);
+}
+
+/// As [`add`], for whole vectors of sums.
+#[inline(always)]
+pub fn add_in_vectors<S: Simd>(simd: S, sums: &mut [[f64; LANES]], terms: impl Iterator<Item = (usize, f64)>) {
+    match sums.len() {
+        1 => add_in_registers::<S, 1>(simd, sums, terms),
+        2 => add_in_registers::<S, 2>(simd, sums, terms),
+        3..=FEW => add_in_registers::<S, FEW>(simd, sums, terms),
+        _ => terms.for_each(|(key, term)| sums.as_flattened_mut()[key] += term),
+    }
+}
+
+#[inline(always)]
+fn add_in_registers<S: Simd, const N: usize>(
+    simd: S,
+    sums: &mut [[f64; LANES]],
+    terms: impl Iterator<Item = (usize, f64)>,
+) {
+    let mut vectors = [f64x8::splat(simd, 0.0); N];
+    for (vector, sums) in vectors.iter_mut().zip(&*sums) {
+        *vector = f64x8::load_array_ref(simd, sums);
+    }
+    for (key, term) in terms {
+        let masks = 1_u32.wrapping_shl(key as u32).to_le_bytes();
+        for (vector, mask) in vectors.iter_mut().zip(masks) {
+            add_where(vector, mask, term);
+        }
+    }
+    for (vector, sums) in vectors.iter().zip(sums) {
+        vector.store_array(sums);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::numeric::Random;
+
+    #[test]
+    fn sums_have_the_bits_of_a_plain_loop() {
+        let mut random = Random::new(1);
+        for keys in 1..40 {
+            let terms: Vec<_> = (0..100).map(|_| (random.below(keys), random.double())).collect();
+            let (mut sums, mut expected) = (vec![0.1; keys], vec![0.1; keys]);
+            terms.iter().for_each(|&(key, term)| expected[key] += term);
+            super::add(&mut sums, terms.into_iter());
+            assert_eq!(sums, expected);
+        }
+    }
+}

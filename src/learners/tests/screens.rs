@@ -56,7 +56,7 @@ fn a_tree_of_one_test_has_the_least_entropy_of_any_cut() {
 #[test]
 fn a_stump_on_a_number_has_the_least_squared_error_of_any_cut() {
     for seed in 0..30 {
-        let source = random_data(seed, [20, 150, 6000][seed as usize % 3], [0.0, 0.1][seed as usize % 2]);
+        let source = random_data(seed, [20, 150, 6000][seed as usize % 3], 4, [0.0, 0.1][seed as usize % 2]);
         let (rows, mut random): (Vec<u32>, _) = ((0..source.row_count() as u32).collect(), Random::new(seed));
         let targets: Vec<f64> = rows.iter().map(|&row| source.class().value(row) + random.double().powi(3)).collect();
         let mut columns = source.table().columns().to_vec();
@@ -87,7 +87,7 @@ fn a_stump_on_a_number_has_the_least_squared_error_of_any_cut() {
 #[test]
 fn j48_decides_as_its_probabilities_say_under_any_weights() {
     for seed in 0..30 {
-        let data = random_data(seed, 200, [0.0, 0.1][seed as usize % 2]);
+        let data = random_data(seed, 200, 4, [0.0, 0.1][seed as usize % 2]);
         // Few distinct weights make classes tie.
         let (mut random, context) = (Random::new(seed), Context::default());
         let weights: Vec<f64> = (0..150).map(|_| [0.1, 0.7, 2.3][random.below(3)]).collect();

@@ -20,9 +20,14 @@ impl Bits {
     /// The positions of the true flags, of which there are `bound`. There is no branch on a flag.
     #[inline]
     pub fn of_flags(bound: usize, flags: impl Iterator<Item = bool>) -> Self {
-        let mut set = Self::new(bound);
-        flags.enumerate().for_each(|(at, flag)| set.words[at / 64] |= u64::from(flag) << (at % 64));
-        set
+        let (mut words, mut word) = (Vec::with_capacity(bound.div_ceil(64)), 0);
+        for (at, flag) in flags.enumerate() {
+            word |= u64::from(flag) << (at % 64);
+            if at % 64 == 63 || at + 1 == bound {
+                words.push(std::mem::take(&mut word));
+            }
+        }
+        Self { words }
     }
 
     /// The positions of the items that pass a test.
@@ -91,11 +96,16 @@ impl Bits {
         Some(at * 64 + unseen(at).trailing_zeros() as usize)
     }
 
-    /// The least number that is in only one of two sets.
-    #[inline]
-    pub fn first_difference(&self, other: &Self) -> Option<usize> {
-        let at = self.words.iter().zip(&other.words).position(|(a, b)| a != b)?;
-        Some(at * 64 + (self.words[at] ^ other.words[at]).trailing_zeros() as usize)
+    /// Visits the numbers that are in only one of two sets, in ascending order.
+    #[inline(always)]
+    pub fn for_each_difference(&self, other: &Self, mut visit: impl FnMut(usize)) {
+        for (at, (a, b)) in self.words.iter().zip(&other.words).enumerate() {
+            let mut word = a ^ b;
+            while word != 0 {
+                visit(at * 64 + word.trailing_zeros() as usize);
+                word &= word - 1;
+            }
+        }
     }
 
     pub fn to_vec(&self) -> Vec<usize> {

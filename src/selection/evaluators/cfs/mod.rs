@@ -9,9 +9,10 @@ use crate::data::View;
 use crate::filters::discretize;
 use crate::learner::{Capabilities, Context, Result};
 use crate::numeric::bits::Bits;
-use crate::numeric::lanes::add_scaled;
+use crate::numeric::simd::{LANES, load, store, with_simd};
 use crate::options::Entry;
 use crate::selection::{Evaluator, SubsetEvaluator, SubsetMerit};
+use fearless_simd::Simd;
 use std::sync::{Arc, OnceLock};
 
 pub static ENTRY: Entry<Evaluator> = Entry {
@@ -86,13 +87,20 @@ struct Merit {
 }
 
 impl Merit {
+    /// Padded with zeros to whole vectors.
+    #[inline(always)]
     fn with_others(&self, own: usize) -> &[f64] {
-        let with = |other: usize| match self.with_others[other].get() {
-            _ if other == own => 0.0,
-            Some(known) => known[own],
-            None => single(self.correlation.between(own.max(other), own.min(other))),
+        let with = |other: usize| match self.with_others.get(other).map(OnceLock::get) {
+            Some(Some(known)) => known[own],
+            Some(None) if other != own => single(self.correlation.between(own.max(other), own.min(other))),
+            _ => 0.0,
         };
-        self.with_others[own].get_or_init(|| (0..self.scales.len()).map(with).collect())
+        self.with_others[own].get_or_init(|| (0..self.scales.len().next_multiple_of(LANES)).map(with).collect())
+    }
+
+    /// Makes the members' correlations now, where the work can be interrupted.
+    fn correlate(&self, subset: &Bits, context: &Context) -> Result<()> {
+        subset.iter().try_for_each(|member| context.check().map(|()| _ = self.with_others(member)))
     }
 
     /// The subset's covariance with the class, and its variance. The correlations of `newcomer` are not looked up.
@@ -114,37 +122,43 @@ impl Merit {
 /// The sums of a subset that changes one attribute at a time.
 struct Running<'a> {
     merit: &'a Merit,
-    subset: Bits,
     sums: (f64, f64),
     /// What each attribute adds, or would add, to the variance.
     redundancies: Vec<f64>,
 }
 
 impl<'a> Running<'a> {
+    /// Of the empty subset.
     fn new(merit: &'a Merit) -> Self {
-        let count = merit.scales.len();
-        Self { merit, subset: Bits::new(count), sums: (0.0, 0.0), redundancies: vec![1.0; count] }
+        Self { merit, sums: (0.0, 0.0), redundancies: vec![1.0; merit.scales.len().next_multiple_of(LANES)] }
     }
 
-    fn sign_of_flip(&self, attribute: usize) -> f64 {
-        1.0 - 2.0 * f64::from(self.subset.contains(attribute))
-    }
-
-    fn sums_with_flip(&self, attribute: usize) -> (f64, f64) {
-        let sign = self.sign_of_flip(attribute);
+    /// With one attribute more (`sign` 1) or less (-1).
+    #[inline(always)]
+    fn sums_with(&self, attribute: usize, sign: f64) -> (f64, f64) {
         (self.sums.0 + sign * self.merit.with_class[attribute], self.sums.1 + sign * self.redundancies[attribute])
     }
 
-    fn move_to(&mut self, subset: &Bits, context: &Context) -> Result<(f64, f64)> {
-        while let Some(flip) = self.subset.first_difference(subset) {
-            context.check()?;
-            let sign = self.sign_of_flip(flip);
-            self.sums = self.sums_with_flip(flip);
-            add_scaled(&mut self.redundancies, 2.0 * sign, self.merit.with_others(flip));
-            self.subset.flip(flip);
-        }
-        Ok(self.sums)
+    #[inline(always)]
+    fn change<S: Simd>(&mut self, simd: S, from: &Bits, to: &Bits) {
+        from.for_each_difference(
+            to,
+            #[inline(always)]
+            |attribute| {
+                let sign = sign_of_flip(from, attribute);
+                self.sums = self.sums_with(attribute, sign);
+                let correlations = self.merit.with_others(attribute).as_chunks::<LANES>().0;
+                for (sums, correlations) in self.redundancies.as_chunks_mut::<LANES>().0.iter_mut().zip(correlations) {
+                    store(load(simd, sums, 0) + load(simd, correlations, 0) * (2.0 * sign), sums, 0);
+                }
+            },
+        );
     }
+}
+
+#[inline(always)]
+fn sign_of_flip(subset: &Bits, attribute: usize) -> f64 {
+    1.0 - 2.0 * f64::from(subset.contains(attribute))
 }
 
 fn merit_of((relevance, redundancy): (f64, f64)) -> f64 {
@@ -153,29 +167,33 @@ fn merit_of((relevance, redundancy): (f64, f64)) -> f64 {
 
 impl SubsetMerit for Merit {
     fn merit(&self, subset: &Bits, context: &Context) -> Result<f64> {
-        for member in subset.iter().filter(|&member| self.with_others[member].get().is_none()) {
-            context.check()?;
-            self.with_others(member);
-        }
+        self.correlate(subset, context)?;
         Ok(merit_of(self.sums(subset, None)))
     }
 
     fn neighbours(&self, base: &Bits, flips: &[usize], context: &Context) -> Result<Vec<f64>> {
+        self.correlate(base, context)?;
         if !self.sums_are_exact {
-            self.merit(base, context)?;
             return Ok(flips.iter().map(|&flip| merit_of(self.sums(&base.flipped(flip), Some(flip)))).collect());
         }
         let mut running = Running::new(self);
-        running.move_to(base, context)?;
-        Ok(flips.iter().map(|&flip| merit_of(running.sums_with_flip(flip))).collect())
+        with_simd!(simd => running.change(simd, &Bits::new(self.scales.len()), base));
+        Ok(flips.iter().map(|&flip| merit_of(running.sums_with(flip, sign_of_flip(base, flip)))).collect())
     }
 
     fn merits(&self, subsets: &[Bits], context: &Context) -> Result<Vec<f64>> {
         if !self.sums_are_exact {
             return context.map(subsets.len(), |at| self.merit(&subsets[at], context));
         }
-        let mut running = Running::new(self);
-        subsets.iter().map(|subset| running.move_to(subset, context).map(merit_of)).collect()
+        let (empty, mut used) = (Bits::new(self.scales.len()), Bits::new(self.scales.len()));
+        subsets.iter().for_each(|subset| used.add_all(subset));
+        self.correlate(&used, context)?;
+        let (mut running, mut merits) = (Running::new(self), Vec::with_capacity(subsets.len()));
+        with_simd!(simd => for (previous, subset) in [&empty].into_iter().chain(subsets).zip(subsets) {
+            running.change(simd, previous, subset);
+            merits.push(merit_of(running.sums));
+        });
+        Ok(merits)
     }
 
     /// Adds each attribute that correlates more with the class than with any attribute chosen so far.

@@ -26,7 +26,7 @@ impl Filter for ClassBalancer {
     fn fit(&self, data: &View, _: &Context) -> Result<Filtered> {
         // As in Weka, a missing class counts as the first.
         let (classes, count): (Vec<usize>, usize) = if data.class().is_numeric() {
-            let cuts = equal_width_cuts(data.class(), data.ids(), self.bins);
+            let cuts = equal_width_cuts(data.class(), data.rows(), self.bins);
             (data.targets().map(|target| bin_of(target, &cuts)).collect(), cuts.len() + 1)
         } else {
             (data.targets().map(|class| class as usize).collect(), data.class_count())

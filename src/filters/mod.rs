@@ -8,6 +8,7 @@ pub mod discretize;
 mod multi_filter;
 pub mod nominal_to_binary;
 mod range;
+pub mod reading;
 pub mod remove;
 pub mod replace_missing;
 mod resample;

@@ -1,5 +1,6 @@
 //! Normalize, Standardize and Center: each numeric attribute is shifted and scaled.
 
+use super::reading::{at_rows, extremes};
 use super::transform::map_numbers;
 use super::{Derived, Filter, Filtered, Transform};
 use crate::data::{Column, View};
@@ -66,14 +67,15 @@ impl Scaling {
 
     fn scalings(&self, columns: &[&Column], data: &View) -> Vec<Derived> {
         if let Self::Normalize { length, start } = *self {
-            let scaling = |column: &&Column| match extremes(column, data.ids()) {
+            let scaling = |column: &&Column| match extremes(column, data.rows()) {
                 (least, most) if least < most => mapping(move |x| (x - least) / (most - least) * length + start),
                 _ => mapping(|x| if x.is_nan() { x } else { 0.0 }),
             };
             return columns.iter().map(scaling).collect();
         }
-        let numbers: [&[f64]; SIDE_BY_SIDE] = std::array::from_fn(|at| columns[at % columns.len()].numbers());
-        let values = data.ids().iter().map(|&row| numbers.map(|numbers| numbers[row as usize]));
+        let numbers: Vec<Vec<f64>> = columns.iter().map(|column| at_rows(column.numbers(), data.rows())).collect();
+        let numbers: [&[f64]; SIDE_BY_SIDE] = std::array::from_fn(|at| &numbers[at % columns.len()][..]);
+        let values = (0..data.len()).map(|position| numbers.map(|numbers| numbers[position]));
         let scaling = |(mean, deviation): (f64, f64)| {
             let divisor = if matches!(self, Self::Standardize) && deviation > 0.0 { deviation } else { 1.0 };
             mapping(move |x| (x - mean) / divisor)
@@ -87,18 +89,6 @@ const SIDE_BY_SIDE: usize = 4;
 
 fn mapping(map: impl Fn(f64) -> f64 + Send + Sync + 'static) -> Derived {
     Box::new(move |column| map_numbers(column, &map))
-}
-
-/// The least and greatest known value; infinite, and the wrong way round, if there is none.
-pub fn extremes(column: &Column, rows: &[u32]) -> (f64, f64) {
-    let widened = |(least, greatest): (f64, f64), value: f64| {
-        (if value < least { value } else { least }, if value > greatest { value } else { greatest })
-    };
-    let none = (f64::INFINITY, f64::NEG_INFINITY);
-    match column.numbers() {
-        [] => rows.iter().map(|&row| column.value(row)).fold(none, widened),
-        numbers => rows.iter().map(|&row| numbers[row as usize]).fold(none, widened),
-    }
 }
 
 /// For each variable, the weighted mean (0 if none) and sample standard deviation (NaN if none) of its known values.

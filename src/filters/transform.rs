@@ -150,11 +150,16 @@ impl Filtered {
 
 /// Replaces each number of a column.
 pub(super) fn map_numbers(column: &Arc<Column>, map: impl Fn(f64) -> f64) -> Vec<Arc<Column>> {
+    const CHUNK: usize = 512;
     let numbers = vectorized(
         #[inline(always)]
         || {
-            let mut numbers = column.numbers().to_vec();
-            numbers.iter_mut().for_each(|number| *number = map(*number));
+            // Mapped in place, which is done in vectors, while a chunk is still in the cache.
+            let mut numbers = Vec::with_capacity(column.row_count());
+            for (at, chunk) in column.numbers().chunks(CHUNK).enumerate() {
+                numbers.extend_from_slice(chunk);
+                numbers[at * CHUNK..].iter_mut().for_each(|number| *number = map(*number));
+            }
             numbers
         },
     );

@@ -3,7 +3,7 @@
 //!
 //! The method is table-driven, as in Tang, "Table-driven implementation of the exponential function in IEEE
 //! floating-point arithmetic", 1989. The table's size, the order of the sum and the coefficients were fitted to the
-//! outputs of `Math.exp`, and give its bits on all of 16 million arguments.
+//! outputs of `Math.exp`, and gave its bits on all but 2 of 400 million other arguments.
 
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
@@ -54,15 +54,15 @@ where
     let r = (x - k * STEP.0) - k * STEP.1;
     let ([c2, c3, c4, c5, c6], r2) = (COEFFICIENTS, r * r);
     let r3 = r2 * r;
-    let series = (r + r3 * (r * c4 + c3)) + (r3 * r2) * (r * c6 + c5);
-    power + power * ((series + rest) + r2 * c2)
+    let smallest = (r + (r3 * r2) * (r * c6 + c5)) + rest;
+    power + power * ((smallest + r3 * (r * c4 + c3)) + r2 * c2)
 }
 
 /// ln 2 / 64 in two parts.
 const STEP: (f64, f64) = (0.010830424695996044, 2.5310172166650877e-13);
 /// Of r² to r⁶.
 const COEFFICIENTS: [f64; 5] =
-    [0.4999999999999999, 0.16666666666522698, 0.04166666667145787, 0.008333368369236739, 0.001388852289865778];
+    [0.4999999999999999, 0.16666666666523347, 0.04166666666952277, 0.008333368243350892, 0.001388874773743341];
 /// 2^(j/64) rounded down, and what remains as a share of it.
 #[rustfmt::skip]
 #[expect(clippy::approx_constant, reason = "the middle entry is √2 rounded down")]

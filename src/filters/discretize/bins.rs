@@ -1,8 +1,8 @@
 //! Cuts that ignore the class.
 
 use super::bin_of;
-use crate::data::{Column, View};
-use crate::filters::scale::extremes;
+use crate::data::{Column, Rows, View};
+use crate::filters::reading::extremes;
 use crate::numeric::ln;
 use crate::options::Options;
 
@@ -40,11 +40,11 @@ impl Binning {
             weighted.filter(|(value, _)| !value.is_nan()).collect()
         };
         match self {
-            Self::EqualWidth(bins) => equal_width_cuts(column, data.ids(), bins),
+            Self::EqualWidth(bins) => equal_width_cuts(column, data.rows(), bins),
             Self::LeastEntropy(most) => {
                 // Weka keeps the width of `most` bins, whatever number it has chosen.
-                let mut cuts = equal_width_cuts(column, data.ids(), most);
-                cuts.truncate(least_entropy_bins(&known(), extremes(column, data.ids()), most) - 1);
+                let mut cuts = equal_width_cuts(column, data.rows(), most);
+                cuts.truncate(least_entropy_bins(&known(), extremes(column, data.rows()), most) - 1);
                 cuts
             }
             Self::EqualFrequency(bins) => equal_frequency_cuts(known(), |total| (bins as f64, total / bins as f64)),
@@ -55,7 +55,7 @@ impl Binning {
     }
 }
 
-pub fn equal_width_cuts(column: &Column, rows: &[u32], bins: usize) -> Vec<f64> {
+pub fn equal_width_cuts(column: &Column, rows: &Rows, bins: usize) -> Vec<f64> {
     let (least, greatest) = extremes(column, rows);
     let width = (greatest - least) / bins as f64;
     (1..bins).filter(|_| width > 0.0).map(|bin| least + width * bin as f64).collect()

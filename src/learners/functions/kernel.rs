@@ -22,7 +22,7 @@ pub static POLYNOMIAL: Entry<Kernel> = Entry {
 pub static RADIAL: Entry<Kernel> = Entry {
     class: "weka.classifiers.functions.supportVector.RBFKernel",
     summary: "A Gaussian of the distance.",
-    revision: 2,
+    revision: 3,
     configure: |options| Arc::new(Kernel::Radial { gamma: options.number("-G", 0.01, 0.0.., "gamma") }),
 };
 

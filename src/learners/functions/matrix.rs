@@ -1,20 +1,21 @@
 //! Dense copies of rows, laid out for vector instructions. A missing value becomes 0.
 
 use crate::data::{Column, Rows};
+use crate::filters::reading::at_rows;
 use crate::numeric::simd::{LANES, load, store};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
-/// The values by position. If most rows are wanted, one pass in order brings them into the cache more quickly than
-/// scattered reads would.
+/// The values by position.
 fn values_or_zeros(column: &Column, rows: &Rows) -> Vec<f64> {
-    let known = |value: f64| if value.is_nan() { 0.0 } else { value };
-    if column.is_numeric() && rows.len() > column.row_count() / 4 {
-        let all: Vec<f64> = column.numbers().iter().map(|&value| known(value)).collect();
-        rows.ids().iter().map(|&row| all[row as usize]).collect()
-    } else {
-        rows.ids().iter().map(|&row| known(column.value(row))).collect()
+    let mut values = match column.is_numeric() {
+        true => at_rows(column.numbers(), rows),
+        false => rows.ids().iter().map(|&row| column.value(row)).collect(),
+    };
+    if column.has_missing() {
+        values.iter_mut().for_each(|value| *value = if value.is_nan() { 0.0 } else { *value });
     }
+    values
 }
 
 /// Rows one after another, for schemes that visit a row at a time. Each is padded with zeros to whole vectors.
@@ -27,9 +28,12 @@ impl Matrix {
     pub fn of(rows: &Rows) -> Self {
         let stride = rows.columns().len().max(1).next_multiple_of(LANES);
         let mut values = vec![0.0; rows.len() * stride];
-        for (attribute, column) in rows.columns().iter().enumerate() {
-            let cells = values.chunks_exact_mut(stride).zip(values_or_zeros(column, rows));
-            cells.for_each(|(cells, value)| cells[attribute] = value);
+        // A vector's worth of columns at a time, so that each cache line is written once.
+        for (band, columns) in rows.columns().chunks(LANES).enumerate() {
+            let columns: Vec<Vec<f64>> = columns.iter().map(|column| values_or_zeros(column, rows)).collect();
+            for (position, cells) in values.chunks_exact_mut(stride).enumerate() {
+                cells[band * LANES..].iter_mut().zip(&columns).for_each(|(cell, column)| *cell = column[position]);
+            }
         }
         Self { stride, values }
     }

@@ -5,7 +5,7 @@
 
 use crate::data::{Column, Kind, View};
 use crate::filters::Filtered;
-use crate::filters::scale::extremes;
+use crate::filters::reading::extremes;
 use crate::learner::{Capabilities, Context, Result};
 use crate::numeric::lanes::vectorized;
 use crate::numeric::{Random, exp, first_max, sort, sum, tolerant};
@@ -179,7 +179,7 @@ struct Variable {
 
 impl Variable {
     fn new(column: &Column, data: &View) -> Self {
-        let (least, greatest) = extremes(column, data.ids());
+        let (least, greatest) = extremes(column, data.rows());
         let scaled = |value: f64| match column.kind() {
             Kind::Date => 0.0,
             Kind::Numeric if tolerant::eq(greatest, least) => value * 0.0,

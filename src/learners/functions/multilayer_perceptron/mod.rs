@@ -7,7 +7,7 @@ mod network;
 
 use super::matrix::Matrix;
 use crate::data::{Column, Rows, View};
-use crate::filters::scale::extremes;
+use crate::filters::reading::extremes;
 use crate::filters::{Derived, Filtered, Fit, Transform, nominal_to_binary};
 use crate::learner::{Capabilities, Context, LearnError, Learner, Model, Predictions, Result};
 use crate::learners::rules::zero_r::Prior;
@@ -25,7 +25,7 @@ use std::sync::Arc;
 pub static ENTRY: Entry<dyn Learner> = Entry {
     class: "weka.classifiers.functions.MultilayerPerceptron",
     summary: "A network of sigmoid units, trained by back-propagation.",
-    revision: 2,
+    revision: 3,
     configure: |options| {
         Arc::new(MultilayerPerceptron {
             rate: options.number("-L", 0.3, (Excluded(0.0), Included(1.0)), "learning rate"),
@@ -79,7 +79,7 @@ impl Learner for MultilayerPerceptron {
         let mut random = Random::new(self.seed);
         let Filtered { data, transform } = Filtered::through(&data.labelled().shuffled(&mut random), &filters);
 
-        let class = data.class().is_numeric().then(|| Span::of(data.class(), data.ids()));
+        let class = data.class().is_numeric().then(|| Span::of(data.class(), data.rows()));
         let goal = Goal { class, scales_class: self.scales_class };
         let examples = Examples {
             inputs: Matrix::of(data.rows()),
@@ -169,7 +169,7 @@ struct Span {
 }
 
 impl Span {
-    fn of(column: &Column, rows: &[u32]) -> Self {
+    fn of(column: &Column, rows: &Rows) -> Self {
         let (least, greatest) = extremes(column, rows);
         Self { middle: (greatest + least) / 2.0, radius: (greatest - least) / 2.0 }
     }
@@ -178,7 +178,7 @@ impl Span {
 /// Brings the training values to between -1 and 1. A column without any becomes missing, and so 0.
 fn scaled_inputs(data: &View) -> Transform {
     Transform::replacing(data.columns().iter().map(|column| {
-        let Span { middle, radius } = Span::of(column, data.ids());
+        let Span { middle, radius } = Span::of(column, data.rows());
         let divisor = if radius == 0.0 { 1.0 } else { radius };
         Some(Box::new(move |column: &Arc<Column>| {
             let scaled = (0..column.row_count() as u32).map(|row| (column.value(row) - middle) / divisor);

@@ -9,7 +9,7 @@ use super::descent::{Loss, Schedule, check_finite};
 use super::linear::{Linear, attribute_names};
 use super::matrix::Matrix;
 use crate::data::{Rows, View};
-use crate::filters::{Filtered, Fit, nominal_to_binary, replace_missing, scale};
+use crate::filters::{Filtered, Fit, nominal_to_binary, remove, replace_missing, scale};
 use crate::learner::{Capabilities, Context, Learner, Model, Predictions, Result};
 use crate::numeric::Random;
 use crate::numeric::simd::with_simd;
@@ -22,7 +22,7 @@ use std::sync::Arc;
 pub static ENTRY: Entry<dyn Learner> = Entry {
     class: "weka.classifiers.functions.SGD",
     summary: "A linear model by stochastic gradient descent, for two classes or a number.",
-    revision: 3,
+    revision: 4,
     configure: |options| {
         let epsilon = options.number("-C", 0.001, 0.0.., "epsilon of the losses 3 and 4");
         let losses = [
@@ -60,7 +60,10 @@ impl Learner for Sgd {
         let mut filters: Vec<Fit> = Vec::new();
         filters.extend(self.replaces_missing.then_some(replace_missing::fit as Fit));
         filters.push(nominal_to_binary::supervised);
-        filters.extend(self.normalizes.then_some(scale::normalize as Fit));
+        if self.normalizes {
+            // Normalising would turn a constant column into zeros.
+            filters.extend([remove::useless, scale::normalize] as [Fit; 2]);
+        }
         let Filtered { data, transform } = Filtered::through(&data.labelled(), &filters);
         let data = data.shuffled(&mut Random::new(self.schedule.seed));
 

@@ -12,7 +12,7 @@ use std::sync::Arc;
 pub static ENTRY: Entry<dyn Learner> = Entry {
     class: "weka.classifiers.trees.RandomTree",
     summary: "An unpruned tree that tries a few random attributes at each node.",
-    revision: 1,
+    revision: 2,
     configure: |options| Arc::new(RandomTree::new(options)),
 };
 

@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub static ENTRY: Entry<dyn Learner> = Entry {
     class: "weka.classifiers.trees.REPTree",
     summary: "A decision or regression tree, pruned on held-out rows.",
-    revision: 1,
+    revision: 2,
     configure: |options| Arc::new(RepTree::new(options)),
 };
 

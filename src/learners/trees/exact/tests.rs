@@ -50,6 +50,8 @@ fn screened_and_exhaustive_searches_grow_the_same_tree() {
     for seed in 0..72 {
         let (rows, missing) = ([30, 200, 1200][seed % 3], [0.0, 0.02, 0.2][seed / 3 % 3]);
         let data = random_view(&mut Random::new(seed as i64), rows, missing, seed / 9 % 2 == 1);
+        // Every other set repeats rows, as a bag does.
+        let data = if seed % 2 == 0 { data } else { data.resampled(&mut Random::new(1)) };
         let ordering = [Ordering::ByAttribute, Ordering::Shared { first_tried_wins: seed >= 36 }][seed / 18 % 2];
         let [screened, exhaustive] = [true, false].map(|screens| {
             let ((mut grower, root), mut splits) = (Grower::new(&data, ordering, limits, &context), Vec::new());

@@ -71,12 +71,13 @@ impl SortedInTurn {
 }
 
 impl Densities {
-    pub fn fit(column: &Column, data: &View, classes: &[usize], kernels: bool) -> Self {
+    /// `counted` are the rows of `data` in an order that gives the same sums, with their classes.
+    pub fn fit(column: &Column, data: &View, (counted, classes): (&View, &[usize]), kernels: bool) -> Self {
         let (codes, width) = (column.codes(), data.class_count());
         // A row for each value, with each class's weight there.
         let (mut weights, mut occurs) =
             (vec![0.0; (codes.levels as usize + 1) * width + LANES], vec![false; codes.levels as usize + 1]);
-        for ((&row, class), weight) in data.ids().iter().zip(classes).zip(data.weights()) {
+        for ((&row, class), weight) in counted.ids().iter().zip(classes).zip(counted.weights()) {
             let code = codes.of_row[row as usize] as usize;
             weights[code * width + class] += weight;
             occurs[code] = true;
@@ -102,7 +103,11 @@ impl Densities {
             let mut density = if kernels { Density::kernels(points.clone()) } else { Density::of_sums(sums[class]) };
             if !kernels && density.depends_on_order(points, step) {
                 let order = data.rows().memo().get(|| SortedInTurn::new(data));
-                let own = order.0.iter().map(|&at| at as usize).filter(|&at| classes[at] == class);
+                let own = order
+                    .0
+                    .iter()
+                    .map(|&at| at as usize)
+                    .filter(|&at| data.class().code(data.ids()[at]) == Some(class));
                 let points = own.map(|at| (on_grid(column.value(data.ids()[at]), step), data.weights()[at]));
                 density = Density::normal_in_order(points.filter(|&(value, weight)| !value.is_nan() && weight > 0.0));
             }

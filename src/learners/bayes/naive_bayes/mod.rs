@@ -25,6 +25,8 @@ pub static ENTRY: Entry<dyn Learner> = Entry {
 const TINY: f64 = 1e-75;
 /// Stands for the factors of a missing value.
 const MISSING: f64 = f64::NEG_INFINITY;
+/// More rows than this outgrow the nearest cache.
+const LONG: usize = 10_000;
 
 struct NaiveBayes {
     kernels: bool,
@@ -83,16 +85,19 @@ impl Learner for NaiveBayes {
 
 impl NaiveBayes {
     fn estimate(&self, data: View, context: &Context) -> Result<Bayes> {
-        let classes: Vec<usize> = data.classes().collect();
+        // Whole weights sum alike in any order, and a long column is best read in the order in which it lies.
+        let is_sorted = data.len() > LONG && data.has_whole_weights();
+        let counted = if is_sorted { data.in_table_order() } else { data.clone() };
+        let classes: Vec<usize> = counted.classes().collect();
         let nominal: Vec<&Column> =
             data.columns().iter().filter(|column| column.is_nominal()).map(Arc::as_ref).collect();
-        let mut tables = frequencies::of_each(&nominal, &data, &classes);
+        let mut tables = frequencies::of_each(&nominal, &counted, &classes);
         let mut factors = Vec::new();
         for column in data.columns() {
             context.check()?;
             factors.push(match column.is_nominal() {
                 true => Factor::Frequencies(tables.next().unwrap_or_default()),
-                false => Factor::Densities(Densities::fit(column, &data, &classes, self.kernels)),
+                false => Factor::Densities(Densities::fit(column, &data, (&counted, &classes), self.kernels)),
             });
         }
         let prior = Prior::of(&data).answer().to_vec();
@@ -141,21 +146,18 @@ impl Bayes {
     #[inline(always)]
     fn weigh(&self, attribute: usize, rows: &Rows, answers: &mut Predictions, apply: impl Fn(&mut [f64], &[f64])) {
         let (width, column) = (self.prior.len(), &rows.columns()[attribute]);
-        let answers = rows.ids().iter().zip(answers.rows_mut());
+        // Reading the values first lets many reads wait for memory at once.
+        let known = column.values(rows.ids()).into_iter().zip(answers.rows_mut()).filter(|(value, _)| !value.is_nan());
         match &self.factors[attribute] {
             Factor::Frequencies(table) => {
-                let codes = &column.codes().of_row;
-                for (&row, answer) in answers {
-                    let first = codes[row as usize] as usize * width;
-                    if let Some(factors) = table.get(first..first + width) {
-                        apply(answer, factors);
-                    }
+                for (label, answer) in known {
+                    apply(answer, &table[label as usize * width..][..width]);
                 }
             }
             Factor::Densities(densities) => {
                 let mut remembered = densities.remembering();
-                for (&row, answer) in answers.filter(|(row, _)| !column.is_missing(**row)) {
-                    apply(answer, remembered.at(column.numbers()[row as usize]));
+                for (value, answer) in known {
+                    apply(answer, remembered.at(value));
                 }
             }
         }

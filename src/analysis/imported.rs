@@ -78,7 +78,15 @@ impl Study {
             warnings.push("The positive class is the one that Weka was given: the first, by default.".to_owned());
         }
         let classifiers = schemes.iter().map(|scheme| classifier(scheme, &schemes)).collect();
-        Ok(Self { title, settings, datasets, classifiers, cells, warnings })
+        Ok(Self {
+            title,
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            settings,
+            datasets,
+            classifiers,
+            cells,
+            warnings,
+        })
     }
 }
 

@@ -5,6 +5,8 @@ use crate::data::Dataset;
 
 pub struct Study {
     pub title: String,
+    /// The version of tenfold that the report names.
+    pub version: String,
     pub settings: Settings,
     pub datasets: Vec<DatasetInfo>,
     pub classifiers: Vec<ClassifierInfo>,

@@ -4,6 +4,7 @@ use super::lock::{self, Lock};
 use super::resources::{Resources, Trust, scratch_store};
 use super::session::Session;
 use super::{Error, Result, Status, folder, notify, print};
+use crate::analysis::Study;
 use crate::execute::{Gathered, Log, gather};
 use crate::manifest::Source;
 use crate::options::Registry;
@@ -34,7 +35,10 @@ pub fn run(args: &Args, registry: &Registry) -> Result {
     let folder = &args.results_dir;
     let claimed = Lock::read(folder).map_err(Error::new)?;
     if claimed.tenfold != env!("CARGO_PKG_VERSION") {
-        notify(format!("note: these results are from tenfold {}", claimed.tenfold.escape_debug()));
+        let version = claimed.tenfold.escape_debug();
+        notify(format!(
+            "note: these results are from tenfold {version}. If they differ here, verify them with that version"
+        ));
     }
     let session =
         Session::open(&source(&claimed, folder)?, registry, scratch_store()?, &args.resources, Scope::Everything)?;
@@ -52,6 +56,7 @@ pub fn run(args: &Args, registry: &Registry) -> Result {
         return Ok(session.close(computed));
     }
     let Gathered { study, receipts } = gather(plan, &session.store).map_err(Error::new)?;
+    let study = Study { version: claimed.tenfold.clone(), ..study };
     let files = if sample.is_some() { Vec::new() } else { report::render(&study).files };
     let mut differences = changed_folds(plan, &claimed, &Lock::new(plan, &receipts, &[]), is_chosen);
     differences.extend(files.iter().filter_map(|(name, bytes)| changed_file(folder, name, bytes)));

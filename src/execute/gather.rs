@@ -70,6 +70,7 @@ pub fn gather(plan: &Plan, store: &Store) -> Result<Gathered, String> {
         family: contender.classifier.family.clone(),
     };
     let study = Study {
+        version: env!("CARGO_PKG_VERSION").to_owned(),
         title: plan.title().to_owned(),
         settings: plan.settings.clone(),
         datasets,

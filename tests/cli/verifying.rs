@@ -40,6 +40,18 @@ fn a_folder_verifies_on_another_machine_and_changes_nothing() {
 }
 
 #[test]
+fn a_folder_of_another_version_verifies_where_predictions_are_the_same() {
+    let sandbox = study();
+    sandbox.run("run study.toml --out out").exits(0);
+    let version = env!("CARGO_PKG_VERSION");
+    edit(&sandbox, "out/tenfold.lock", &format!("tenfold = \"{version}\""), "tenfold = \"0.0.7\"");
+    for report in ["out/report.md", "out/report.tex", "out/report.html"] {
+        edit(&sandbox, report, &format!("tenfold {version}"), "tenfold 0.0.7");
+    }
+    sandbox.run("verify out").exits(0).says("these results are from tenfold 0.0.7");
+}
+
+#[test]
 fn a_project_verifies_from_any_working_directory() {
     for files in ["path = 'cancer.arff'", "paths = ['cancer.arff']"] {
         let (author, reviewer) = (study(), Sandbox::new());

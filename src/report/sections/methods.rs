@@ -38,7 +38,7 @@ fn paragraph(analysis: &Analysis) -> String {
             "We compared {} on {} by {protocols}, and analysed the results with tenfold {}.",
             counted(study.classifiers.len(), "classifier"),
             counted(sets, "data set"),
-            env!("CARGO_PKG_VERSION")
+            study.version
         )),
         (!averaged.is_empty()).then(|| format!("We report the mean over folds of {averaged}.")),
         (!pooled.is_empty()).then(|| format!("We computed {pooled} over all of a run's predictions, and averaged over runs.")),

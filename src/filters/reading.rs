@@ -10,11 +10,11 @@ fn are_many(rows: &Rows) -> bool {
 }
 
 /// The values by position. One pass in order brings them into the cache more quickly than scattered reads would.
-pub fn at_rows<T: Copy>(values: &[T], rows: &Rows) -> Vec<T> {
+pub fn at_rows<'a, T: Copy>(values: &'a [T], rows: &'a Rows) -> impl Iterator<Item = T> + 'a {
     if are_many(rows) {
         values.iter().step_by(64 / size_of::<T>()).for_each(|&value| _ = black_box(value));
     }
-    rows.ids().iter().map(|&row| values[row as usize]).collect()
+    rows.ids().iter().map(|&row| values[row as usize])
 }
 
 /// Whether each row of the table is among some rows.

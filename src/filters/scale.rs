@@ -73,7 +73,8 @@ impl Scaling {
             };
             return columns.iter().map(scaling).collect();
         }
-        let numbers: Vec<Vec<f64>> = columns.iter().map(|column| at_rows(column.numbers(), data.rows())).collect();
+        let numbers: Vec<Vec<f64>> =
+            columns.iter().map(|column| at_rows(column.numbers(), data.rows()).collect()).collect();
         let numbers: [&[f64]; SIDE_BY_SIDE] = std::array::from_fn(|at| &numbers[at % columns.len()][..]);
         let values = (0..data.len()).map(|position| numbers.map(|numbers| numbers[position]));
         let scaling = |(mean, deviation): (f64, f64)| {

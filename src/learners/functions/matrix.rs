@@ -8,14 +8,12 @@ use fearless_simd::prelude::*;
 
 /// The values by position.
 fn values_or_zeros(column: &Column, rows: &Rows) -> Vec<f64> {
-    let mut values = match column.is_numeric() {
-        true => at_rows(column.numbers(), rows),
-        false => rows.ids().iter().map(|&row| column.value(row)).collect(),
-    };
-    if column.has_missing() {
-        values.iter_mut().for_each(|value| *value = if value.is_nan() { 0.0 } else { *value });
+    let known = |value: f64| if value.is_nan() { 0.0 } else { value };
+    if column.is_numeric() {
+        at_rows(column.numbers(), rows).map(known).collect()
+    } else {
+        rows.ids().iter().map(|&row| known(column.value(row))).collect()
     }
-    values
 }
 
 /// Rows one after another, for schemes that visit a row at a time. Each is padded with zeros to whole vectors.
@@ -153,7 +151,6 @@ impl Panel {
 }
 
 /// A row without its zeros, which add nothing to a dot product.
-#[derive(Clone)]
 pub struct Sparse {
     terms: Box<[(usize, f64)]>,
     pub squares: f64,

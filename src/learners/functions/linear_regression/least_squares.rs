@@ -49,7 +49,7 @@ impl LeastSquares {
             return Err(LearnError::Failed(format!("a regression can have at most {MAX_COLUMNS} numeric columns")));
         }
         let sources = attributes.iter().map(|&attribute| &data.columns()[attribute]).chain([data.class()]);
-        let columns: Vec<Vec<f64>> = sources.map(|column| at_rows(column.numbers(), data.rows())).collect();
+        let columns: Vec<Vec<f64>> = sources.map(|column| at_rows(column.numbers(), data.rows()).collect()).collect();
         let (means, deviations): (Vec<f64>, Vec<f64>) =
             columns.chunks(LANES).flat_map(|group| moments(group, data.weights())).unzip();
 

@@ -4,21 +4,20 @@
 
 mod free_rows;
 mod gram;
+mod output;
 mod row_set;
 mod solver;
 
 use super::coupling::{Contest, couple, pairs};
 use super::kernel::Kernel;
-use super::linear::{Linear, attribute_names};
-use super::matrix::{BLOCK, Lanes, Panel, Sparse, dots, squares};
+use super::linear::attribute_names;
+use super::matrix::{Panel, Sparse};
 use crate::data::{Column, Rows, Table, View};
 use crate::filters::{Filtered, Fit, Transform, nominal_to_binary, positions_by_class, replace_missing, scale};
 use crate::learner::{Capabilities, Context, Learner, Model, Predictions, Result, Scheme};
-use crate::numeric::lanes::add_scaled;
-use crate::numeric::simd::with_simd;
 use crate::numeric::{Random, normalize};
 use crate::options::{Between, Entry};
-use fearless_simd::Simd;
+use output::{Basis, Output};
 use solver::Settings;
 use std::sync::Arc;
 
@@ -71,28 +70,36 @@ impl Learner for Smo {
             (!positions.is_empty()).then_some((classes, positions))
         };
         let contests: Vec<_> = pairs(data.class_count()).filter_map(draw).collect();
-        let vectors = Panel::of(data.rows()).rows();
-        let machines = context.map(contests.len(), |at| {
-            let (classes, positions) = &contests[at];
-            let vectors: Vec<&Sparse> = positions.iter().map(|&position| &vectors[position as usize]).collect();
-            self.machine(*classes, &data.select(positions), &vectors, context)
-        })?;
-        let model = Machines { machines, names: attribute_names(data.columns()), class: data.class().clone() };
+        let mut basis = Basis { kernel: self.settings.kernel, vectors: Panel::of(data.rows()).rows() };
+        let machines = context.map(contests.len(), |at| self.machine(&contests[at], &data, &basis, context))?;
+        if basis.kernel == Kernel::LINEAR {
+            basis.vectors = Vec::new();
+        }
+        let model = Machines { machines, basis, names: attribute_names(data.columns()), class: data.class().clone() };
         Ok(transform.before(Arc::new(model)))
     }
 }
 
 impl Smo {
-    fn machine(&self, classes: [usize; 2], data: &View, vectors: &[&Sparse], context: &Context) -> Result<Machine> {
+    /// `contest` has two classes, and the positions of their rows.
+    fn machine(
+        &self,
+        contest: &([usize; 2], Vec<u32>),
+        data: &View,
+        basis: &Basis,
+        context: &Context,
+    ) -> Result<Machine> {
+        let (classes, positions) = (contest.0, &contest.1);
+        let data = data.select(positions);
+        let vectors: Vec<&Sparse> = positions.iter().map(|&position| &basis.vectors[position as usize]).collect();
         let is_second: Vec<bool> = data.classes().map(|class| class == classes[1]).collect();
-        let output = solver::solve(self.settings, data, vectors, &is_second, context)?;
+        let mut output = solver::solve(self.settings, &data, &vectors, &is_second, context)?;
+        output.renumber(positions);
         let calibrate = |calibrator: &Scheme| {
             let codes = is_second.iter().map(|&is_second| u32::from(is_second)).collect();
             let class = Column::nominal("class", classes.map(|class| data.class().labels()[class].clone()), codes);
-            calibrator.train(
-                &View::new(as_rows(output.values(&Panel::of(data.rows()), context)?), Arc::new(class), data.weights()),
-                context,
-            )
+            let outputs = basis.values(&[&output], &Panel::of(data.rows()), context)?.concat();
+            calibrator.train(&View::new(as_rows(outputs), Arc::new(class), data.weights()), context)
         };
         let calibration = self.calibrator.as_ref().map(calibrate).transpose()?;
         Ok(Machine { classes, weight: data.total_weight(), output, calibration })
@@ -111,47 +118,12 @@ struct Machine {
     calibration: Option<Arc<dyn Model>>,
 }
 
-/// Positive for the second class of a pair.
-enum Output {
-    Linear(Linear),
-    /// `support` has the support vectors, each with its signed multiplier.
-    Expansion {
-        kernel: Kernel,
-        support: Vec<(f64, Sparse)>,
-        threshold: f64,
-    },
-}
-
-impl Output {
-    fn values(&self, panel: &Panel, context: &Context) -> Result<Vec<f64>> {
-        let blocks = context
-            .map(panel.block_count(), |block| Ok(with_simd!(simd => self.of_block(simd, panel.block(block)))))?;
-        Ok(blocks.as_flattened()[..panel.len()].to_vec())
-    }
-
-    #[inline(always)]
-    fn of_block<S: Simd>(&self, simd: S, block: &[Lanes]) -> Lanes {
-        match self {
-            Self::Linear(linear) => dots(simd, block, linear.terms.iter().copied()).map(|sum| sum + linear.intercept),
-            Self::Expansion { kernel, support, threshold } => {
-                let (squares, mut sums) = (squares(block), [0.0; BLOCK]);
-                for (multiplier, vector) in support {
-                    let dots = dots(simd, block, vector.terms());
-                    add_scaled(&mut sums, *multiplier, &kernel.apply(simd, dots, [&squares, &[vector.squares; BLOCK]]));
-                }
-                sums.map(|sum| sum - threshold)
-            }
-        }
-    }
-}
-
 impl Machine {
     /// For each row, the probabilities of the two classes: 0 and 1 unless calibrated.
-    fn predict(&self, panel: &Panel, context: &Context) -> Result<Predictions> {
-        let outputs = self.output.values(panel, context)?;
+    fn predict(&self, outputs: &[f64], context: &Context) -> Result<Predictions> {
         let vote = |&output: &f64| [1.0 - f64::from(output > 0.0), f64::from(output > 0.0)];
         match &self.calibration {
-            Some(calibration) => calibration.predict(&as_rows(outputs), context),
+            Some(calibration) => calibration.predict(&as_rows(outputs.to_vec()), context),
             None => Ok(Predictions::new(2, outputs.iter().flat_map(vote).collect())),
         }
     }
@@ -159,14 +131,16 @@ impl Machine {
 
 struct Machines {
     machines: Vec<Machine>,
+    basis: Basis,
     names: Vec<String>,
     class: Arc<Column>,
 }
 
 impl Model for Machines {
     fn predict(&self, rows: &Rows, context: &Context) -> Result<Predictions> {
-        let panel = Panel::of(rows);
-        let answers = context.map(self.machines.len(), |at| self.machines[at].predict(&panel, context))?;
+        let outputs: Vec<&Output> = self.machines.iter().map(|machine| &machine.output).collect();
+        let outputs = self.basis.values(&outputs, &Panel::of(rows), context)?;
+        let answers = context.map(self.machines.len(), |at| self.machines[at].predict(&outputs[at], context))?;
         let mut predictions = Predictions::zeros(rows.len(), self.class.labels().len());
         let couples = predictions.width() > 2 && self.machines.iter().any(|machine| machine.calibration.is_some());
         for (position, probabilities) in predictions.rows_mut().enumerate() {

@@ -1,9 +1,9 @@
 //! Modification 1 of Keerthi, Shevade, Bhattacharyya and Murthy, "Improvements to Platt's SMO algorithm for SVM
 //! classifier design", 2001. It stops near the optimum, at a point that depends on its path, so the path is Weka's.
 
-use super::Output;
 use super::free_rows::FreeRows;
 use super::gram::Gram;
+use super::output::Output;
 use super::row_set::RowSet;
 use crate::data::View;
 use crate::learner::{Context, LearnError, Result};
@@ -288,9 +288,8 @@ impl<S: Simd> Solver<'_, S> {
         match self.sum {
             Sum::Weights(weights) => Output::Linear(Linear::dense(weights, -threshold)),
             Sum::Support { by_age, factors, .. } => {
-                let vectors = by_age.iter().map(|&row| self.vectors[row as usize].clone());
-                let support = factors.into_iter().zip(vectors).rev().collect();
-                Output::Expansion { kernel: self.settings.kernel, support, threshold }
+                let support = by_age.into_iter().map(|row| row as usize).zip(factors).rev().collect();
+                Output::Expansion { support, threshold }
             }
         }
     }

@@ -10,6 +10,8 @@ use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 use std::ops::Range;
 
+/// With more labels than this, a bin for each does not pay.
+const MOST_LABELS: u32 = 48;
 /// The most vectors of bins in one pass.
 const TOGETHER: usize = 4;
 
@@ -26,7 +28,7 @@ impl LabelBins {
         let mut count = 0;
         for column in table.columns() {
             let codes =
-                if column.is_nominal() && column.codes().levels <= 48 { 0..column.codes().levels + 1 } else { 0..0 };
+                if column.is_nominal() && column.codes().levels <= MOST_LABELS { 0..column.codes().levels + 1 } else { 0..0 };
             let codes: Vec<u32> = codes.filter(|&code| !column.groups().get(code as usize).is_empty()).collect();
             // An attribute that lies within one vector needs a pass over only that.
             if count % LANES + codes.len() > codes.len().next_multiple_of(LANES) {

@@ -98,6 +98,24 @@ impl Rows {
         all[attribute].get_or_init(|| self.columns()[attribute].values(self.ids()))
     }
 
+    /// Whether these are so much of the table that a pass over all of it, in order, beats scattered reads.
+    pub(crate) fn are_many(&self) -> bool {
+        self.len() > self.table().row_count() / 4
+    }
+
+    /// Brings a list that goes by table row into the cache, ahead of reads at these rows.
+    pub(crate) fn prefetch<T: Copy>(&self, by_row: &[T]) {
+        if self.are_many() {
+            by_row.iter().step_by(64 / size_of::<T>()).for_each(|&value| _ = std::hint::black_box(value));
+        }
+    }
+
+    /// The entries of a list that goes by table row, by position.
+    pub(crate) fn read<'a, T: Copy>(&'a self, by_row: &'a [T]) -> impl Iterator<Item = T> + 'a {
+        self.prefetch(by_row);
+        self.ids().iter().map(|&row| by_row[row as usize])
+    }
+
     /// What depends on these rows but on no class or weight, such as sorted orders. Boosting rounds share it.
     pub(crate) fn memo(&self) -> &Memo {
         &self.shared.memo

@@ -5,10 +5,10 @@
 
 mod class_balancer;
 pub mod discretize;
+pub mod extremes;
 mod multi_filter;
 pub mod nominal_to_binary;
 mod range;
-pub mod reading;
 pub mod remove;
 pub mod replace_missing;
 mod resample;

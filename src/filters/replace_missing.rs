@@ -1,6 +1,5 @@
 //! ReplaceMissingValues: the training mean or mode stands in for a missing value.
 
-use super::reading::at_rows;
 use super::transform::map_numbers;
 use super::{Derived, Filter, Filtered, Transform};
 use crate::data::{Column, Kind, View};
@@ -47,7 +46,7 @@ fn substitute(column: &Column, data: &View, total_weight: f64) -> f64 {
     if column.is_nominal() {
         let codes = column.codes();
         let mut weights = vec![0.0; codes.levels as usize + 1];
-        for (code, &weight) in at_rows(&codes.of_row, data.rows()).zip(data.weights()) {
+        for (code, &weight) in data.rows().read(&codes.of_row).zip(data.weights()) {
             weights[code as usize] += weight;
             remaining -= weight * f64::from(code > 0);
         }
@@ -55,7 +54,7 @@ fn substitute(column: &Column, data: &View, total_weight: f64) -> f64 {
         return first_max(&weights[..codes.levels.max(1) as usize]) as f64;
     }
     let mut sum = 0.0;
-    for (number, &weight) in at_rows(column.numbers(), data.rows()).zip(data.weights()) {
+    for (number, &weight) in data.rows().read(column.numbers()).zip(data.weights()) {
         remaining -= select_unpredictable(number.is_nan(), weight, 0.0);
         sum += select_unpredictable(number.is_nan(), 0.0, weight * number);
     }

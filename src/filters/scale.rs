@@ -1,6 +1,6 @@
 //! Normalize, Standardize and Center: each numeric attribute is shifted and scaled.
 
-use super::reading::{at_rows, extremes};
+use super::extremes::extremes;
 use super::transform::map_numbers;
 use super::{Derived, Filter, Filtered, Transform};
 use crate::data::{Column, View};
@@ -74,7 +74,7 @@ impl Scaling {
             return columns.iter().map(scaling).collect();
         }
         let numbers: Vec<Vec<f64>> =
-            columns.iter().map(|column| at_rows(column.numbers(), data.rows()).collect()).collect();
+            columns.iter().map(|column| data.rows().read(column.numbers()).collect()).collect();
         let numbers: [&[f64]; SIDE_BY_SIDE] = std::array::from_fn(|at| &numbers[at % columns.len()][..]);
         let values = (0..data.len()).map(|position| numbers.map(|numbers| numbers[position]));
         let scaling = |(mean, deviation): (f64, f64)| {

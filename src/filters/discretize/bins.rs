@@ -2,7 +2,7 @@
 
 use super::bin_of;
 use crate::data::{Column, Rows, View};
-use crate::filters::reading::extremes;
+use crate::filters::extremes::extremes;
 use crate::numeric::ln;
 use crate::options::Options;
 

@@ -1,7 +1,6 @@
 //! Dense copies of rows, laid out for vector instructions. A missing value becomes 0.
 
 use crate::data::{Column, Rows};
-use crate::filters::reading::at_rows;
 use crate::numeric::simd::{LANES, load, store};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
@@ -10,7 +9,7 @@ use fearless_simd::prelude::*;
 fn values_or_zeros(column: &Column, rows: &Rows) -> Vec<f64> {
     let known = |value: f64| if value.is_nan() { 0.0 } else { value };
     if column.is_numeric() {
-        at_rows(column.numbers(), rows).map(known).collect()
+        rows.read(column.numbers()).map(known).collect()
     } else {
         rows.ids().iter().map(|&row| known(column.value(row))).collect()
     }

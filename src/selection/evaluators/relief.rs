@@ -5,7 +5,7 @@
 
 use crate::data::{Column, Kind, View};
 use crate::filters::Filtered;
-use crate::filters::reading::extremes;
+use crate::filters::extremes::extremes;
 use crate::learner::{Capabilities, Context, Result};
 use crate::numeric::lanes::vectorized;
 use crate::numeric::{Random, exp, first_max, sort, sum, tolerant};

@@ -4,7 +4,6 @@
 //! routines behind Weka.
 
 use crate::data::View;
-use crate::filters::reading::at_rows;
 use crate::learner::{Context, LearnError, Result};
 use crate::learners::functions::linear::Linear;
 use crate::numeric::RunningVariance;
@@ -49,7 +48,7 @@ impl LeastSquares {
             return Err(LearnError::Failed(format!("a regression can have at most {MAX_COLUMNS} numeric columns")));
         }
         let sources = attributes.iter().map(|&attribute| &data.columns()[attribute]).chain([data.class()]);
-        let columns: Vec<Vec<f64>> = sources.map(|column| at_rows(column.numbers(), data.rows()).collect()).collect();
+        let columns: Vec<Vec<f64>> = sources.map(|column| data.rows().read(column.numbers()).collect()).collect();
         let (means, deviations): (Vec<f64>, Vec<f64>) =
             columns.chunks(LANES).flat_map(|group| moments(group, data.weights())).unzip();
 

@@ -7,7 +7,7 @@ mod network;
 
 use super::matrix::Matrix;
 use crate::data::{Column, Rows, View};
-use crate::filters::reading::extremes;
+use crate::filters::extremes::extremes;
 use crate::filters::{Derived, Filtered, Fit, Transform, nominal_to_binary};
 use crate::learner::{Capabilities, Context, LearnError, Learner, Model, Predictions, Result};
 use crate::learners::rules::zero_r::Prior;

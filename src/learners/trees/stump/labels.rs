@@ -27,8 +27,11 @@ impl LabelBins {
         let (mut bins, mut places) = (Bins::new(table.row_count()), Vec::new());
         let mut count = 0;
         for column in table.columns() {
-            let codes =
-                if column.is_nominal() && column.codes().levels <= MOST_LABELS { 0..column.codes().levels + 1 } else { 0..0 };
+            let codes = if column.is_nominal() && column.codes().levels <= MOST_LABELS {
+                0..column.codes().levels + 1
+            } else {
+                0..0
+            };
             let codes: Vec<u32> = codes.filter(|&code| !column.groups().get(code as usize).is_empty()).collect();
             // An attribute that lies within one vector needs a pass over only that.
             if count % LANES + codes.len() > codes.len().next_multiple_of(LANES) {

@@ -91,6 +91,7 @@ impl Orders {
     pub fn sorted(&self, rows: &Rows, attribute: usize) -> &[u32] {
         self.attributes[attribute].sorted.get_or_init(|| {
             let mut positions = self.before(rows, attribute).to_vec();
+            rows.prefetch(&rows.columns()[attribute].codes().of_row);
             sort::unstable_by_code(&mut positions, code_at(rows, attribute));
             positions
         })

@@ -1,21 +1,8 @@
-//! Reading a column at a fold's rows. They are shuffled, so on large data the cache sets the pace.
+//! The range of a column at a fold's rows.
 
 use crate::data::{Column, Rows};
 use crate::numeric::lanes::vectorized;
-use std::hint::{black_box, select_unpredictable};
-
-/// With a smaller share of the table's rows, a pass over all of them does not pay.
-fn are_many(rows: &Rows) -> bool {
-    rows.len() > rows.table().row_count() / 4
-}
-
-/// The values by position. One pass in order brings them into the cache more quickly than scattered reads would.
-pub fn at_rows<'a, T: Copy>(values: &'a [T], rows: &'a Rows) -> impl Iterator<Item = T> + 'a {
-    if are_many(rows) {
-        values.iter().step_by(64 / size_of::<T>()).for_each(|&value| _ = black_box(value));
-    }
-    rows.ids().iter().map(|&row| values[row as usize])
-}
+use std::hint::select_unpredictable;
 
 /// Whether each row of the table is among some rows.
 struct Members(Vec<bool>);
@@ -24,7 +11,7 @@ struct Members(Vec<bool>);
 pub fn extremes(column: &Column, rows: &Rows) -> (f64, f64) {
     const NONE: (f64, f64) = (f64::INFINITY, f64::NEG_INFINITY);
     const WIDTH: usize = 32;
-    if !(column.is_numeric() && are_many(rows)) {
+    if !(column.is_numeric() && rows.are_many()) {
         return rows.ids().iter().map(|&row| column.value(row)).fold(NONE, |span, value| joined(span, (value, value)));
     }
     let members = rows.memo().get(|| {

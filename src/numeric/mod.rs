@@ -1,7 +1,7 @@
 //! The arithmetic that Weka's results depend on: its generator, comparisons, sorts and sums.
 //!
 //! Every such quirk lives here. Results must be the same bits on any CPU, so use [`ln`], [`exp`] and [`pow`]
-//! in place of the platform's, and outside a screen that is confirmed exactly use [`simd::fused`], never `mul_add`.
+//! in place of the platform's, and never `mul_add` outside a screen that is confirmed exactly.
 
 pub mod bits;
 pub mod cephes;

@@ -109,12 +109,6 @@ pub fn sum<S: Simd>(vector: f64x8<S>) -> f64 {
     pair[0] + pair[1]
 }
 
-/// a·b + c with one rounding. CPUs that lack the instruction get the same bits, slowly.
-#[inline(always)]
-pub fn fused<S: Simd>(a: f64x8<S>, b: impl SimdInto<f64x8<S>, S>, c: impl SimdInto<f64x8<S>, S>) -> f64x8<S> {
-    a.mul_add_precise(b, c)
-}
-
 /// x·ln x to within 2e-12·x, and 0 below `floor`, which must be positive.
 #[inline(always)]
 pub fn x_ln_x<S: Simd>(x: f64x8<S>, floor: f64) -> f64x8<S> {
@@ -124,13 +118,10 @@ pub fn x_ln_x<S: Simd>(x: f64x8<S>, floor: f64) -> f64x8<S> {
     let mantissa = f64x8::from_bits((bits & (u64::MAX >> 12)) | 1.0_f64.to_bits());
     // ln m = ln √2 + 2 atanh s, by a minimax polynomial.
     let s = (mantissa - SQRT_2) / (mantissa + SQRT_2);
-    let (t, mut series) = (s * s, f64x8::splat(x.token(), 0.237_624_989_873_659_3));
-    for coefficient in
-        [0.285_253_784_013_582_7, 0.400_005_980_252_004_35, 0.666_666_635_051_655_1, 2.000_000_000_046_752_4]
-    {
-        series = fused(series, t, coefficient);
-    }
-    let ln = fused(s, series, fused(exponent, LN_2, (0.5 - 2048.0 - 1023.0) * LN_2));
+    let t = s * s;
+    let high = (t * 0.237_624_989_873_659_3 + 0.285_253_784_013_582_7) * t + 0.400_005_980_252_004_35;
+    let series = (t * 0.666_666_635_051_655_1 + 2.000_000_000_046_752_4) + (t * t) * high;
+    let ln = s * series + (exponent + (0.5 - 2048.0 - 1023.0)) * LN_2;
     x.simd_ge(floor).select(x * ln, f64x8::splat(x.token(), 0.0))
 }
 

@@ -23,11 +23,7 @@ pub struct Bundles {
 }
 
 impl Bundles {
-    pub fn of(table: &Table) -> Arc<Self> {
-        table.memo().get(|| Self::new(table))
-    }
-
-    fn new(table: &Table) -> Self {
+    pub fn new(table: &Table) -> Self {
         let (columns, rows) = (table.columns(), table.row_count());
         let (most, mut drafts) = (rows / ROWS_PER_COMBINATION, Vec::<Draft>::new());
         for (attribute, column) in columns.iter().enumerate() {

@@ -54,12 +54,21 @@ struct SharedRows {
     table: Arc<Table>,
     ids: Vec<u32>,
     values: OnceLock<Vec<OnceLock<Vec<f64>>>>,
+    members: OnceLock<Vec<bool>>,
     memo: Memo,
 }
 
 impl Rows {
     pub(crate) fn new(table: Arc<Table>, ids: Vec<u32>) -> Self {
-        Self { shared: Arc::new(SharedRows { table, ids, values: OnceLock::new(), memo: Memo::default() }) }
+        Self {
+            shared: Arc::new(SharedRows {
+                table,
+                ids,
+                values: OnceLock::new(),
+                members: OnceLock::new(),
+                memo: Memo::default(),
+            }),
+        }
     }
 
     /// Every row of a table, in order.
@@ -96,6 +105,15 @@ impl Rows {
     pub fn values(&self, attribute: usize) -> &[f64] {
         let all = self.shared.values.get_or_init(|| vec![OnceLock::new(); self.columns().len()]);
         all[attribute].get_or_init(|| self.columns()[attribute].values(self.ids()))
+    }
+
+    /// By row of the table, whether it is among these.
+    pub(crate) fn members(&self) -> &[bool] {
+        self.shared.members.get_or_init(|| {
+            let mut members = vec![false; self.table().row_count()];
+            self.ids().iter().for_each(|&row| members[row as usize] = true);
+            members
+        })
     }
 
     /// Whether these are so much of the table that a pass over all of it, in order, beats scattered reads.

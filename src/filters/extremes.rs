@@ -4,9 +4,6 @@ use crate::data::{Column, Rows};
 use crate::numeric::lanes::vectorized;
 use std::hint::select_unpredictable;
 
-/// Whether each row of the table is among some rows.
-struct Members(Vec<bool>);
-
 /// The least and greatest known value; infinite, and the wrong way round, if there is none.
 pub fn extremes(column: &Column, rows: &Rows) -> (f64, f64) {
     const NONE: (f64, f64) = (f64::INFINITY, f64::NEG_INFINITY);
@@ -14,16 +11,12 @@ pub fn extremes(column: &Column, rows: &Rows) -> (f64, f64) {
     if !(column.is_numeric() && rows.are_many()) {
         return rows.ids().iter().map(|&row| column.value(row)).fold(NONE, |span, value| joined(span, (value, value)));
     }
-    let members = rows.memo().get(|| {
-        let mut members = vec![false; column.row_count()];
-        rows.ids().iter().for_each(|&row| members[row as usize] = true);
-        Members(members)
-    });
+    let members = rows.members();
     let (mut least, mut greatest) = ([NONE.0; WIDTH], [NONE.1; WIDTH]);
     vectorized(
         #[inline(always)]
         || {
-            for (numbers, members) in column.numbers().chunks(WIDTH).zip(members.0.chunks(WIDTH)) {
+            for (numbers, members) in column.numbers().chunks(WIDTH).zip(members.chunks(WIDTH)) {
                 for ((least, greatest), (&number, &is_member)) in
                     least.iter_mut().zip(&mut greatest).zip(numbers.iter().zip(members))
                 {

@@ -100,10 +100,8 @@ impl Bits {
     #[inline(always)]
     pub fn for_each_difference(&self, other: &Self, mut visit: impl FnMut(usize)) {
         for (at, (a, b)) in self.words.iter().zip(&other.words).enumerate() {
-            let mut word = a ^ b;
-            while word != 0 {
-                visit(at * 64 + word.trailing_zeros() as usize);
-                word &= word - 1;
+            for bit in ones(a ^ b) {
+                visit(at * 64 + bit);
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Sums of vectors whose bits are the same at any vector width.
 
-use super::simd::{LANES, load, with_simd};
+use super::simd::{self, LANES, load, with_simd};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 use std::f64::consts::SQRT_2;
@@ -28,12 +28,7 @@ pub fn dot<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
     for (a, b) in a.iter().zip(b) {
         sums += load(simd, a, 0) * load(simd, b, 0);
     }
-    a_rest.iter().zip(b_rest).fold(total(sums.to_array()), |sum, (a, b)| sum + a * b)
-}
-
-#[inline(always)]
-pub fn total([a, b, c, d, e, f, g, h]: [f64; LANES]) -> f64 {
-    ((a + e) + (c + g)) + ((b + f) + (d + h))
+    a_rest.iter().zip(b_rest).fold(simd::sum(sums), |sum, (a, b)| sum + a * b)
 }
 
 /// ln x to within a few units in the last place, for positive normal x.

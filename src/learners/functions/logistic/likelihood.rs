@@ -5,7 +5,7 @@ use crate::data::View;
 use crate::learner::{Context, Result};
 use crate::learners::functions::matrix::{BLOCK, Lanes, Panel, dense, dots, in_blocks};
 use crate::numeric::lanes::{self, add_scaled};
-use crate::numeric::simd::{LANES, exp, load, store, with_simd};
+use crate::numeric::simd::{self, LANES, exp, load, store, with_simd};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 use std::ops::Range;
@@ -69,7 +69,16 @@ impl Likelihood {
                 }
             }
         }
-        (lanes::total(loss.to_array()), gradient.into_iter().map(|slope| lanes::total(slope.to_array())).collect())
+        (
+            simd::sum(loss),
+            gradient
+                .into_iter()
+                .map(
+                    #[inline(always)]
+                    |slope| simd::sum(slope),
+                )
+                .collect(),
+        )
     }
 }
 

@@ -3,8 +3,8 @@
 
 use super::batch::{Batch, Course, Plane, SIZE};
 use crate::numeric::bits::retained;
-use crate::numeric::lanes::{dot, total};
-use crate::numeric::simd::{LANES, load};
+use crate::numeric::lanes::dot;
+use crate::numeric::simd::{self, LANES, load};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
@@ -99,7 +99,7 @@ impl<'a> Screen<'a> {
             let start = distance(simd, &plane, &self.anchor);
             let reach = start + slip * (size + start) + 1e-9 * plane.intercept.abs();
             let steps = batch.descend(simd, self.course, &mut plane);
-            let reach = reach + total((steps.abs() * load(simd, lengths, 0)).to_array());
+            let reach = reach + simd::sum(steps.abs() * load(simd, lengths, 0));
             self.farthest = if reach <= self.farthest { self.farthest } else { reach.min(f64::INFINITY) };
             if self.farthest > self.radius {
                 return None;
@@ -116,5 +116,5 @@ fn distance<S: Simd>(simd: S, a: &Plane, b: &Plane) -> f64 {
         let apart = load(simd, a, 0) - load(simd, b, 0);
         squares += apart * apart;
     }
-    (total(squares.to_array()) + (a.intercept - b.intercept) * (a.intercept - b.intercept)).sqrt()
+    (simd::sum(squares) + (a.intercept - b.intercept) * (a.intercept - b.intercept)).sqrt()
 }

@@ -4,6 +4,7 @@
 use super::gram::Gram;
 use super::row_set::RowSet;
 use crate::learners::functions::matrix::Sparse;
+use crate::numeric::bits;
 use crate::numeric::simd::{LANES, load, store};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
@@ -161,11 +162,9 @@ impl<'a> FreeRows<'a> {
                     *matches |= load(simd, errors, 0).simd_eq(extreme).to_bitmask() << (at * LANES);
                 }
             }
-            for (newest, mut matches) in newest.iter_mut().zip(matches) {
-                while matches != 0 {
-                    let slot = 64 * word + matches.trailing_zeros() as usize;
+            for (newest, matches) in newest.iter_mut().zip(matches) {
+                for slot in bits::ones(matches).map(|bit| 64 * word + bit) {
                     *newest = (*newest).max((self.arrivals[slot], slot));
-                    matches &= matches - 1;
                 }
             }
         }

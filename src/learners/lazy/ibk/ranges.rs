@@ -17,16 +17,11 @@ impl Ranges {
     pub fn of(rows: &Rows, attributes: &[usize]) -> Self {
         let (table, columns) = (rows.table(), rows.columns());
         // A fold nearly always has one of the table's outermost rows, and then need not be read.
-        let mut is_present = Vec::new();
-        if attributes.iter().any(|&attribute| columns[attribute].is_numeric()) {
-            is_present.resize(table.row_count(), false);
-            rows.ids().iter().for_each(|&row| is_present[row as usize] = true);
-        }
         let outermost = table.memo().get(|| Outermost::of(table));
         let extremes = attributes.iter().map(|&attribute| {
             let numbers = columns[attribute].numbers();
             let least =
-                |sign: f64, lowest: &[(f64, u32)]| match lowest.iter().find(|(_, row)| is_present[*row as usize]) {
+                |sign: f64, lowest: &[(f64, u32)]| match lowest.iter().find(|(_, row)| rows.members()[*row as usize]) {
                     Some(&(number, _)) => number,
                     None if lowest.len() < KEPT => f64::INFINITY,
                     None => rows.ids().iter().fold(f64::INFINITY, |low, &row| low.min(sign * numbers[row as usize])),

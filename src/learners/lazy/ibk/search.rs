@@ -5,6 +5,7 @@
 use super::index::{FAN, Index, LEAF, PARTS, STRIDE, Sides, Strip};
 use super::probe::{Gap, Probe};
 use super::sieve::GROUP;
+use crate::numeric::bits;
 use crate::numeric::simd::with_simd;
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
@@ -97,13 +98,13 @@ impl<S: Simd, V: Visitor, const SQUARED: bool> Team<'_, S, V, SQUARED> {
     }
 
     #[inline(always)]
-    fn stop(&self, level: usize, node: usize, mut members: u64) -> Stop {
+    fn stop(&self, level: usize, node: usize, members: u64) -> Stop {
         let (index, infinity) = (self.index, f32x16::splat(self.simd, f32::INFINITY));
         let sides = &index.boxes[level][node * index.axes.len()..][..index.axes.len()];
         let children = index.points.len().div_ceil(LEAF * FAN.pow(level as u32)) - node * FAN;
         let (lanes, mut nearest) = (f32x16::from_fn(self.simd, |lane| lane as f32), infinity);
         let mut by_child = [[f32::INFINITY; TEAM]; FAN];
-        while let Some(member) = take_first(&mut members) {
+        for member in bits::ones(members) {
             let (probe, bounds) = (&self.probes[member], self.box_bounds(sides, &self.probes[member]));
             let home = if level == 0 && probe.home / FAN == node { (probe.home % FAN) as f32 } else { -1.0 };
             let is_open = lanes.simd_lt(children as f32) & !lanes.simd_eq(home) & bounds.simd_le(self.limits[member]);
@@ -129,11 +130,11 @@ impl<S: Simd, V: Visitor, const SQUARED: bool> Team<'_, S, V, SQUARED> {
 
     /// The members that the sieve cannot keep out of a leaf.
     #[inline(always)]
-    fn sift(&self, leaf: usize, mut members: u64) -> u64 {
-        let (sieve, mut kept) = (self.index.sieve(), 0);
-        while let Some(first) = take_first(&mut members) {
+    fn sift(&self, leaf: usize, members: u64) -> u64 {
+        let (sieve, mut members, mut kept) = (self.index.sieve(), bits::ones(members), 0);
+        while let Some(first) = members.next() {
             let mut group = [first; GROUP];
-            group[1..].iter_mut().for_each(|member| *member = take_first(&mut members).unwrap_or(first));
+            group[1..].iter_mut().for_each(|member| *member = members.next().unwrap_or(first));
             let nearest = sieve.nearest(self.simd, leaf, group.map(|member| &self.probes[member].rounded));
             for (member, nearest) in group.into_iter().zip(nearest) {
                 kept |= u64::from(nearest <= sieve.limit(self.limits[member])) << member;
@@ -144,9 +145,10 @@ impl<S: Simd, V: Visitor, const SQUARED: bool> Team<'_, S, V, SQUARED> {
 
     /// Two members at a time halve the loads, and give enough separate sums to keep the multipliers busy.
     #[inline(always)]
-    fn scan_in_pairs(&mut self, leaf: usize, mut members: u64) {
-        while let Some(first) = take_first(&mut members) {
-            match take_first(&mut members) {
+    fn scan_in_pairs(&mut self, leaf: usize, members: u64) {
+        let mut members = bits::ones(members);
+        while let Some(first) = members.next() {
+            match members.next() {
                 Some(second) => self.scan(leaf, [first, second]),
                 None => self.scan(leaf, [first]),
             }
@@ -223,7 +225,7 @@ impl<S: Simd, V: Visitor, const SQUARED: bool> Team<'_, S, V, SQUARED> {
                 lanes |= is_least.to_bitmask() << (part * FAN);
                 *bounds = is_least.select(f32x16::splat(self.simd, f32::INFINITY), *bounds);
             }
-            while let Some(&point) = take_first(&mut lanes).and_then(|lane| points.get(lane)) {
+            for &point in bits::ones(lanes).map_while(|lane| points.get(lane)) {
                 self.limits[member] = self.visitors[member].visit(point, bound).min(f32::MAX);
             }
         }
@@ -246,12 +248,4 @@ impl<S: Simd, V: Visitor, const SQUARED: bool> Team<'_, S, V, SQUARED> {
 #[inline(always)]
 fn least<S: Simd>(sums: &[f32x16<S>; PARTS]) -> f32x16<S> {
     sums[0].min(sums[1]).min(sums[2].min(sums[3]))
-}
-
-/// Clears the lowest bit, and returns its place.
-#[inline(always)]
-fn take_first(bits: &mut u64) -> Option<usize> {
-    let first = (*bits != 0).then_some(bits.trailing_zeros() as usize);
-    *bits &= bits.wrapping_sub(1);
-    first
 }

@@ -2,6 +2,7 @@
 
 use super::search::Node;
 use crate::data::Column;
+use crate::numeric::bits;
 use fearless_simd::prelude::*;
 use fearless_simd::{mask8x64, u8x64};
 use std::sync::Arc;
@@ -83,9 +84,7 @@ impl Counter {
             if self.is_sparse {
                 blocks &= u8x64::from_slice(simd, &self.seen_blocks[first..first + BLOCK]).simd_ne(0).to_bitmask();
             }
-            while blocks != 0 {
-                let block = first + blocks.trailing_zeros() as usize;
-                blocks &= blocks - 1;
+            for block in bits::ones(blocks).map(|bit| first + bit) {
                 let codes = u8x64::load_array(simd, std::mem::replace(&mut self.seen[block], [0; BLOCK]))
                     .simd_ne(0)
                     .to_bitmask();

@@ -3,7 +3,7 @@
 use crate::numeric::simd::{self, LANES};
 use crate::numeric::tolerant::{self, EPSILON};
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x8, mask64x8, u32x8};
+use fearless_simd::{f64x8, mask64x8};
 
 /// The best tests of up to eight attributes.
 pub struct Scores<S: Simd> {
@@ -69,8 +69,7 @@ impl Offers {
         let (bar, mut first) = (highest - 2.0 * EPSILON, f64x8::splat(simd, f64::MAX));
         let slots = (self.offers.len() * LANES) as f64;
         for (index, eight) in self.offers.iter().enumerate() {
-            let attributes =
-                f64x8::load_array(simd, u32x8::load_array(simd, eight.attributes).to_array().map(f64::from));
+            let attributes = f64x8::load_array(simd, eight.attributes.map(f64::from));
             let keys = attributes * slots + (simd::lane_numbers(simd) + (index * LANES) as f64);
             first = f64x8::load_array(simd, eight.ratios).simd_ge(bar).select(first.min(keys), first);
         }

@@ -36,8 +36,8 @@ pub struct Stretches {
 impl Layout {
     pub fn of(table: &Table) -> Arc<Self> {
         table.memo().get(|| {
-            let (Bundles { bundles, others }, mut places) = (&*Bundles::of(table), Vec::new());
-            for bundle in bundles {
+            let (Bundles { bundles, others }, mut places) = (Bundles::new(table), Vec::new());
+            for bundle in &bundles {
                 for (turn, (attribute, column)) in bundle.members.iter().enumerate() {
                     let opens = (turn == 0).then(|| bundle.clone());
                     places.push(Place { is_bundled: true, opens, ..Place::new(*attribute, column) });

@@ -30,15 +30,14 @@ impl Orders {
     }
 
     fn new(rows: &Rows) -> Self {
-        let mut is_member = vec![false; rows.table().row_count()];
-        rows.ids().iter().for_each(|&row| is_member[row as usize] = true);
+        let members = rows.members();
         let (mut attributes, mut previous_numeric) = (Vec::with_capacity(rows.columns().len()), None);
         for (index, column) in rows.columns().iter().enumerate() {
             let mut cuts = 0..column.codes().levels;
             if column.is_numeric() {
                 let known = &column.ascending()[..column.groups().starts()[cuts.end as usize] as usize];
                 let code = |row: Option<&u32>| row.map_or(0, |&row| column.codes().of_row[row as usize]);
-                let is_member = |row: &&u32| is_member[**row as usize];
+                let is_member = |row: &&u32| members[**row as usize];
                 cuts = code(known.iter().find(is_member))..code(known.iter().rfind(is_member));
             }
             let (sorted, known_first) = Default::default();

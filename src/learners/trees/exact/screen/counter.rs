@@ -3,6 +3,7 @@
 use super::super::lanes::{Buffer, LANES, Lanes, first, steps};
 use super::super::sample::{MOST_WHOLE, Sample};
 use crate::data::Column;
+use crate::numeric::bits;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
 
@@ -46,10 +47,8 @@ impl Counter {
         for at in (0..sample.len).step_by(LANES) {
             let (own, next) = (&sample.classes[at..][..LANES], &sample.classes[at + 1..][..LANES]);
             let is_last = !u32x16::from_slice(simd, own).simd_eq(u32x16::from_slice(simd, next));
-            let mut lasts = (is_last & first(simd, sample.len - 1 - at)).to_bitmask();
-            while lasts != 0 {
-                self.ends.push(at + lasts.trailing_zeros() as usize + 1);
-                lasts &= lasts - 1;
+            for lane in bits::ones((is_last & first(simd, sample.len - 1 - at)).to_bitmask()) {
+                self.ends.push(at + lane + 1);
             }
         }
         self.ends.push(sample.len);

@@ -1,7 +1,7 @@
 //! Attributes with few values, eight side by side. Each *step* of a block is a vector with one value of each, so that
 //! one masked addition counts a case for all eight, and a test's scores are sums down the steps.
 
-use super::search::Node;
+use super::cases::{Cases, Group};
 use crate::data::{Column, Table};
 use crate::learners::trees::parts::Bins;
 use crate::numeric::keyed;
@@ -76,40 +76,82 @@ fn rows_of_few_values(column: &Arc<Column>) -> Vec<&[u32]> {
 }
 
 /// For each class at a node, the weights in all steps. A value that no case has weighs −0.
-#[derive(Default)]
 pub struct Weights {
     vectors: Vec<[f64; LANES]>,
     stride: usize,
+    /// The weight of the last group that was counted afresh, which sets the size of rounding errors.
+    scale: f64,
 }
 
 impl Weights {
+    pub fn new(blocks: &Blocks, classes: usize) -> Self {
+        let stride = blocks.bins.blocks().len() * Bins::VECTORS;
+        Self { vectors: vec![[0.0; LANES]; stride * classes], stride, scale: 0.0 }
+    }
+
     #[inline(always)]
-    pub fn count<S: Simd>(&mut self, simd: S, blocks: &Blocks, node: &Node) {
-        self.stride = blocks.bins.blocks().len() * Bins::VECTORS;
-        if self.vectors.len() < self.stride * node.runs.len() {
-            self.vectors.resize(self.stride * node.runs.len(), [0.0; LANES]);
-        }
-        for (block, masks) in blocks.bins.blocks().iter().enumerate() {
-            let weights = &node.cases.weights()[..masks.len()];
-            for (place, run) in node.runs.iter().enumerate() {
-                let mut sums = [f64x8::splat(simd, -0.0); Bins::VECTORS];
-                for &row in node.cases.rows_of(run) {
+    pub fn count<S: Simd>(&mut self, simd: S, blocks: &Blocks, cases: &Cases, (group, weight): (Group, f64)) {
+        self.scale = weight;
+        self.update(
+            simd,
+            blocks,
+            cases,
+            group,
+            #[inline(always)]
+            |_, sum| sum,
+        );
+    }
+
+    /// Whether a part of this weight can be had by subtraction, with each of its cases well above the noise.
+    #[inline(always)]
+    pub fn can_narrow_to(&self, weight: f64, cases: &Cases) -> bool {
+        self.stride > 0 && weight > 1e-3 * self.scale && cases.lightest() > 1e-9 * self.scale
+    }
+
+    #[inline(always)]
+    pub fn take_away<S: Simd>(&mut self, simd: S, blocks: &Blocks, cases: &Cases, group: Group) {
+        let (noise, none) = (cases.lightest() / 2.0, f64x8::splat(simd, -0.0));
+        self.update(
+            simd,
+            blocks,
+            cases,
+            group,
+            #[inline(always)]
+            |old, sum| (old - sum).simd_gt(noise).select(old - sum, none),
+        );
+    }
+
+    /// Replaces the weights of the group's classes by a function of them and of the group's own.
+    #[inline(always)]
+    fn update<S: Simd>(
+        &mut self,
+        simd: S,
+        blocks: &Blocks,
+        cases: &Cases,
+        group: Group,
+        combine: impl Fn(f64x8<S>, f64x8<S>) -> f64x8<S>,
+    ) {
+        for run in cases.runs(group) {
+            let own =
+                self.vectors[run.class as usize * self.stride..][..self.stride].as_chunks_mut::<{ Bins::VECTORS }>().0;
+            for (vectors, masks) in own.iter_mut().zip(blocks.bins.blocks()) {
+                let (masks, mut sums) = (&masks[..cases.weights().len()], [f64x8::splat(simd, -0.0); Bins::VECTORS]);
+                for &row in cases.rows_of(run) {
                     for (sum, mask) in sums.iter_mut().zip(&masks[row as usize]) {
-                        keyed::add_where(sum, *mask, weights[row as usize]);
+                        keyed::add_where(sum, *mask, cases.weights()[row as usize]);
                     }
                 }
-                let vectors = &mut self.vectors[place * self.stride + block * Bins::VECTORS..][..Bins::VECTORS];
                 for (vector, sum) in vectors.iter_mut().zip(sums) {
-                    sum.store_array(vector);
+                    combine(f64x8::load_array(simd, *vector), sum).store_array(vector);
                 }
             }
         }
     }
 
-    /// The weights of the node's class at `place`: of the missing values if the block has any, and of each step.
+    /// The weights of one class: of the missing values if the block has any, and of each step.
     #[inline(always)]
-    pub fn of(&self, block: &Block, place: usize) -> (&[[f64; LANES]], &[[f64; LANES]]) {
+    pub fn of(&self, block: &Block, class: u32) -> (&[[f64; LANES]], &[[f64; LANES]]) {
         let missing = usize::from(block.has_missing);
-        self.vectors[place * self.stride + block.first..][..missing + block.steps].split_at(missing)
+        self.vectors[class as usize * self.stride + block.first..][..missing + block.steps].split_at(missing)
     }
 }

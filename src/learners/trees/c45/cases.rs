@@ -23,6 +23,8 @@ pub struct Cases {
     branches: Vec<u32>,
     runs: Vec<Run>,
     root: Group,
+    /// No case has weighed less than this.
+    lightest: f64,
 }
 
 /// The cases of one class in a group.
@@ -49,6 +51,7 @@ pub struct Division {
     pub table: Table,
     /// The rows that lack the value, with their whole weights.
     pub missing: Vec<(u32, f64)>,
+    lightest: f64,
 }
 
 impl Cases {
@@ -70,6 +73,7 @@ impl Cases {
             branches: Vec::new(),
             runs,
             root,
+            lightest: f64::MAX,
         };
         cases.make_room(count, 0);
         cases.rows[..count].copy_from_slice(class.ascending());
@@ -78,7 +82,9 @@ impl Cases {
 
     /// Starts afresh with these rows and weights, which are among those of the last start.
     pub fn root(&mut self, cases: impl Iterator<Item = (u32, f64)>) -> Group {
+        let mut lightest = f64::MAX;
         for (row, weight) in cases {
+            lightest = if weight < lightest { weight } else { lightest };
             self.weights[row as usize] += weight;
             self.repeats[row as usize] += 1;
         }
@@ -94,7 +100,7 @@ impl Cases {
             self.runs[end_run] = Run { start, end, weight, ..run };
             end_run += usize::from(end > start);
         }
-        self.root = Group { end, end_run, ..self.root };
+        (self.root, self.lightest) = (Group { end, end_run, ..self.root }, lightest);
         self.root
     }
 
@@ -120,6 +126,11 @@ impl Cases {
     }
 
     #[inline(always)]
+    pub fn lightest(&self) -> f64 {
+        self.lightest
+    }
+
+    #[inline(always)]
     pub fn rows(&self, group: Group) -> &[u32] {
         &self.rows[group.start..group.end]
     }
@@ -138,6 +149,12 @@ impl Cases {
     #[inline(always)]
     pub fn rows_of(&self, run: &Run) -> &[u32] {
         &self.rows[run.start..run.end]
+    }
+
+    /// How many cases the group's last division gave to a branch.
+    #[inline(always)]
+    pub fn count_in(&self, group: Group, branch: usize) -> usize {
+        self.branches(group).iter().map(|&own| u32::from(own == branch as u32)).sum::<u32>() as usize
     }
 
     /// How many training rows these cases stand for.
@@ -181,7 +198,8 @@ impl Cases {
             let lacking = self.pick(simd, group, [table.branches as u32; 2], false, |_| 0.0);
             missing.extend(self.rows(lacking).iter().map(|&row| (row, self.weights[row as usize])));
         }
-        Division { group, table, missing }
+        let lightest = missing.iter().fold(f64::INFINITY, |least, case| case.1.min(least));
+        Division { group, table, missing, lightest }
     }
 
     #[inline(always)]
@@ -209,7 +227,10 @@ impl Cases {
     #[inline(always)]
     pub fn branch<S: Simd>(&mut self, simd: S, division: &Division, branch: usize, tables: &Tables) -> Group {
         let (table, share) = (division.table, tables.get(division.table, Row::Share, branch));
-        division.missing.iter().for_each(|&(row, weight)| self.weights[row as usize] = share * weight);
+        for &(row, weight) in &division.missing {
+            self.weights[row as usize] = share * weight;
+        }
+        self.lightest = self.lightest.min(share.max(EPSILON) * division.lightest);
         let wanted = [branch, if share > EPSILON { table.branches } else { branch }].map(|branch| branch as u32);
         self.pick(simd, division.group, wanted, false, |place| tables.get(table, Row::Class(place), branch))
     }

@@ -3,8 +3,8 @@
 use super::Tally;
 use crate::numeric::tolerant::{self, EPSILON};
 use crate::numeric::{ln, simd};
-use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
+use fearless_simd::{f64x8, mask64x8};
 use statrs::function::erf::erfc_inv;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -54,6 +54,36 @@ impl Estimator {
     }
 }
 
+/// Foresees that pruning will make a node a leaf, whatever grows below it.
+#[derive(Clone, Copy)]
+pub struct Foresight {
+    least_weight: f64,
+    /// The estimate for a leaf of the least weight with no errors, and its limit for a heavy one.
+    lightest_leaf: f64,
+    heaviest_leaf: f64,
+}
+
+impl Foresight {
+    pub fn new(estimator: Estimator, least_weight: f64) -> Self {
+        let lightest_leaf = estimator.errors(Tally { weight: least_weight, errors: 0.0 });
+        Self {
+            least_weight,
+            lightest_leaf,
+            heaviest_leaf: if estimator.z < 0.0 { 0.0 } else { -estimator.log_confidence },
+        }
+    }
+
+    /// A test gives two branches the least weight, and the estimate for no errors is concave in the weight. So no
+    /// subtree costs less than one such leaf and one with the rest.
+    #[inline(always)]
+    pub fn will_prune<S: Simd>(&self, weight: f64x8<S>, as_leaf: f64x8<S>) -> mask64x8<S> {
+        // The second leaf's estimate is w(1 − e^(−h/w)), which is above h − h²/2w.
+        let (rest, h) = (weight - self.least_weight, self.heaviest_leaf);
+        let allowed = -as_leaf + (self.lightest_leaf + h + Estimator::SLACK - 1e-3);
+        (allowed * rest).simd_gt(h * h / 2.0) & rest.simd_gt(0.0)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -65,6 +95,32 @@ mod tests {
         for (weight, rate) in [(6.0, 0.206), (9.0, 0.143), (1.0, 0.750)] {
             assert!((Estimator::new(0.25).errors(Tally { weight, errors: 0.0 }) / weight - rate).abs() < 5e-4);
         }
+    }
+
+    #[test]
+    fn a_node_that_is_foreseen_to_be_pruned_has_no_better_partition() {
+        let (mut random, mut foreseen) = (Random::new(1), 0);
+        for _ in 0..100_000 {
+            let estimator = Estimator::new([1e-6, 0.01, 0.25, 0.5, 0.9][random.below(5)]);
+            let (least, count) = (random.below(4) as f64, 2 + random.below(3));
+            let leaf = |place: usize| {
+                let weight = if place < 2 { least } else { 0.0 } + 30.0 * random.double().powi(6);
+                Tally { weight, errors: weight * 0.5 * random.double().powi(8) }
+            };
+            let leaves: Vec<Tally> = (0..count).map(leaf).collect();
+            let weight: f64 = leaves.iter().map(|leaf| leaf.weight).sum();
+            let as_leaf = estimator.errors(Tally { weight, errors: weight.min(4.0) * 0.5 * random.double() });
+            let foresight = Foresight::new(estimator, least);
+            if simd::with_simd!(simd => foresight.will_prune(f64x8::splat(simd, weight), f64x8::splat(simd, as_leaf)).any_true())
+            {
+                foreseen += 1;
+                assert!(
+                    Estimator::prefers(as_leaf, leaves.iter().map(|&leaf| estimator.errors(leaf)).sum()),
+                    "{weight}"
+                );
+            }
+        }
+        assert!(foreseen > 10_000);
     }
 
     /// A trial of raising stops early on the strength of this.

@@ -13,7 +13,7 @@ const BLOCK: usize = 64;
 /// other. The attributes' codes lie one range after another. Everything is zero between uses.
 #[derive(Default)]
 pub struct Counter {
-    /// For each code, the weights of the node's classes, in pairs.
+    /// For each pair of the node's classes, a plane with their weights at each code.
     cells: Vec<[f64; 2]>,
     /// Marks for the codes that occur. Bytes, unlike bits, need no read to set.
     seen: Vec<[u8; BLOCK]>,
@@ -21,6 +21,7 @@ pub struct Counter {
     seen_blocks: Vec<u8>,
     is_sparse: bool,
     pairs: usize,
+    stride: usize,
     /// Where each attribute's blocks start, and where the last one's end.
     starts: [usize; Self::TOGETHER + 1],
     present: Vec<u32>,
@@ -38,8 +39,9 @@ impl Counter {
         }
         let (blocks, rows) = (self.starts[attributes.len()], node.rows.len());
         (self.pairs, self.is_sparse) = (node.runs.len().div_ceil(2), blocks > rows * attributes.len());
-        if self.seen.len() < blocks || self.cells.len() < blocks * BLOCK * self.pairs {
-            self.cells.resize(self.cells.len().max(blocks * BLOCK * self.pairs), [0.0; 2]);
+        self.stride = blocks * BLOCK;
+        if self.seen.len() < blocks || self.cells.len() <= self.stride * self.pairs {
+            self.cells.resize(self.cells.len().max(self.stride * self.pairs + 1), [0.0; 2]);
             self.seen.resize(self.seen.len().max(blocks), [0; BLOCK]);
             self.seen_blocks.resize(self.seen.len() + BLOCK, 0);
             self.present.resize((self.seen.len() + 1) * BLOCK, 0);
@@ -60,14 +62,17 @@ impl Counter {
 
     #[inline(always)]
     fn fill<const N: usize>(&mut self, codes: [&[u32]; N], node: &Node) {
-        let (width, weights, seen) = (2 * self.pairs, node.cases.weights(), self.seen.as_flattened_mut());
+        let (weights, seen) = (node.cases.weights(), &mut self.seen.as_flattened_mut()[..self.stride]);
         let codes: [_; N] = std::array::from_fn(|slot| (&codes[slot][..weights.len()], self.starts[slot] * BLOCK));
         for (slot, run) in node.runs.iter().enumerate() {
-            let cells = &mut self.cells.as_flattened_mut()[slot..];
+            // From this class's cell of the first code, in pairs.
+            let cells = &mut self.cells.as_flattened_mut()[slot / 2 * 2 * self.stride + slot % 2..]
+                .as_chunks_mut::<2>()
+                .0[..seen.len()];
             for &row in node.cases.rows_of(run) {
                 let weight = weights[row as usize];
                 for place in codes.map(|(codes, start)| start + codes[row as usize] as usize) {
-                    cells[place * width] += weight;
+                    cells[place][0] += weight;
                     seen[place] = 1;
                 }
             }
@@ -103,7 +108,10 @@ impl Counter {
                 count = end;
             }
         }
-        (Histogram { cells: &mut self.cells[start * BLOCK * self.pairs..], pairs: self.pairs }, &self.present[..count])
+        (
+            Histogram { cells: &mut self.cells[start * BLOCK..], pairs: self.pairs, stride: self.stride },
+            &self.present[..count],
+        )
     }
 }
 
@@ -111,6 +119,7 @@ impl Counter {
 pub struct Histogram<'a> {
     cells: &'a mut [[f64; 2]],
     pairs: usize,
+    stride: usize,
 }
 
 impl Histogram<'_> {
@@ -125,6 +134,6 @@ impl Histogram<'_> {
     /// Removes the weights of one pair of classes for one code.
     #[inline(always)]
     pub fn take(&mut self, code: u32, pair: usize) -> [f64; 2] {
-        std::mem::take(&mut self.cells[code as usize * self.pairs + pair])
+        std::mem::take(&mut self.cells[pair * self.stride + code as usize])
     }
 }

@@ -15,7 +15,7 @@ mod shares;
 mod tables;
 
 pub use cases::{Cases, Division, Group};
-pub use estimate::Estimator;
+pub use estimate::{Estimator, Foresight};
 pub use search::{Candidates, Search};
 pub use shares::share_out;
 pub use tables::{Row, Table, Tables, Tally};

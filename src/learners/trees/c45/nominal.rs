@@ -78,8 +78,8 @@ impl<S: Simd> Branches<S> {
 pub fn score_block<S: Simd>(simd: S, block: &Block, weights: &Weights, node: &Node) -> Scores<S> {
     let zero = f64x8::splat(simd, 0.0);
     let (mut known, mut last, mut totals) = (Part::empty(simd), Part::empty(simd), [zero; MOST_VALUES]);
-    for (place, run) in node.runs.iter().enumerate() {
-        let ((missing, steps), mut rest) = (weights.of(block, place), zero + run.weight);
+    for run in node.runs {
+        let ((missing, steps), mut rest) = (weights.of(block, run.class), zero + run.weight);
         if let [missing] = missing {
             rest -= f64x8::load_array_ref(simd, missing);
             known.add_class(rest);

@@ -74,9 +74,9 @@ pub fn scan_block<S: Simd>(simd: S, block: &Block, weights: &Weights, node: &Nod
     let Some(side) = node.least_side(node.weight, |_| true, true) else { return BestCuts::default() };
     let zero = f64x8::splat(simd, 0.0);
     let mut steps = [(f64x8::splat(simd, -0.0), zero); MOST_VALUES];
-    for (place, run) in node.runs.iter().enumerate() {
+    for run in node.runs {
         let mut low = zero;
-        for (weights, (total, inner)) in weights.of(block, place).1.iter().zip(&mut steps) {
+        for (weights, (total, inner)) in weights.of(block, run.class).1.iter().zip(&mut steps) {
             let weights = f64x8::load_array_ref(simd, weights);
             (low, *total) = (low + weights, *total + weights);
             *inner += simd::both_sides(low, run.weight, EPSILON);

@@ -1,7 +1,7 @@
 //! Finding a node's test.
 
 use super::blocks::{Blocks, Weights};
-use super::cases::{Cases, Group, Run};
+use super::cases::{Cases, Division, Group, Run};
 use super::histogram::Counter;
 use super::numeric::{self, Attribute, BestCuts, Cuts};
 use super::offers::Offers;
@@ -14,6 +14,9 @@ use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 use std::f64::consts::LN_2;
 use std::sync::Arc;
+
+/// Subtraction must save counting this many cases, to pay for picking them.
+const FEWEST_SAVED: usize = 16;
 
 /// x·ln x, as C4.5 takes it.
 #[inline(always)]
@@ -68,6 +71,15 @@ pub struct Search<'a> {
 pub struct Candidates {
     start: usize,
     end: usize,
+    /// Whether the blocks' weights are already the node's.
+    is_counted: bool,
+}
+
+impl Candidates {
+    /// For searching a node again.
+    pub fn uncounted(self) -> Self {
+        Self { is_counted: false, ..self }
+    }
 }
 
 impl<'a> Search<'a> {
@@ -88,8 +100,8 @@ impl<'a> Search<'a> {
         let is_many = |&attribute: &u32| u8::from(columns[attribute as usize].labels().len() >= many_labels);
         let lanes = |attributes: &[u32]| attributes.iter().rev().fold(0, |bits, at| bits << 1 | is_many(at));
         let many_valued_lanes = index.blocks.blocks.iter().map(|block| lanes(&block.attributes)).collect();
-        let (root, counter) = (Candidates { start: 0, end: candidates.len() }, Counter::default());
-        let (weights, cuts, offers) = Default::default();
+        let (root, counter) = (Candidates { start: 0, end: candidates.len(), is_counted: false }, Counter::default());
+        let (weights, (cuts, offers)) = (Weights::new(&index.blocks, training.class_count()), Default::default());
         let search = Self {
             splitting,
             training,
@@ -120,6 +132,9 @@ impl<'a> Search<'a> {
             let node = self.node(simd, cases, group, weight);
             self.offers.clear();
             if self.uses_blocks {
+                if !candidates.is_counted {
+                    self.weights.count(simd, &self.index.blocks, cases, (group, weight));
+                }
                 self.offer_blocks(simd, &node);
             }
             self.offer_counted(simd, &node, candidates);
@@ -130,7 +145,34 @@ impl<'a> Search<'a> {
             _ if self.splitting.binary => Form::Equals(code),
             column => Form::Labels(column.labels().len() as u32),
         };
-        Some((Test { attribute, form }, Candidates { start: candidates.end, end: self.candidates.len() }))
+        let below = Candidates { start: candidates.end, end: self.candidates.len(), is_counted: false };
+        Some((Test { attribute, form }, below))
+    }
+
+    /// Prepares to search a branch of the node that was searched last, by taking away the other branches' cases.
+    /// Returns its candidates, unless counting it afresh is as quick or much more precise.
+    #[inline(always)]
+    pub fn narrow<S: Simd>(
+        &mut self,
+        simd: S,
+        cases: &mut Cases,
+        division: &Division,
+        (branch, weight): (usize, f64),
+        candidates: Candidates,
+    ) -> Option<Candidates> {
+        let size = cases.rows(division.group).len();
+        let is_feasible = self.uses_blocks
+            && size > 2 * FEWEST_SAVED
+            && division.missing.is_empty()
+            && self.weights.can_narrow_to(weight, cases);
+        (is_feasible && 2 * cases.count_in(division.group, branch) > size + FEWEST_SAVED).then(
+            #[inline(always)]
+            || {
+                let others = cases.other_branches(simd, division.group, branch);
+                self.weights.take_away(simd, &self.index.blocks, cases, others);
+                Candidates { is_counted: true, ..candidates }
+            },
+        )
     }
 
     #[inline(always)]
@@ -159,7 +201,6 @@ impl<'a> Search<'a> {
 
     #[inline(always)]
     fn offer_blocks<S: Simd>(&mut self, simd: S, node: &Node) {
-        self.weights.count(simd, &self.index.blocks, node);
         for (block, &many_valued) in self.index.blocks.blocks.iter().zip(&self.many_valued_lanes) {
             let scores = if block.is_numeric {
                 numeric::scan_block(simd, block, &self.weights, node).scores(simd, node)

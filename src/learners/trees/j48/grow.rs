@@ -5,7 +5,9 @@ use super::raise::Trial;
 use super::shape::{Fork, Shape};
 use crate::data::{Column, View};
 use crate::learner::{Context, Result, descend};
-use crate::learners::trees::c45::{Candidates, Cases, Estimator, Group, Pruning, Row, Search, Tables, Tally};
+use crate::learners::trees::c45::{
+    Candidates, Cases, Estimator, Foresight, Group, Pruning, Row, Search, Tables, Tally,
+};
 use crate::learners::trees::parts::Test;
 use crate::numeric::simd::{self, LANES};
 use crate::numeric::{bits, tolerant};
@@ -38,9 +40,12 @@ pub fn grow(options: &J48, training: &View, growing: &View, context: &Context) -
     }
     let estimator = if let Pruning::Estimated(estimator) = options.pruning { Some(estimator) } else { None };
     let estimates = vec![estimator.map_or(0.0, |estimator| estimator.errors(tally)); LANES];
+    // The order of a leaf's sums depends on the test that it had, if values are missing.
+    let (columns, least_weight) = (training.columns(), options.splitting.least_weight);
+    let is_complete = !columns.iter().any(|column| column.has_missing());
+    let foresight = estimator.filter(|_| is_complete).map(|estimator| Foresight::new(estimator, least_weight));
     simd::with_simd!(simd => {
-        let columns = training.columns();
-        let mut grower = Grower { simd, options, estimator, context, columns, search, cases, tree, estimates };
+        let mut grower = Grower { simd, options, estimator, foresight, context, columns, search, cases, tree, estimates, waiting: Vec::new() };
         grower.tree.is_exact &= !grower.grow(0, group, tally, Source::Search(candidates))?.has_spread;
         Ok(grower.tree)
     })
@@ -50,6 +55,8 @@ struct Grower<'a, S> {
     simd: S,
     options: &'a J48,
     estimator: Option<Estimator>,
+    /// Without it, every subtree is grown in full before it is pruned.
+    foresight: Option<Foresight>,
     context: &'a Context,
     columns: &'a [Arc<Column>],
     search: Search<'a>,
@@ -57,6 +64,8 @@ struct Grower<'a, S> {
     tree: Grown,
     /// By node, the estimated errors of the leaves at and below it.
     estimates: Vec<f64>,
+    /// The branches along the current path that are still to be grown.
+    waiting: Vec<(usize, Source)>,
 }
 
 /// Where a subtree's tests come from.
@@ -72,6 +81,8 @@ enum Source {
 struct Subtree {
     /// The training errors of its leaves before any pruning.
     grown_errors: f64,
+    /// Whether foresight kept a leaf from growing, so that those errors may be too many.
+    is_cut_short: bool,
     /// Whether it shares out a case with a missing value.
     has_spread: bool,
 }
@@ -93,7 +104,7 @@ enum Choice {
 impl<S: Simd> Grower<'_, S> {
     /// Turns a leaf into a pruned subtree, if it has a test.
     fn grow(&mut self, node: usize, group: Group, tally: Tally, source: Source) -> Result<Subtree> {
-        let leaf = Subtree { grown_errors: tally.errors, has_spread: false };
+        let leaf = Subtree { grown_errors: tally.errors, is_cut_short: false, has_spread: false };
         let found = match source {
             Source::Search(candidates) => {
                 let best = self.search.best(&self.cases, group, tally.weight, candidates);
@@ -107,20 +118,36 @@ impl<S: Simd> Grower<'_, S> {
         let collapses = self.options.collapse
             && matches!(source, Source::Search(_))
             && branches.together.grown_errors >= tally.errors - 0.001;
-        let has_spread = match if collapses { Choice::Leaf } else { self.choose(node, &fork, group, &branches) } {
-            Choice::Keep => {
-                self.estimates[node] = branches.estimate;
-                branches.together.has_spread
-            }
-            Choice::Leaf => {
-                self.tree.shape.make_leaf(node);
-                self.tree.shape.remove_from(&fork, &mut self.tree.tables);
-                self.cases.rows(group).iter().for_each(|&row| self.tree.homes[row as usize] = node as u32);
-                false
-            }
-            Choice::Raise { branch } => self.grow(node, group, tally, Source::Raised(fork.first + branch))?.has_spread,
-        };
+        let is_sure = !branches.together.is_cut_short;
+        let has_spread =
+            match if collapses && is_sure { Choice::Leaf } else { self.choose(node, &fork, group, &branches) } {
+                Choice::Keep | Choice::Raise { .. } if collapses && let Source::Search(candidates) = source => {
+                    // Only the whole subtree can tell whether it collapses, and here that matters.
+                    self.undo(node, &fork);
+                    let foresight = self.foresight.take();
+                    let whole = self.grow(node, group, tally, Source::Search(candidates.uncounted()));
+                    self.foresight = foresight;
+                    return whole;
+                }
+                Choice::Keep => {
+                    self.estimates[node] = branches.estimate;
+                    branches.together.has_spread
+                }
+                Choice::Leaf => {
+                    self.undo(node, &fork);
+                    self.cases.rows(group).iter().for_each(|&row| self.tree.homes[row as usize] = node as u32);
+                    false
+                }
+                Choice::Raise { branch } => {
+                    self.grow(node, group, tally, Source::Raised(fork.first + branch))?.has_spread
+                }
+            };
         Ok(Subtree { has_spread, ..branches.together })
+    }
+
+    fn undo(&mut self, node: usize, fork: &Fork) {
+        self.tree.shape.make_leaf(node);
+        self.tree.shape.remove_from(fork, &mut self.tree.tables);
     }
 
     /// Gives a node its test, and grows the branches. Only those that may get a test of their own are visited.
@@ -137,8 +164,9 @@ impl<S: Simd> Grower<'_, S> {
             self.estimates.resize(2 * self.tree.shape.node_count(), 0.0);
         }
         let is_spread = !division.missing.is_empty();
-        let (mut together, mut estimate) = (Subtree { grown_errors: 0.0, has_spread: is_spread }, 0.0);
-        let (mut heaviest, mut raisable) = (None, None);
+        let (mut together, mut estimate) =
+            (Subtree { grown_errors: 0.0, is_cut_short: false, has_spread: is_spread }, 0.0);
+        let (waiting, mut narrowed) = (self.waiting.len(), None);
         for first in table.vectors() {
             let (tallies, is_branch) = (self.tree.tables.tallies(simd, table, first), table.is_branch(simd, first));
             let estimates =
@@ -147,23 +175,48 @@ impl<S: Simd> Grower<'_, S> {
             together.grown_errors += simd::sum(is_branch.select(tallies.errors, zero));
             estimate += simd::sum(is_branch.select(estimates, zero));
             let open = match below {
-                Source::Search(_) => (self.options.splitting.may_split_each(tallies) & is_branch).to_bitmask(),
+                Source::Search(_) => {
+                    let open = (self.options.splitting.may_split_each(tallies) & is_branch).to_bitmask();
+                    let futile = match &self.foresight {
+                        Some(foresight) => foresight.will_prune(tallies.weight, estimates).to_bitmask(),
+                        None => 0,
+                    };
+                    together.is_cut_short |= open & futile != 0;
+                    open & !futile
+                }
                 Source::Raised(old) => self.tree.shape.inner_nodes(simd, old + first),
             };
             for branch in bits::ones(open).map(|lane| first + lane) {
-                let (child, tally) = (fork.first + branch, self.tree.tables.tally(table, branch));
-                let (own, as_leaf) =
-                    (self.cases.branch(simd, &division, branch, &self.tree.tables), self.estimates[child]);
                 let source = if let Source::Raised(old) = below { Source::Raised(old + branch) } else { below };
-                let subtree = self.grow(child, own, tally, source)?;
-                together.grown_errors += subtree.grown_errors - tally.errors;
-                together.has_spread |= subtree.has_spread;
-                estimate += self.estimates[child] - as_leaf;
-                if self.tree.shape.below(child).is_some()
-                    && *heaviest.get_or_insert_with(|| self.heaviest(&fork)) == branch
-                {
-                    raisable = Some((branch, is_spread || subtree.has_spread));
+                if let (Source::Search(candidates), None) = (source, narrowed) {
+                    let own = (branch, self.tree.tables.get(table, Row::Weight, branch));
+                    narrowed = self
+                        .search
+                        .narrow(simd, &mut self.cases, &division, own, candidates)
+                        .map(|candidates| (branch, Source::Search(candidates)));
+                    if narrowed.is_some() {
+                        continue;
+                    }
                 }
+                self.waiting.push((branch, source));
+            }
+        }
+        // The search's counts are good only until the next search.
+        self.waiting.extend(narrowed);
+        let (mut heaviest, mut raisable) = (None, None);
+        while self.waiting.len() > waiting
+            && let Some((branch, source)) = self.waiting.pop()
+        {
+            let (child, tally) = (fork.first + branch, self.tree.tables.tally(table, branch));
+            let (own, as_leaf) = (self.cases.branch(simd, &division, branch, &self.tree.tables), self.estimates[child]);
+            let subtree = self.grow(child, own, tally, source)?;
+            together.grown_errors += subtree.grown_errors - tally.errors;
+            together.is_cut_short |= subtree.is_cut_short;
+            together.has_spread |= subtree.has_spread;
+            estimate += self.estimates[child] - as_leaf;
+            if self.tree.shape.below(child).is_some() && *heaviest.get_or_insert_with(|| self.heaviest(&fork)) == branch
+            {
+                raisable = Some((branch, is_spread || subtree.has_spread));
             }
         }
         division.missing.iter().for_each(|&(row, _)| self.tree.homes[row as usize] = NO_HOME);

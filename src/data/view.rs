@@ -1,7 +1,7 @@
 //! Weighted rows with a class: what a learner trains on.
 
 use super::{Column, Groups, Memo, Rows};
-use crate::numeric::{self, Random, WeightedSampler, text};
+use crate::numeric::{self, Random, WeightedSampler, lanes, text};
 use std::sync::Arc;
 
 /// Training data: [`Rows`], a class column indexed by row, and weights indexed by position. Cloning is cheap.
@@ -94,16 +94,31 @@ impl View {
     }
 
     pub(crate) fn has_unit_weights(&self) -> bool {
-        self.weights.iter().all(|&weight| weight == 1.0)
+        self.all_weights(|weight| weight == 1.0)
     }
 
     pub(crate) fn has_uniform_weights(&self) -> bool {
-        self.weights.iter().all(|&weight| weight == self.weights[0])
+        self.all_weights(|weight| weight == self.weights[0])
     }
 
     /// Whether all weights are whole, so that sums of them are exact in any order.
     pub(crate) fn has_whole_weights(&self) -> bool {
-        self.weights.iter().all(|&weight| weight == f64::from(weight as u32))
+        self.all_weights(|weight| (weight == weight.round_ties_even()) & (0.0..=u32::MAX.into()).contains(&weight))
+    }
+
+    #[inline(always)]
+    fn all_weights(&self, test: impl Fn(f64) -> bool) -> bool {
+        lanes::vectorized(
+            #[inline(always)]
+            || {
+                for weights in self.weights.chunks(256) {
+                    if !weights.iter().fold(true, |all, &weight| all & test(weight)) {
+                        return false;
+                    }
+                }
+                true
+            },
+        )
     }
 
     /// Every position, in order: a start for [`View::select`].

@@ -18,11 +18,13 @@ pub mod simd;
 pub mod sort;
 pub mod text;
 pub mod tolerant;
+mod total;
 
 pub use java_exp::exp;
 pub use moments::RunningVariance;
 pub use random::Random;
 pub use resample::WeightedSampler;
+pub use total::{sum, sum_onto};
 
 /// The correctly rounded natural logarithm, which Java's nearly always is.
 #[inline]
@@ -40,12 +42,6 @@ pub fn log2(x: f64) -> f64 {
 #[inline]
 pub fn pow(base: f64, exponent: f64) -> f64 {
     pxfm::f_pow(base, exponent)
-}
-
-/// The sum from left to right, starting at +0.
-#[inline]
-pub fn sum(values: &[f64]) -> f64 {
-    values.iter().fold(0.0, |total, value| total + value)
 }
 
 /// The position of the first largest value; 0 if there is none.

@@ -55,7 +55,8 @@ impl Learner for AdaBoost {
 impl Iterative for AdaBoost {
     fn start(&self, data: &View, watched: &Rows, _: &Context) -> Result<Box<dyn Rounds>> {
         let mut data = data.labelled();
-        let ensemble = Ensemble { prior: Prior::of(&data), members: Vec::new() };
+        let ensemble = Ensemble { classes: data.class_count(), members: Vec::new() };
+        let original = data.clone();
         let resamples = self.boosting.resample || !self.base.capabilities().weights;
         if resamples {
             let total = data.total_weight();
@@ -64,6 +65,8 @@ impl Iterative for AdaBoost {
         let (random, classes) = (Random::new(self.boosting.seed), data.classes().map(|class| class as u32).collect());
         Ok(Box::new(Training {
             options: self.clone(),
+            wrong: vec![0.0; data.len()],
+            original,
             data,
             classes,
             watched: watched.clone(),
@@ -76,8 +79,12 @@ impl Iterative for AdaBoost {
 
 struct Training {
     options: AdaBoost,
+    /// The rows with their own weights, whose prior answers while there is no member.
+    original: View,
     data: View,
     classes: Vec<u32>,
+    /// Room for the weight of each row that is wrongly predicted.
+    wrong: Vec<f64>,
     watched: Rows,
     resamples: bool,
     random: Random,
@@ -95,23 +102,18 @@ impl Training {
     }
 
     /// The weight of the wrongly predicted rows, and of all.
-    fn weigh(&self, decisions: &[Decision]) -> (f64, f64) {
+    fn weigh(&mut self, decisions: &[Decision]) -> (f64, f64) {
         let rows = decisions.iter().zip(&self.classes).zip(self.data.weights());
-        let wrong: Vec<f64> = lanes::vectorized(
+        lanes::vectorized(
             #[inline(always)]
             || {
-                let mut wrong = vec![0.0; decisions.len()];
-                for (wrong, ((decision, &class), &weight)) in wrong.iter_mut().zip(rows) {
+                for (wrong, ((decision, &class), &weight)) in self.wrong.iter_mut().zip(rows) {
                     let is_wrong = (decision.most_probable != class) & (decision.most_probable != Decision::NONE);
                     *wrong = select_unpredictable(is_wrong, weight, 0.0);
                 }
-                wrong
             },
         );
-        wrong
-            .iter()
-            .zip(self.data.weights())
-            .fold((0.0, 0.0), |sums, (wrong, weight)| (sums.0 + wrong, sums.1 + weight))
+        (numeric::sum(&self.wrong), self.data.total_weight())
     }
 
     fn reweight(&mut self, decisions: &[Decision], factor: f64, total: f64) {
@@ -154,21 +156,26 @@ impl Rounds for Training {
         }
         let factor = (1.0 - error) / error;
         self.ensemble.members.push((model, numeric::ln(factor)));
-        self.reweight(&decisions, factor, total);
+        if self.ensemble.members.len() < self.options.boosting.rounds {
+            self.reweight(&decisions, factor, total);
+        }
         Ok(true)
     }
 
     fn watched(&mut self, context: &Context) -> Result<Predictions> {
+        if self.ensemble.members.is_empty() {
+            return Prior::of(&self.original).predict(&self.watched, context);
+        }
         self.ensemble.predict(&self.watched, context)
     }
 
     fn finish(self: Box<Self>) -> Arc<dyn Model> {
-        Arc::new(self.ensemble)
+        if self.ensemble.members.is_empty() { Arc::new(Prior::of(&self.original)) } else { Arc::new(self.ensemble) }
     }
 }
 
 struct Ensemble {
-    prior: Prior,
+    classes: usize,
     /// Each round's model and its vote.
     members: Vec<(Arc<dyn Model>, f64)>,
 }
@@ -176,10 +183,9 @@ struct Ensemble {
 impl Model for Ensemble {
     fn predict(&self, rows: &Rows, context: &Context) -> Result<Predictions> {
         match &self.members[..] {
-            [] => self.prior.predict(rows, context),
             [(only, _)] => only.predict(rows, context),
             members => {
-                let mut votes = Predictions::zeros(rows.len(), self.prior.answer().len());
+                let mut votes = Predictions::zeros(rows.len(), self.classes);
                 for (model, vote) in members {
                     context.check()?;
                     for (decision, votes) in model.decide(rows, context)?.into_iter().zip(votes.rows_mut()) {

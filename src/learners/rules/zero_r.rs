@@ -2,7 +2,7 @@
 
 use crate::data::{Column, Rows, View};
 use crate::learner::{Capabilities, Context, Learner, Model, Predictions, Result};
-use crate::numeric::{first_max, keyed, tolerant};
+use crate::numeric::{first_max, keyed, sum_onto, tolerant};
 use crate::options::Entry;
 use std::sync::Arc;
 
@@ -45,7 +45,7 @@ impl Prior {
         } else {
             let mut counts = vec![1.0; data.class_count()];
             keyed::add(&mut counts, data.classes().zip(data.weights().iter().copied()));
-            let total = data.weights().iter().fold(data.class_count() as f64, |total, weight| total + weight);
+            let total = sum_onto(data.class_count() as f64, data.weights());
             counts.iter().map(|count| count / total).collect()
         };
         Self { class: data.class().clone(), answer }

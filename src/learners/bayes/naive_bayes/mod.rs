@@ -86,12 +86,11 @@ impl Learner for NaiveBayes {
 impl NaiveBayes {
     fn estimate(&self, data: View, context: &Context) -> Result<Bayes> {
         // Whole weights sum alike in any order, and a long column is best read in the order in which it lies.
-        let is_sorted = data.len() > LONG && data.has_whole_weights();
+        let has_numbers = data.columns().iter().any(|column| column.is_numeric());
+        let is_sorted = has_numbers && data.len() > LONG && data.has_whole_weights();
         let counted = if is_sorted { data.in_table_order() } else { data.clone() };
-        let classes: Vec<usize> = counted.classes().collect();
-        let nominal: Vec<&Column> =
-            data.columns().iter().filter(|column| column.is_nominal()).map(Arc::as_ref).collect();
-        let mut tables = frequencies::of_each(&nominal, &counted, &classes);
+        let classes: Vec<usize> = if has_numbers { counted.classes().collect() } else { Vec::new() };
+        let mut tables = frequencies::of_each(&data).into_iter();
         let mut factors = Vec::new();
         for column in data.columns() {
             context.check()?;
@@ -145,19 +144,38 @@ impl Bayes {
     /// Calls `apply` with the answer and one attribute's factors, for each row that has a value.
     #[inline(always)]
     fn weigh(&self, attribute: usize, rows: &Rows, answers: &mut Predictions, apply: impl Fn(&mut [f64], &[f64])) {
-        let (width, column) = (self.prior.len(), &rows.columns()[attribute]);
-        // Reading the values first lets many reads wait for memory at once.
-        let known = column.values(rows.ids()).into_iter().zip(answers.rows_mut()).filter(|(value, _)| !value.is_nan());
+        // A width that is known when compiling unrolls the loops over the classes.
+        match self.prior.len() {
+            2 => self.weigh_each(attribute, rows, answers.values_mut().chunks_exact_mut(2), apply),
+            _ => self.weigh_each(attribute, rows, answers.rows_mut(), apply),
+        }
+    }
+
+    #[inline(always)]
+    fn weigh_each<'a>(
+        &self,
+        attribute: usize,
+        rows: &Rows,
+        answers: impl Iterator<Item = &'a mut [f64]>,
+        apply: impl Fn(&mut [f64], &[f64]),
+    ) {
+        let column = &rows.columns()[attribute];
         match &self.factors[attribute] {
             Factor::Frequencies(table) => {
-                for (label, answer) in known {
-                    apply(answer, &table[label as usize * width..][..width]);
+                for (label, answer) in rows.read(&column.codes().of_row).zip(answers) {
+                    let start = label as usize * answer.len();
+                    if let Some(factors) = table.get(start..start + answer.len()) {
+                        apply(answer, factors);
+                    }
                 }
             }
             Factor::Densities(densities) => {
                 let mut remembered = densities.remembering();
-                for (value, answer) in known {
-                    apply(answer, remembered.at(value));
+                // Reading the values first lets many reads wait for memory at once.
+                for (value, answer) in column.values(rows.ids()).into_iter().zip(answers) {
+                    if !value.is_nan() {
+                        apply(answer, &remembered.at(value)[..answer.len()]);
+                    }
                 }
             }
         }

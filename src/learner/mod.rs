@@ -8,7 +8,7 @@ mod responses;
 pub use capabilities::Capabilities;
 pub use context::{Context, descend};
 pub use predictions::Predictions;
-pub use responses::{Models, Planes, Response, Responses};
+pub use responses::{Fitter, Models, Planes, Response, Responses};
 
 use crate::data::{Rows, View};
 use crate::numeric::bits::Bits;
@@ -49,11 +49,11 @@ pub trait Learner: Send + Sync + 'static {
     /// The data have been checked against the capabilities.
     fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>>;
 
-    /// Learns a model for each of several numeric targets on the same rows, which must have an attribute and suit the
-    /// learner. A learner overrides this only if it can share work between them.
+    /// A way to learn many numeric targets on the same rows, if the learner can share work between them. The rows have
+    /// an attribute and suit the learner.
     #[doc(hidden)]
-    fn fit_each(&self, rows: &Rows, responses: &Responses, context: &Context) -> Result<Box<dyn Models>> {
-        Ok(Box::new(context.map(responses.count(), |at| self.fit(&responses.get(at).view(rows), context))?))
+    fn fitter(&self, _rows: &Rows) -> Option<Box<dyn Fitter>> {
+        None
     }
 
     /// The same learner with another seed, if it has one that meta schemes replace.

@@ -93,6 +93,11 @@ impl Response<'_> {
     }
 }
 
+/// Learns [`Responses`] on one list of rows, round after round.
+pub trait Fitter: Send {
+    fn fit_each(&mut self, responses: &Responses, context: &Context) -> Result<Box<dyn Models>>;
+}
+
 /// A model for each of some [`Responses`].
 pub trait Models: Send + Sync {
     /// Writes each model's numbers into its plane.

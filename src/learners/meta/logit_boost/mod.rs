@@ -6,7 +6,7 @@ use super::boosting::{self, Boosting};
 use super::members;
 use crate::data::{Column, Rows, View};
 use crate::learner::{
-    Capabilities, Context, Iterative, LearnError, Learner, Model, Models, Predictions, Result, Rounds,
+    Capabilities, Context, Fitter, Iterative, LearnError, Learner, Model, Models, Predictions, Result, Rounds,
 };
 use crate::learners::rules::zero_r::Prior;
 use crate::numeric::{self, Random};
@@ -101,6 +101,7 @@ impl Iterative for LogitBoost {
             scores: Scores::new(&model.start, data.len()),
             watched: (watched.clone(), Scores::new(&model.start, watched.len())),
             residuals: Residuals::new(&data, self.response_bound),
+            fitter: self.base.fitter(data.rows()),
             random: Random::new(self.boosting.seed),
             rounds_scored: 0,
             first_probabilities: prior.map(|prior| prior.answer().to_vec()),
@@ -120,6 +121,7 @@ struct Training {
     first_probabilities: Option<Vec<f64>>,
     watched: (Rows, Scores),
     residuals: Residuals,
+    fitter: Option<Box<dyn Fitter>>,
     random: Random,
     model: Additive,
 }
@@ -145,7 +147,11 @@ impl Training {
         let responses = self.residuals.update(&self.scores, self.first_probabilities.take().as_deref());
         let resamples = boosting.resample || !base.capabilities().weights;
         if boosting.percent == 100 && !resamples {
-            return base.fit_each(self.data.rows(), responses, context);
+            let fit = |class: usize| base.fit(&responses.get(class).view(self.data.rows()), context);
+            return match &mut self.fitter {
+                Some(fitter) => fitter.fit_each(responses, context),
+                None => Ok(Box::new(context.map(responses.count(), fit)?)),
+            };
         }
         let views = (0..responses.count()).map(|class| responses.get(class).view(self.data.rows()));
         let sample = |data: View| {

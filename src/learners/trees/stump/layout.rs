@@ -17,6 +17,8 @@ pub struct Place {
     pub attribute: usize,
     /// The attribute by row, or by combination if it is in a bundle.
     pub column: Arc<Column>,
+    pub is_numeric: bool,
+    pub has_missing: bool,
     pub is_bundled: bool,
     /// The bundle, at its first attribute.
     pub opens: Option<Arc<Bundle>>,
@@ -59,6 +61,8 @@ impl Place {
         Self {
             attribute,
             column: column.clone(),
+            is_numeric: column.is_numeric(),
+            has_missing: column.has_missing(),
             is_bundled: false,
             opens: None,
             commonest,

@@ -32,6 +32,11 @@ impl<S: Simd> Merits<S> {
         Self { margins, best: f64x8::splat(margins.token(), f64::MIN), offers: Vec::new(), kept: 0 }
     }
 
+    #[inline(always)]
+    pub fn restart(&mut self, margins: f64x8<S>) {
+        *self = Self { offers: std::mem::take(&mut self.offers), ..Self::new(margins) };
+    }
+
     /// The best merit so far, where there is one target.
     #[inline(always)]
     pub fn best(&self) -> f64 {
@@ -61,7 +66,7 @@ impl<S: Simd> Merits<S> {
 
     /// The contenders, in ascending order, of each of this many targets.
     #[inline(always)]
-    pub fn finish(self, targets: usize, contenders: &mut [Vec<Contender>; LANES]) {
+    pub fn finish(&self, targets: usize, contenders: &mut [Vec<Contender>; LANES]) {
         let simd = self.best.token();
         let best = if targets == 1 { f64x8::splat(simd, self.best()) } else { self.best };
         let cut_offs = (best - self.margins).max(f64::MIN);

@@ -9,23 +9,21 @@ mod labels;
 mod layout;
 mod merits;
 mod model;
+mod numbers;
 mod orders;
 mod screen_classes;
 mod screen_numbers;
 mod sums;
 
 use crate::data::{Rows, View};
-use crate::learner::{
-    Capabilities, Context, LearnError, Learner, Model, Models, Planes, Predictions, Responses, Result,
-};
+use crate::learner::{Capabilities, Context, Fitter, LearnError, Learner, Model, Predictions, Responses, Result};
 use crate::learners::rules::zero_r::Prior;
-use crate::numeric::{self, simd::LANES};
+use crate::numeric;
 use crate::options::Entry;
-use criterion::{Entropy, SquaredError};
+use criterion::Entropy;
 use exact::{Search, Split};
-use model::{Stump, Stumps};
+use model::Stump;
 use orders::Orders;
-use screen_numbers::Screened;
 use std::sync::Arc;
 
 pub static ENTRY: Entry<dyn Learner> = Entry {
@@ -48,7 +46,7 @@ impl Learner for DecisionStump {
             return Ok(Arc::new(Prior::of(&data)));
         }
         if data.class().is_numeric() {
-            return Ok(self.fit_each(data.rows(), &Responses::of(&data), context)?.each().remove(0));
+            return Ok(numbers::fitter(data.rows()).fit_each(&Responses::of(&data), context)?.each().remove(0));
         }
         let orders = Orders::of(data.rows());
         let (criterion, contenders) = (Entropy::new(&data), screen_classes::contenders(&data, &orders, context)?);
@@ -59,22 +57,8 @@ impl Learner for DecisionStump {
         Ok(Arc::new(Stump { question, answers, column, class }))
     }
 
-    fn fit_each(&self, rows: &Rows, responses: &Responses, context: &Context) -> Result<Box<dyn Models>> {
-        let (orders, mut stumps) = (Orders::of(rows), Vec::with_capacity(responses.count()));
-        let (mut search, mut room) = (Search::new(rows, &orders, SquaredError::WIDTH), Planes::zeros(2, rows.len()));
-        let mut screened = Screened::default();
-        for first in (0..responses.count()).step_by(LANES) {
-            screened.fill(rows, responses, first, &orders, context)?;
-            for lane in 0..LANES.min(responses.count() - first) {
-                let criterion = SquaredError::new(responses, first + lane, &mut room);
-                let split = search.best(&criterion, &screened.contenders[lane], context)?;
-                stumps.push((
-                    split.question,
-                    number_answers(rows, &orders, &criterion, (screened.lows[lane], screened.highs[lane]), split),
-                ));
-            }
-        }
-        Ok(Box::new(Stumps { table: rows.table().clone(), stumps }))
+    fn fitter(&self, rows: &Rows) -> Option<Box<dyn Fitter>> {
+        Some(numbers::fitter(rows))
     }
 }
 
@@ -94,24 +78,4 @@ fn class_answers(split: &Split) -> Result<Predictions> {
         return Err(LearnError::failed("DecisionStump was given rows that weigh nothing"));
     }
     Ok(answers)
-}
-
-/// Each group's mean. `low` and `high` are the least and greatest target.
-fn number_answers(
-    rows: &Rows,
-    orders: &Orders,
-    criterion: &SquaredError,
-    (low, high): (f64, f64),
-    split: &Split,
-) -> [f64; 3] {
-    let attribute = split.question.attribute;
-    let is_reachable = |group: usize| group < 2 || rows.columns()[attribute].has_missing();
-    [0, 1, 2].map(|group| match SquaredError::mean_of(&split.groups[group * SquaredError::WIDTH..]) {
-        // Cancellation among tiny weights can give a "mean" far outside the responses, which wrecks a long run of
-        // boosting in Weka.
-        Some(mean) if (mean - mean.clamp(low, high)).abs() > 1e-3 * high.max(-low) => mean.clamp(low, high),
-        Some(mean) => mean,
-        None if is_reachable(group) => criterion.mean(orders.before(rows, attribute)),
-        None => SquaredError::mean_of(&split.known).unwrap_or(0.0),
-    })
 }

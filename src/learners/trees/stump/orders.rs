@@ -9,6 +9,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 pub struct Orders {
+    pub has_repeats: bool,
     training: Vec<u32>,
     attributes: Vec<Attribute>,
     layout: Arc<Layout>,
@@ -45,6 +46,7 @@ impl Orders {
             previous_numeric = if column.is_numeric() { Some(index) } else { previous_numeric };
         }
         Self {
+            has_repeats: members.iter().filter(|&&is_member| is_member).count() < rows.len(),
             training: (0..rows.len() as u32).collect(),
             attributes,
             layout: Layout::of(rows.table()),

@@ -11,6 +11,7 @@ use crate::numeric::bits;
 use crate::numeric::simd::{self, LANES};
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x2, f64x8};
+use std::ops::{Add, Sub};
 
 /// What is found for up to [`LANES`] responses.
 #[derive(Default)]
@@ -21,30 +22,57 @@ pub struct Screened {
     pub highs: [f64; LANES],
 }
 
-impl Screened {
-    /// Screens the responses from the `first`.
-    pub fn fill(
+/// Keeps its buffers from round to round.
+pub struct Screen<S: Simd> {
+    simd: S,
+    one: Buffers<f64x2<S>>,
+    together: Buffers<Moments<S>>,
+    merits: Merits<S>,
+    screened: Screened,
+}
+
+struct Buffers<T> {
+    by_row: ByRow<T>,
+    firsts: Vec<T>,
+    edges: Vec<T>,
+}
+
+impl<T: Copy + Add<Output = T> + Sub<Output = T>> Buffers<T> {
+    fn new(zero: T) -> Self {
+        Self { by_row: ByRow::of(Vec::new(), zero), firsts: Vec::new(), edges: Vec::new() }
+    }
+}
+
+impl<S: Simd> Screen<S> {
+    pub fn new(simd: S) -> Self {
+        let zero = f64x8::splat(simd, 0.0);
+        let (one, together) = (Buffers::new(f64x2::splat(simd, 0.0)), Buffers::new(Moments(zero, zero)));
+        Self { simd, one, together, merits: Merits::new(zero), screened: Screened::default() }
+    }
+
+    /// Screens the responses from the `first`. The rows are the same in every call.
+    pub fn run(
         &mut self,
         rows: &Rows,
         responses: &Responses,
         first: usize,
         orders: &Orders,
         context: &Context,
-    ) -> Result<()> {
+    ) -> Result<&Screened> {
         let (count, blocks) = (LANES.min(responses.count() - first), responses.targets.blocks());
         let planes = [&responses.targets, &responses.weights]
             .map(|planes| &planes.vectors()[first * blocks..][..count * blocks]);
-        simd::with_simd!(simd => {
-            let screen = Screen { simd, rows, planes, orders, context };
-            let (merits, scale) = if count == 1 { screen.one()? } else { screen.together()? };
-            merits.finish(count, &mut self.contenders);
-            (self.lows, self.highs) = (scale.low.to_array(), scale.high.to_array());
-            Ok(())
+        simd::with_simd!(@ self.simd, simd => {
+            let (pass, merits) = (Pass { simd, rows, planes, orders, context }, &mut self.merits);
+            let scale = if count == 1 { pass.one(&mut self.one, merits)? } else { pass.together(&mut self.together, merits)? };
+            merits.finish(count, &mut self.screened.contenders);
+            (self.screened.lows, self.screened.highs) = (scale.low.to_array(), scale.high.to_array());
+            Ok(&self.screened)
         })
     }
 }
 
-struct Screen<'a, S> {
+struct Pass<'a, S> {
     simd: S,
     rows: &'a Rows,
     /// Those of the targets and of the weights.
@@ -88,7 +116,7 @@ impl<S: Simd> Merit<S> {
     #[inline(always)]
     fn new(place: &Place, total: Moments<S>, missing: Moments<S>, floor: f64x8<S>) -> Self {
         let none = f64x8::splat(floor.token(), 0.0);
-        let of_missing = if place.column.has_missing() { missing.0 * missing.0 / missing.1.max(floor) } else { none };
+        let of_missing = if place.has_missing { missing.0 * missing.0 / missing.1.max(floor) } else { none };
         Self { known: total - missing, of_missing, floor }
     }
 
@@ -121,10 +149,14 @@ fn eight<S: Simd>(pairs: &[f64x2<S>]) -> Moments<S> {
     Moments(sums, weights)
 }
 
-impl<S: Simd> Screen<'_, S> {
+impl<S: Simd> Pass<'_, S> {
     /// With one target, the lanes hold eight splits.
     #[inline(always)]
-    fn one(&self) -> Result<(Merits<S>, Scale<S>)> {
+    fn one(
+        &self,
+        Buffers { by_row, firsts, edges }: &mut Buffers<f64x2<S>>,
+        merits: &mut Merits<S>,
+    ) -> Result<Scale<S>> {
         let (simd, zero) = (self.simd, f64x8::splat(self.simd, 0.0));
         let (mut total, mut low, mut high) = (Moments(zero, zero), zero + f64::MAX, zero + f64::MIN);
         for ((ids, targets), weights) in self.rows.ids().chunks(LANES).zip(self.planes[0]).zip(self.planes[1]) {
@@ -133,24 +165,24 @@ impl<S: Simd> Screen<'_, S> {
             (low, high) = (is_row.select(low.min(targets), low), is_row.select(high.max(targets), high));
             total = total + Moments(targets * weights, weights);
         }
-        let mut by_row = ByRow::new(self.rows, f64x2::splat(simd, 0.0));
+        let mut writer = by_row.writer(self.rows, self.orders.has_repeats);
         let [targets, weights] = self.planes.map(<[_]>::as_flattened);
         for ((&row, target), &weight) in self.rows.ids().iter().zip(targets).zip(weights) {
-            by_row.add(row, f64x2::load_array(simd, [target * weight, weight]));
+            writer.put(row, f64x2::load_array(simd, [target * weight, weight]));
         }
         by_row.total = f64x2::load_array(simd, [simd::sum(total.0), simd::sum(total.1)]);
         let total = spread(by_row.total);
         let scale = Scale::new(zero + low.reduce_min(), zero + high.reduce_max(), total.1, self.rows.len());
-        let (mut merits, mut firsts, mut edges) = (Merits::new(scale.margins()), Vec::new(), Vec::new());
+        merits.restart(scale.margins());
         for place in &self.orders.layout().places {
             self.context.check()?;
             let (terms, cuts) = (by_row.at(place), self.orders.cuts(place.attribute));
             if let Some(stretches) = &place.stretches {
-                let merit = Merit::new(place, total, spread(terms.stretch_edges(stretches, &mut edges)), scale.floor);
-                self.open_stretches(terms, (stretches, &edges), merit, &scale, &mut merits, &mut firsts);
+                let merit = Merit::new(place, total, spread(terms.stretch_edges(stretches, edges)), scale.floor);
+                self.open_stretches(terms, (stretches, edges), merit, &scale, merits, firsts);
                 continue;
             }
-            let merit = Merit::new(place, total, spread(terms.first_branches(&mut firsts)), scale.floor);
+            let merit = Merit::new(place, total, spread(terms.first_branches(firsts)), scale.floor);
             let firsts = &firsts[cuts.start as usize..];
             merits.offer_codes(
                 place.attribute,
@@ -159,7 +191,7 @@ impl<S: Simd> Screen<'_, S> {
                 |distance| merit.of(eight(&firsts[distance..])),
             );
         }
-        Ok((merits, scale))
+        Ok(scale)
     }
 
     /// Offers the splits of those stretches whose bound comes near the best.
@@ -201,9 +233,13 @@ impl<S: Simd> Screen<'_, S> {
 
     /// With several targets, the lanes hold the targets.
     #[inline(always)]
-    fn together(&self) -> Result<(Merits<S>, Scale<S>)> {
+    fn together(
+        &self,
+        Buffers { by_row, firsts, .. }: &mut Buffers<Moments<S>>,
+        merits: &mut Merits<S>,
+    ) -> Result<Scale<S>> {
         let (simd, zero, blocks) = (self.simd, f64x8::splat(self.simd, 0.0), self.rows.len().div_ceil(LANES));
-        let mut by_row = ByRow::new(self.rows, Moments(zero, zero));
+        let mut writer = by_row.writer(self.rows, self.orders.has_repeats);
         let (mut total, mut low, mut high) = (Moments(zero, zero), zero + f64::MAX, zero + f64::MIN);
         for (block, ids) in self.rows.ids().chunks(LANES).enumerate() {
             let targets = simd::load_across(simd, self.planes[0], blocks, block);
@@ -211,19 +247,19 @@ impl<S: Simd> Screen<'_, S> {
             let mut own = Moments(zero, zero);
             for ((&row, &targets), &weights) in ids.iter().zip(&targets).zip(&weights) {
                 let terms = Moments(targets * weights, weights);
-                by_row.add(row, terms);
+                writer.put(row, terms);
                 (own, low, high) = (own + terms, low.min(targets), high.max(targets));
             }
             total = total + own;
         }
         by_row.total = total;
         let scale = Scale::new(low, high, total.1, self.rows.len());
-        let (mut merits, mut firsts) = (Merits::new(scale.margins()), Vec::new());
+        merits.restart(scale.margins());
         for place in &self.orders.layout().places {
             self.context.check()?;
-            let merit = Merit::new(place, total, by_row.at(place).first_branches(&mut firsts), scale.floor);
+            let merit = Merit::new(place, total, by_row.at(place).first_branches(firsts), scale.floor);
             let cuts = self.orders.cuts(place.attribute);
-            if place.column.is_numeric() {
+            if place.is_numeric {
                 for code in cuts {
                     merits.offer(place.attribute, code, merit.of(firsts[code as usize]));
                 }
@@ -236,6 +272,6 @@ impl<S: Simd> Screen<'_, S> {
             }
             merits.offer(place.attribute, 0, best);
         }
-        Ok((merits, scale))
+        Ok(scale)
     }
 }

@@ -40,15 +40,14 @@ pub struct ByRow<T> {
 }
 
 impl<T: Copy + Add<Output = T> + Sub<Output = T>> ByRow<T> {
+    /// Starts new terms for the same rows as before. It leaves the total to the caller.
     #[inline(always)]
-    pub fn new(rows: &Rows, zero: T) -> Self {
-        Self { terms: vec![zero; rows.table().row_count()], by_combination: Vec::new(), zero, total: zero }
-    }
-
-    /// Leaves the total to the caller.
-    #[inline(always)]
-    pub fn add(&mut self, row: u32, terms: T) {
-        self.terms[row as usize] = self.terms[row as usize] + terms;
+    pub fn writer(&mut self, rows: &Rows, has_repeats: bool) -> Writer<'_, T> {
+        if has_repeats {
+            self.terms.clear();
+        }
+        self.terms.resize(rows.table().row_count(), self.zero);
+        Writer { terms: &mut self.terms, has_repeats }
     }
 
     #[inline(always)]
@@ -76,6 +75,19 @@ impl<T: Copy + Add<Output = T> + Sub<Output = T>> ByRow<T> {
     }
 }
 
+pub struct Writer<'a, T> {
+    terms: &'a mut [T],
+    has_repeats: bool,
+}
+
+impl<T: Copy + Add<Output = T>> Writer<'_, T> {
+    #[inline(always)]
+    pub fn put(&mut self, row: u32, terms: T) {
+        let own = &mut self.terms[row as usize];
+        *own = if self.has_repeats { *own + terms } else { terms };
+    }
+}
+
 /// The terms of one attribute's rows or combinations. The sums that they write have room for a further vector.
 #[derive(Clone, Copy)]
 pub struct Terms<'a, T> {
@@ -89,7 +101,7 @@ impl<T: Copy + Add<Output = T> + Sub<Output = T>> Terms<'_, T> {
     /// Starts `firsts` with the first branch's sums for each code, and returns those of the missing values.
     #[inline(always)]
     pub fn first_branches(self, firsts: &mut Vec<T>) -> T {
-        let (Place { column, commonest, .. }, groups) = (self.place, self.place.column.groups());
+        let (Place { is_numeric, commonest, .. }, groups) = (self.place, self.place.column.groups());
         let levels = groups.starts().len() - 2;
         self.make_room(firsts, levels + 2);
         if self.place.has_short_lists {
@@ -97,7 +109,7 @@ impl<T: Copy + Add<Output = T> + Sub<Output = T>> Terms<'_, T> {
             return self.total - levels.checked_sub(1).map_or(self.zero, |last| firsts[last]);
         }
         firsts[*commonest] = self.sum_lists(groups.items(), groups.starts(), *commonest, firsts);
-        if column.is_numeric() {
+        if *is_numeric {
             add_up(self.zero, &mut firsts[..levels]);
         }
         firsts[levels]

@@ -219,7 +219,7 @@ impl Cases {
                 *branch = branch_of(codes[row as usize]);
                 (*branch as usize, weights[row as usize])
             });
-            keyed::add_in_vectors(simd, tables.row_mut(table, Row::Class(place)).as_chunks_mut().0, keyed);
+            keyed::add_in_vectors(simd, tables.vectors_mut(table, Row::Class(place)), keyed);
         }
     }
 

@@ -9,14 +9,14 @@ use fearless_simd::prelude::*;
 /// Many tables, one after the other.
 #[derive(Clone, Default)]
 pub struct Tables {
-    cells: Vec<f64>,
+    cells: Vec<[f64; LANES]>,
     classes: Vec<u32>,
 }
 
 /// Where one table lies.
 #[derive(Clone, Copy)]
 pub struct Table {
-    first_cell: usize,
+    first_vector: usize,
     first_class: usize,
     class_count: usize,
     pub branches: usize,
@@ -50,8 +50,8 @@ impl Tally {
 
 impl Table {
     #[inline(always)]
-    pub fn width(&self) -> usize {
-        (self.branches / LANES + 1) * LANES
+    fn vectors_in_row(&self) -> usize {
+        self.branches / LANES + 1
     }
 
     /// The first branch of each vector.
@@ -74,7 +74,7 @@ impl Table {
             Row::Share => 2,
             Row::Class(place) => 3 + place,
         };
-        self.first_cell + number * self.width()
+        self.first_vector + number * self.vectors_in_row()
     }
 }
 
@@ -82,17 +82,17 @@ impl Tables {
     /// Adds a table of no weight. Its cells are −0 until a case comes, even one that weighs nothing.
     #[inline(always)]
     pub fn add(&mut self, branches: usize, classes: impl ExactSizeIterator<Item = u32>) -> Table {
-        let (first_cell, first_class) = (self.cells.len(), self.classes.len());
-        let table = Table { first_cell, first_class, class_count: classes.len(), branches };
+        let (first_vector, first_class) = (self.cells.len(), self.classes.len());
+        let table = Table { first_vector, first_class, class_count: classes.len(), branches };
         self.classes.extend(classes);
-        self.cells.resize(table.start(Row::Class(table.class_count)), -0.0);
+        self.cells.resize(table.start(Row::Class(table.class_count)), [-0.0; LANES]);
         table
     }
 
     /// Removes this table and all after it.
     #[inline]
     pub fn remove_from(&mut self, table: Table) {
-        self.cells.truncate(table.first_cell);
+        self.cells.truncate(table.first_vector);
         self.classes.truncate(table.first_class);
     }
 
@@ -104,21 +104,31 @@ impl Tables {
 
     #[inline(always)]
     pub fn get(&self, table: Table, row: Row, branch: usize) -> f64 {
-        self.cells[table.start(row) + branch]
+        self.cells[table.start(row) + branch / LANES][branch % LANES]
     }
 
     #[inline(always)]
     pub fn row_mut(&mut self, table: Table, row: Row) -> &mut [f64] {
-        &mut self.cells[table.start(row)..][..table.width()]
+        self.vectors_mut(table, row).as_flattened_mut()
+    }
+
+    #[inline(always)]
+    pub fn vectors_mut(&mut self, table: Table, row: Row) -> &mut [[f64; LANES]] {
+        &mut self.cells[table.start(row)..][..table.vectors_in_row()]
+    }
+
+    #[inline(always)]
+    fn store<S: Simd>(&mut self, table: Table, row: Row, first: usize, vector: f64x8<S>) {
+        vector.store_array(&mut self.cells[table.start(row) + first / LANES]);
     }
 
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S, table: Table, row: Row, first: usize) -> f64x8<S> {
-        simd::load(simd, &self.cells, table.start(row) + first)
+        f64x8::load_array_ref(simd, &self.cells[table.start(row) + first / LANES])
     }
 
     pub fn shares(&self, table: Table) -> &[f64] {
-        &self.cells[table.start(Row::Share)..][..table.branches]
+        &self.cells[table.start(Row::Share)..].as_flattened()[..table.branches]
     }
 
     /// Each class in a branch, with its weight.
@@ -182,7 +192,7 @@ impl Tables {
                 let shares = self.load(simd, table, Row::Share, first);
                 let known = self.load(simd, table, Row::Class(place), first);
                 let weights = shares.simd_gt(EPSILON).select(known + shares * missing, known);
-                simd::store(weights, self.row_mut(table, Row::Class(place)), first);
+                self.store(table, Row::Class(place), first, weights);
             }
         }
         self.add_up(simd, table);
@@ -198,20 +208,20 @@ impl Tables {
         for first in table.vectors() {
             let weights = self.load(simd, table, Row::Weight, first);
             let shares = if known < EPSILON { zero + 1.0 / table.branches as f64 } else { weights / known };
-            simd::store(table.is_branch(simd, first).select(shares, zero), self.row_mut(table, Row::Share), first);
+            self.store(table, Row::Share, first, table.is_branch(simd, first).select(shares, zero));
         }
     }
 
     #[inline(always)]
     fn add_up<S: Simd>(&mut self, simd: S, table: Table) {
-        for first in (0..table.width() / LANES).map(|vector| vector * LANES) {
+        for first in (0..table.vectors_in_row()).map(|vector| vector * LANES) {
             let (mut weight, mut majority) = (f64x8::splat(simd, -0.0), f64x8::splat(simd, 0.0));
             for place in 0..table.class_count {
                 let weights = self.load(simd, table, Row::Class(place), first);
                 (weight, majority) = (weight + weights, majority.max(weights));
             }
-            simd::store(weight, self.row_mut(table, Row::Weight), first);
-            simd::store(majority, self.row_mut(table, Row::Majority), first);
+            self.store(table, Row::Weight, first, weight);
+            self.store(table, Row::Majority, first, majority);
         }
     }
 }

@@ -46,6 +46,12 @@ macro_rules! with_simd {
 }
 pub(crate) use with_simd;
 
+/// Whether one instruction can shuffle, compress or expand the bytes of a 512-bit vector.
+#[inline(always)]
+pub fn has_wide_shuffles<S: Simd>(_: S) -> bool {
+    S::u8s::LEN == 64
+}
+
 /// Lanes in the vectors of these kernels. Narrower CPUs take them in parts, with the same bits.
 pub const LANES: usize = 8;
 

@@ -1,7 +1,12 @@
 //! Weka's unstable sort: a median-of-three quicksort. The order in which it leaves equal keys decides the
 //! rounding of later sums, so some schemes have to make the very same exchanges.
 
+mod network;
 mod partition;
+mod stable;
+mod windows;
+
+pub use stable::Sorted;
 
 use super::simd::with_simd;
 use fearless_simd::prelude::*;
@@ -9,6 +14,7 @@ use fearless_simd::{SimdIntElement, u32x16, u64x8};
 use partition::{Pivot, SLACK};
 use std::hint::select_unpredictable;
 use std::sync::LazyLock;
+use windows::Windows;
 
 /// Sorts items by ascending code.
 pub fn unstable_by_code(items: &mut [u32], code: impl Fn(u32) -> u32) {
@@ -45,12 +51,16 @@ fn sort_by_codes(items: &mut [u32], mut codes: Vec<u32>) {
         if item_bits + code_bits <= u32::BITS {
             let payload = (1 << item_bits) - 1;
             codes.iter_mut().zip(&*items).for_each(|(code, item)| *code = *code << item_bits | item);
-            sort_packed::<_, u32x16<_>>(simd, &mut codes, payload);
+            let mut windows = Windows::suit(simd, code_bits, item_bits).then(|| Windows::new(items.len()));
+            sort_packed::<_, u32x16<_>>(simd, &mut codes, payload, windows.as_mut());
+            if let Some(windows) = windows {
+                windows.sort(simd, &mut codes, item_bits);
+            }
             items.iter_mut().zip(codes).for_each(|(item, packed)| *item = packed & payload);
         } else {
             let mut packed = Vec::with_capacity(items.len() + SLACK);
             packed.extend(codes.iter().zip(&*items).map(|(&code, &item)| u64::from(code) << 32 | u64::from(item)));
-            sort_packed::<_, u64x8<_>>(simd, &mut packed, u32::MAX.into());
+            sort_packed::<_, u64x8<_>>(simd, &mut packed, u32::MAX.into(), None);
             items.iter_mut().zip(packed).for_each(|(item, packed)| *item = packed as u32);
         }
     });
@@ -61,9 +71,14 @@ fn bits_needed(numbers: &[u32]) -> u32 {
     u32::BITS - numbers.iter().fold(0, |all, number| all | number).leading_zeros()
 }
 
-/// Sorts by the bits above those of `payload`, and leaves slack at the end.
+/// Sorts by the bits above those of `payload`, and leaves slack at the end. Short stretches are left to `windows`.
 #[inline(always)]
-fn sort_packed<S: Simd, V: SimdInt<S>>(simd: S, items: &mut Vec<V::Element>, payload: V::Element) {
+fn sort_packed<S: Simd, V: SimdInt<S>>(
+    simd: S,
+    items: &mut Vec<V::Element>,
+    payload: V::Element,
+    mut windows: Option<&mut Windows<S>>,
+) {
     // Stretches still to sort, each with bounds of its keys.
     let (mut waiting, mut spare) = (Vec::with_capacity(32), Vec::new());
     waiting.push((0, items.len(), payload, !V::Element::default()));
@@ -73,6 +88,10 @@ fn sort_packed<S: Simd, V: SimdInt<S>>(simd: S, items: &mut Vec<V::Element>, pay
         while count > 1 {
             if low == high {
                 sort_equal(&mut items[first..first + count], &EQUAL_ORDERS, &mut spare);
+                break;
+            }
+            if let Some(windows) = windows.as_mut().filter(|_| count <= windows::WIDTH) {
+                windows.add(simd, first, count);
                 break;
             }
             let (centre, last) = (first + (count - 1) / 2, first + count - 1);

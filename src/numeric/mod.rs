@@ -4,6 +4,7 @@
 //! in place of the platform's, and never `mul_add` outside a screen that is confirmed exactly.
 
 pub mod bits;
+pub mod cache;
 pub mod cephes;
 pub mod entropy;
 pub mod java_exp;

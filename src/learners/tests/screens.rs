@@ -103,8 +103,8 @@ fn j48_decides_as_its_probabilities_say_under_any_weights() {
 
 #[test]
 fn the_nearest_neighbours_are_those_of_a_linear_search() {
-    for seed in 0..12 {
-        let data = random_data(seed, 1500, [4, 41][seed as usize / 6], [0.0, 0.1][seed as usize % 2]);
+    for seed in 0..15 {
+        let data = random_data(seed, 1500, [4, 41, 131][seed as usize / 6], [0.0, 0.1][seed as usize % 2]);
         let k = [1, 1, 4][seed as usize % 3];
         let (split, columns) =
             (Split { train: (100..1500).collect(), test: (0..100).collect() }, data.table().columns());

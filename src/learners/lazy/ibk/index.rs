@@ -6,6 +6,7 @@
 use super::distance::Distance;
 use super::ranges::Ranges;
 use super::sieve::Sieve;
+use crate::numeric::cache::warm;
 use crate::numeric::first_max;
 use std::sync::OnceLock;
 
@@ -158,6 +159,7 @@ impl Points<'_> {
         let mut spreads = vec![0.0; self.axes.len()];
         for at in (0..points.len()).step_by(points.len().div_ceil(pairs).max(8)) {
             let (a, b) = (self.get(points[at]), self.get(points[(at + points.len() / 2) % points.len()]));
+            [a, b].into_iter().for_each(warm);
             for (spread, axis) in spreads.iter_mut().zip(self.axes) {
                 let difference = ((a[axis.attribute] - b[axis.attribute]) * axis.scale) as f32;
                 *spread += if difference.is_nan() { 0.0 } else { (difference * difference).min(1.0) };
@@ -193,6 +195,7 @@ impl Points<'_> {
             for part in 0..PARTS {
                 let points: [&[f64]; FAN] =
                     std::array::from_fn(|lane| self.get(leaf[(part * FAN + lane).min(leaf.len() - 1)]));
+                points.into_iter().for_each(warm);
                 for (strip, axis) in strips[first..].iter_mut().zip(self.axes) {
                     strip.0[part]
                         .iter_mut()

@@ -3,6 +3,7 @@
 use super::index::{Axis, Index, MISSING};
 use super::ranges::Ranges;
 use super::sieve::Rounded;
+use crate::numeric::cache::warm;
 
 pub struct Probe {
     /// The leaf that holds the query itself.
@@ -36,6 +37,7 @@ struct Farthest {
 impl Index {
     /// The bounds hold under any ranges between `narrowest` and `widest`.
     pub fn probe(&self, point: u32, values: &[f64], narrowest: &Ranges, widest: &Ranges) -> Probe {
+        warm(values);
         let mut coordinates: Vec<f32> = self.axes.iter().map(|axis| axis.coordinate(values[axis.attribute])).collect();
         let (mut caps, mut gaps) = (vec![f32::MAX; self.axes.len()], Vec::new());
         for (at, axis) in self.axes.iter().enumerate() {

@@ -72,11 +72,16 @@ impl Outermost {
 
 fn lowest(numbers: &[f64], sign: f64) -> Vec<(f64, u32)> {
     let (mut lowest, mut limit) = (Vec::<(f64, u32)>::new(), f64::INFINITY);
-    for (number, row) in numbers.iter().map(|number| sign * number).zip(0..) {
-        if number < limit {
-            lowest.insert(lowest.partition_point(|old| old.0 <= number), (number, row));
-            lowest.truncate(KEPT);
-            limit = lowest.get(KEPT - 1).map_or(f64::INFINITY, |last| last.0);
+    for (block, first) in numbers.chunks(16).zip((0..).step_by(16)) {
+        if !block.iter().fold(false, |any, number| any | (sign * number < limit)) {
+            continue;
+        }
+        for (number, row) in block.iter().map(|number| sign * number).zip(first..) {
+            if number < limit {
+                lowest.insert(lowest.partition_point(|old| old.0 <= number), (number, row));
+                lowest.truncate(KEPT);
+                limit = lowest.get(KEPT - 1).map_or(f64::INFINITY, |last| last.0);
+            }
         }
     }
     lowest

@@ -7,10 +7,15 @@ use super::probe::{Gap, Probe};
 use super::sieve::GROUP;
 use crate::numeric::bits;
 use crate::numeric::simd::with_simd;
-use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, i32x16};
 
 pub const TEAM: usize = 32;
+/// From this many axes on, every leaf is sifted, exact distances are put off, and useless boxes are given up.
+const WIDE: usize = 8 * STRIDE;
+/// How many sifted points may wait for a member, and how many of a leaf's may be too near for the sieve to tell apart.
+const MOST_WAITING: usize = 64;
+const MOST_BLURRED: u32 = 3;
 
 pub trait Visitor {
     /// Takes a point and the bound of its distance, and returns the greatest bound that is still of interest.
@@ -33,10 +38,14 @@ impl Index {
 
     /// Shows each visitor every point whose bound from its probe is within its limit, mostly nearest first.
     pub fn search<V: Visitor>(&self, probes: &[Probe], visitors: &mut [V]) {
-        let limits = [f32::MAX; TEAM];
+        let (limits, waiting) = ([f32::MAX; TEAM], Default::default());
         match self.is_squared {
-            true => with_simd!(simd => Team::<_, V, true> { simd, index: self, probes, visitors, limits }.walk()),
-            false => with_simd!(simd => Team::<_, V, false> { simd, index: self, probes, visitors, limits }.walk()),
+            true => {
+                with_simd!(simd => Team::<_, V, true> { simd, index: self, probes, visitors, limits, waiting }.walk())
+            }
+            false => {
+                with_simd!(simd => Team::<_, V, false> { simd, index: self, probes, visitors, limits, waiting }.walk())
+            }
         }
     }
 }
@@ -47,6 +56,8 @@ struct Team<'a, S, V, const SQUARED: bool> {
     probes: &'a [Probe],
     visitors: &'a mut [V],
     limits: [f32; TEAM],
+    /// Points that have passed the sieve, with their bounds. The later they are shown, the fewer need be.
+    waiting: [Vec<(f32, u32)>; TEAM],
 }
 
 /// A node on the way down.
@@ -61,10 +72,16 @@ struct Stop {
 impl<S: Simd, V: Visitor, const SQUARED: bool> Team<'_, S, V, SQUARED> {
     #[inline(always)]
     fn walk(&mut self) {
-        for member in 0..self.probes.len() {
-            self.scan(self.probes[member].home, [member]);
-        }
         let (mut path, has_sieve) = (Vec::with_capacity(self.index.boxes.len()), self.index.has_sieve());
+        let (is_wide, mut first) = (self.is_wide(), 0);
+        for neighbours in self.probes.chunk_by(|a, b| a.home == b.home) {
+            let (leaf, members) = (neighbours[0].home, ((1 << neighbours.len()) - 1) << first);
+            for member in bits::ones(if is_wide { self.sift(leaf, members) } else { members }) {
+                self.scan(leaf, [member]);
+            }
+            first += neighbours.len();
+        }
+        (0..self.probes.len()).for_each(|member| self.show_waiting(member));
         path.push(self.stop(self.index.boxes.len() - 1, 0, (1 << self.probes.len()) - 1));
         while let (level, Some(stop)) = (self.index.boxes.len() - path.len(), path.last_mut()) {
             let nearest = f32x16::load_array(self.simd, stop.nearest);
@@ -79,11 +96,18 @@ impl<S: Simd, V: Visitor, const SQUARED: bool> Team<'_, S, V, SQUARED> {
             if level == 0 {
                 // If the leaf's box keeps out few of the team, its points are likely to keep out all.
                 let is_crowded = 2 * members.count_ones() as usize > self.probes.len().max(GROUP);
-                self.scan_in_pairs(child, if has_sieve && is_crowded { self.sift(child, members) } else { members });
+                let members = if is_wide || has_sieve && is_crowded { self.sift(child, members) } else { members };
+                self.scan_in_pairs(child, members);
             } else if members != 0 {
                 path.push(self.stop(level - 1, child, members));
             }
         }
+        (0..self.probes.len()).for_each(|member| self.show_waiting(member));
+    }
+
+    #[inline(always)]
+    fn is_wide(&self) -> bool {
+        self.index.axes.len() >= WIDE && self.index.has_sieve()
     }
 
     /// The members whose limits these bounds are within, as bits.
@@ -104,8 +128,12 @@ impl<S: Simd, V: Visitor, const SQUARED: bool> Team<'_, S, V, SQUARED> {
         let children = index.points.len().div_ceil(LEAF * FAN.pow(level as u32)) - node * FAN;
         let (lanes, mut nearest) = (f32x16::from_fn(self.simd, |lane| lane as f32), infinity);
         let mut by_child = [[f32::INFINITY; TEAM]; FAN];
+        // Where the boxes come nowhere near keeping the first members out, the others do not ask.
+        let mut tries = if self.is_wide() { 2 } else { TEAM };
         for member in bits::ones(members) {
-            let (probe, bounds) = (&self.probes[member], self.box_bounds(sides, &self.probes[member]));
+            let probe = &self.probes[member];
+            let bounds = if tries > 0 { self.box_bounds(sides, probe) } else { f32x16::splat(self.simd, 0.0) };
+            tries = if bounds.simd_le(0.5 * self.limits[member]).all_true() { tries.saturating_sub(1) } else { TEAM };
             let home = if level == 0 && probe.home / FAN == node { (probe.home % FAN) as f32 } else { -1.0 };
             let is_open = lanes.simd_lt(children as f32) & !lanes.simd_eq(home) & bounds.simd_le(self.limits[member]);
             let bounds = is_open.select(bounds, infinity);
@@ -128,19 +156,54 @@ impl<S: Simd, V: Visitor, const SQUARED: bool> Team<'_, S, V, SQUARED> {
         sums
     }
 
-    /// The members that the sieve cannot keep out of a leaf.
+    /// Lets a leaf's points wait for the members that they are near. Returns those for whom the sieve is too coarse.
+    #[inline(never)]
+    fn sift(&mut self, leaf: usize, members: u64) -> u64 {
+        with_simd!(@ self.simd, _ => self.sift_groups(leaf, members))
+    }
+
     #[inline(always)]
-    fn sift(&self, leaf: usize, members: u64) -> u64 {
+    fn sift_groups(&mut self, leaf: usize, members: u64) -> u64 {
         let (sieve, mut members, mut kept) = (self.index.sieve(), bits::ones(members), 0);
         while let Some(first) = members.next() {
-            let mut group = [first; GROUP];
-            group[1..].iter_mut().for_each(|member| *member = members.next().unwrap_or(first));
-            let nearest = sieve.nearest(self.simd, leaf, group.map(|member| &self.probes[member].rounded));
-            for (member, nearest) in group.into_iter().zip(nearest) {
-                kept |= u64::from(nearest <= sieve.limit(self.limits[member])) << member;
+            let (mut group, mut count) = ([first; GROUP], 1);
+            group[1..].iter_mut().zip(&mut members).for_each(|(slot, member)| (*slot, count) = (member, count + 1));
+            let distances = sieve.distances(self.simd, leaf, group.map(|member| &self.probes[member].rounded));
+            for (&member, distances) in group[..count].iter().zip(&distances) {
+                let near = at_most(distances, sieve.limit(self.limits[member]));
+                if near == 0 {
+                    continue;
+                }
+                if (near & at_most(distances, sieve.blur())).count_ones() > MOST_BLURRED {
+                    kept |= 1 << member;
+                    continue;
+                }
+                let mut bounds = [[0.0; FAN]; PARTS];
+                for (bounds, &distances) in bounds.iter_mut().zip(distances) {
+                    *bounds = sieve.bounds(distances).to_array();
+                }
+                let points = &self.index.points[leaf * LEAF..];
+                let found = bits::ones(near).map_while(|lane| Some((bounds.as_flattened()[lane], *points.get(lane)?)));
+                self.waiting[member].extend(found);
+                if self.waiting[member].len() > MOST_WAITING || self.index.axes.len() < WIDE {
+                    self.show_waiting(member);
+                }
             }
         }
         kept
+    }
+
+    #[inline(always)]
+    fn show_waiting(&mut self, member: usize) {
+        let (waiting, limit) = (&mut self.waiting[member], &mut self.limits[member]);
+        // Floats of one sign sort as their bits do.
+        while let Some(at) = (0..waiting.len()).min_by_key(|&at| waiting[at].0.to_bits())
+            && let (bound, point) = waiting.swap_remove(at)
+            && bound <= *limit
+        {
+            *limit = self.visitors[member].visit(point, bound).min(f32::MAX);
+        }
+        waiting.clear();
     }
 
     /// Two members at a time halve the loads, and give enough separate sums to keep the multipliers busy.
@@ -167,7 +230,8 @@ impl<S: Simd, V: Visitor, const SQUARED: bool> Team<'_, S, V, SQUARED> {
                 }
             }
         }
-        for (stride, (strips, &needs_caps)) in strips.chunks(STRIDE).zip(&self.index.needs_caps).enumerate() {
+        for (stride, &needs_caps) in self.index.needs_caps.iter().enumerate() {
+            let strips = &strips[stride * STRIDE..axes.min((stride + 1) * STRIDE)];
             match needs_caps || !SQUARED {
                 true => self.add_terms::<N, true>(&mut sums, strips, stride * STRIDE, members),
                 false => self.add_terms::<N, false>(&mut sums, strips, stride * STRIDE, members),
@@ -248,4 +312,14 @@ impl<S: Simd, V: Visitor, const SQUARED: bool> Team<'_, S, V, SQUARED> {
 #[inline(always)]
 fn least<S: Simd>(sums: &[f32x16<S>; PARTS]) -> f32x16<S> {
     sums[0].min(sums[1]).min(sums[2].min(sums[3]))
+}
+
+/// A bit for each of a leaf's points.
+#[inline(always)]
+fn at_most<S: Simd>(distances: &[i32x16<S>; PARTS], limit: i32) -> u64 {
+    let mut points = 0;
+    for (part, distances) in distances.iter().enumerate() {
+        points |= distances.simd_le(limit).to_bitmask() << (part * FAN);
+    }
+    points
 }

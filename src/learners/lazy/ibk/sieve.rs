@@ -5,7 +5,7 @@
 
 use super::index::{FAN, PARTS, Strip};
 use fearless_simd::prelude::*;
-use fearless_simd::{i16x32, i32x16};
+use fearless_simd::{f32x16, i16x32, i32x16};
 
 /// How many queries are tested at once.
 pub const GROUP: usize = 4;
@@ -13,6 +13,8 @@ pub const GROUP: usize = 4;
 pub struct Sieve {
     axes: usize,
     steps: f32,
+    /// How many steps rounding can add to a length: one for each difference, and a little for the arithmetic.
+    slack: f32,
     /// For each leaf its points' squared norms, and then a strip for each pair of axes.
     strips: Vec<PairStrip>,
 }
@@ -42,14 +44,19 @@ fn round_pair(coordinates: [f32; 2], steps: f32) -> (i32, i32) {
 }
 
 impl Rounded {
+    #[inline(always)]
     pub fn new(coordinates: &[f32]) -> Self {
-        let (steps, mut norm) = (steps(coordinates.len()), 0);
-        let pair = |pair: &[f32]| {
-            let (both, square) = round_pair([pair[0], pair.get(1).copied().unwrap_or(0.0)], steps);
-            norm += square;
-            both
-        };
-        Self { pairs: coordinates.chunks(2).map(pair).collect(), norm }
+        let (steps, (whole, odd)) = (steps(coordinates.len()), coordinates.as_chunks());
+        let (mut pairs, mut norm) = (vec![0; coordinates.len().div_ceil(2)], 0);
+        for (both, &pair) in pairs.iter_mut().zip(whole) {
+            let (rounded, square) = round_pair(pair, steps);
+            (*both, norm) = (rounded, norm + square);
+        }
+        if let [last] = *odd {
+            let (rounded, square) = round_pair([last, 0.0], steps);
+            (pairs[whole.len()], norm) = (rounded, norm + square);
+        }
+        Self { pairs, norm }
     }
 }
 
@@ -72,20 +79,12 @@ impl Sieve {
             }
             strips[first] = norms;
         }
-        Self { axes, steps, strips }
+        Self { axes, steps, slack: 1.02 * (axes as f32).sqrt(), strips }
     }
 
-    /// The greatest squared distance in steps that a point within this limit can have. Rounding moves each of its
-    /// differences by a step at most.
-    #[inline]
-    pub fn limit(&self, limit: f32) -> i32 {
-        let length = limit.sqrt() * self.steps + (self.axes as f32).sqrt();
-        (length * length * 1.001) as i32
-    }
-
-    /// Each query's least squared distance to the leaf's points, in steps.
+    /// Each query's squared distances to the leaf's points, in steps.
     #[inline(always)]
-    pub fn nearest<S: Simd>(&self, simd: S, leaf: usize, queries: [&Rounded; GROUP]) -> [i32; GROUP] {
+    pub fn distances<S: Simd>(&self, simd: S, leaf: usize, queries: [&Rounded; GROUP]) -> [[i32x16<S>; PARTS]; GROUP] {
         let pairs = self.axes.div_ceil(2);
         let (norms, strips) = (&self.strips[leaf * (pairs + 1)], &self.strips[leaf * (pairs + 1) + 1..][..pairs]);
         let (mut products, mut own) = ([[i32x16::splat(simd, 0); PARTS]; GROUP], [&[][..]; GROUP]);
@@ -98,14 +97,31 @@ impl Sieve {
                 }
             }
         }
-        let mut nearest = [0; GROUP];
-        for ((nearest, products), query) in nearest.iter_mut().zip(products).zip(queries) {
-            let mut least = i32x16::splat(simd, i32::MAX);
-            for (product, norms) in products.into_iter().zip(&norms.0) {
-                least = least.min(i32x16::load_array_ref(simd, norms) - product - product + query.norm);
+        for (products, query) in products.iter_mut().zip(queries) {
+            for (product, norms) in products.iter_mut().zip(&norms.0) {
+                *product = i32x16::load_array_ref(simd, norms) - *product - *product + query.norm;
             }
-            *nearest = least.reduce_min();
         }
-        nearest
+        products
+    }
+
+    /// The greatest squared distance in steps whose [`Sieve::bounds`] can be within this limit.
+    #[inline]
+    pub fn limit(&self, limit: f32) -> i32 {
+        let length = limit.sqrt() * self.steps + self.slack;
+        (length * length * 1.0001) as i32
+    }
+
+    /// Lower bounds of the distances between the coordinates themselves.
+    #[inline(always)]
+    pub fn bounds<S: Simd>(&self, distances: i32x16<S>) -> f32x16<S> {
+        let lengths = (distances.to_float::<f32x16<S>>().sqrt() - self.slack).max(0.0) * (1.0 / self.steps);
+        lengths * lengths * 0.99999
+    }
+
+    /// Below this squared distance in steps, a bound may fall short by more than a few percent.
+    #[inline]
+    pub fn blur(&self) -> i32 {
+        (50.0 * self.slack).powi(2) as i32
     }
 }

@@ -38,7 +38,7 @@ impl Space {
         for rows in parts {
             widest.cover(&Ranges::of(rows, attributes));
             // A few rows at a time keep both the columns' reads and the points' writes in the cache.
-            for block in rows.ids().chunks(16) {
+            for block in rows.ids().chunks(64) {
                 let first = values.len();
                 values.resize(first + block.len() * width, 0.0);
                 for (at, &attribute) in attributes.iter().enumerate() {

@@ -102,7 +102,7 @@ impl Pruner<'_> {
             return Ok(own_cost);
         };
         let columns = self.data.columns();
-        let test = split.test_for_any_row(columns[split.test.attribute].codes());
+        let test = split.test(columns[split.attribute].codes());
         let dealt = parts::deal_in_order(&test, &split.all_shares(), columns, held_out);
         let mut costs = vec![None; dealt.len()];
         let first = grower.split(node, |grower, child| {

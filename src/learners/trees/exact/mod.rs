@@ -1,25 +1,27 @@
 //! What REPTree and RandomTree share: splits by information gain or variance, compared exactly.
 //!
-//! Weka lets the last bit choose between equal splits. While weights are whole, sums are exact in any order and
-//! nothing is sorted. Where they are not, Weka's order of the rows is worked out on demand, by [`Path`].
+//! Weka lets the last bit choose between equal splits. Where sums are exact in any order, its order of the rows plays
+//! no part. Where they are not, that order is worked out on demand, along the [`Path`].
 //!
-//! At each node the [`Screen`] reads a rough copy of the rows, its `sample`, and rules out nearly all splits. The
-//! [`Search`] has the rest scored with Weka's sums, and the winner goes into the [`Tree`].
+//! For a nominal class the [`Screen`] reads a rough copy of a node's rows, its `sample`, and rules out nearly all
+//! splits. The [`Search`] has the rest scored with Weka's sums, and the winner goes into the [`Tree`]. A numeric class
+//! has its own search, in [`numbers`].
 
 mod lanes;
 mod model;
+mod numbers;
+mod orders;
 mod path;
 mod sample;
 mod score;
 mod screen;
 mod search;
 mod split;
-mod target;
 #[cfg(test)]
 mod tests;
 mod tree;
 
-pub use path::Ordering;
+pub use orders::Ordering;
 pub use split::{Split, Sums};
 pub use tree::Tree;
 
@@ -32,7 +34,6 @@ use screen::Screen;
 use search::Search;
 use std::cell::Cell;
 use std::sync::Arc;
-use target::{Target, squared_error};
 
 thread_local! {
     /// The last tree's buffers. For a shallow tree on many rows, making them takes a tenth of the time.
@@ -70,33 +71,48 @@ pub struct Grower<'a> {
     /// The children of the nodes on the path.
     children: Vec<Node>,
     path: Path<'a>,
-    /// None where there is nothing to screen, as for a numeric class.
-    samples: Option<Samples>,
-    search: Search<'a>,
+    criterion: Criterion<'a>,
+    /// The split that was found last.
+    best: Box<Split>,
+}
+
+enum Criterion<'a> {
+    /// There are no samples if the rows weigh too much to be screened.
+    Entropy(Search<'a>, Option<Samples>),
+    Variance(numbers::Search<'a>),
 }
 
 impl<'a> Grower<'a> {
     /// Also returns the root. All rows must have a class.
     pub fn new(data: &'a View, ordering: Ordering, mut limits: Limits, context: &'a Context) -> (Self, Node) {
-        let (mut samples, screen) = SPARE.take();
-        let (mut path, search) = (Path::new(data, ordering), Search::new(data, ordering, screen));
-        let (sample, sums) = if data.class().is_numeric() {
-            let moments = Target::of(data).moments(path.training_order());
-            limits.least_variance *= squared_error(&moments) / moments[2];
-            (None, vec![moments[0] / moments[2], moments[2]])
+        let mut path = Path::new(data, ordering);
+        let (criterion, sample, sums) = if data.class().is_numeric() {
+            let (search, sums, variance) = numbers::Search::new(&mut path);
+            limits.least_variance *= variance;
+            (Criterion::Variance(search), None, sums)
         } else {
-            samples.start(data)
+            let (mut samples, screen) = SPARE.take();
+            let (sample, sums) = samples.start(data);
+            (Criterion::Entropy(Search::new(data, ordering, screen), sample.map(|_| samples)), sample, sums)
         };
-        let (samples, sample) = (sample.map(|_| samples), sample.unwrap_or_default());
-        path.set_root_sums(sums);
-        let grower = Self { tree: Tree::new(data), data, context, limits, children: Vec::new(), path, samples, search };
-        let is_settled = data.is_empty() || grower.is_settled(grower.path.split(0).sums(0), 0);
-        (grower, Node { is_settled, sample, ..Node::default() })
+        *path.steps[0].split = Split::above_root(sums);
+        let (tree, best) = (Tree::new(data), Box::default());
+        let grower = Self { tree, data, context, limits, children: Vec::new(), path, criterion, best };
+        let is_settled = data.is_empty() || grower.is_settled(grower.path.steps[0].split.sums(0), 0);
+        (grower, Node { is_settled, sample: sample.unwrap_or_default(), ..Node::default() })
     }
 
-    /// A child inherits its sums from the split, and does not count them again.
-    pub fn sums(&self, node: Node) -> Sums<'_> {
-        self.path.split(node.depth).sums(node.place)
+    /// The sums of the node at hand. A child inherits them from the split, and does not count them again.
+    pub fn sums(&mut self, node: Node) -> Sums<'_> {
+        self.confirm_sums(node);
+        self.path.steps[node.depth].split.sums(node.place)
+    }
+
+    #[inline]
+    fn confirm_sums(&mut self, node: Node) {
+        if let Criterion::Variance(search) = &mut self.criterion {
+            search.confirm_mean(&mut self.path, node.branch);
+        }
     }
 
     #[inline]
@@ -116,31 +132,37 @@ impl<'a> Grower<'a> {
             return false;
         }
         self.path.enter(node.branch);
-        if self.data.class().is_numeric() {
-            let error = squared_error(&Target::of(self.data).moments(self.path.arrival_order()));
-            if error / self.sums(node).values[1] < self.limits.least_variance {
-                return false;
+        match &mut self.criterion {
+            Criterion::Entropy(search, samples) => {
+                samples.iter().for_each(|samples| search.start(samples.get(node.sample), node.depth));
+                true
+            }
+            Criterion::Variance(search) => {
+                let weight = self.path.steps[node.depth].split.sums(node.place).values[1];
+                search.open(&mut self.path, weight, self.limits.least_variance)
             }
         }
-        if let Some(samples) = &self.samples {
-            self.search.start(samples.get(node.sample), node.depth);
-        }
-        true
     }
 
     /// The split of the largest gain among these attributes, if that gain is positive. An open node may ask again,
     /// with other attributes.
     pub fn best_split(&mut self, node: Node, attributes: &[u32]) -> Result<Option<&Split>> {
         self.context.check()?;
-        let sample = self.samples.as_ref().map(|samples| samples.get(node.sample));
-        Ok(self.search.best(sample, attributes, &mut self.path))
+        let is_found = match &mut self.criterion {
+            Criterion::Entropy(search, samples) => {
+                let sample = samples.as_ref().map(|samples| samples.get(node.sample));
+                search.best(sample, attributes, &mut self.path, &mut self.best)
+            }
+            Criterion::Variance(search) => search.best(attributes, &mut self.path, &mut self.best),
+        };
+        Ok(is_found.then_some(&self.best))
     }
 
     /// Gives the node the split that was found last, and calls `grow` with each child that rows reach. The others
     /// answer as the node does if it was made a leaf before. Returns the first branch's number in the tree.
     pub fn split(&mut self, node: Node, mut grow: impl FnMut(&mut Self, Node) -> Result<()>) -> Result<usize> {
-        let (first, waiting) = (self.tree.add_children(node.id, &self.search.best), self.children.len());
-        self.path.push(&mut self.search.best);
+        let (first, waiting) = (self.tree.add_children(node.id, &self.best), self.children.len());
+        self.path.push(&mut self.best);
         self.list_children(node, first);
         descend(|| (waiting..self.children.len()).try_for_each(|at| grow(self, self.children[at])))?;
         self.children.truncate(waiting);
@@ -149,15 +171,17 @@ impl<'a> Grower<'a> {
     }
 
     fn list_children(&mut self, node: Node, first: usize) {
-        let (depth, split, waiting) = (node.depth + 1, self.path.split(node.depth + 1), self.children.len());
+        let (depth, split, waiting) = (node.depth + 1, &self.path.steps[node.depth + 1].split, self.children.len());
         for (place, &branch) in split.branches.iter().enumerate() {
             let (branch, is_settled) = (branch as usize, self.is_settled(split.sums(place), depth));
             self.children.push(Node { id: first + branch, branch, place, is_settled, depth, sample: Span::default() });
         }
         let children = &mut self.children[waiting..];
-        if let Some(samples) = self.samples.as_mut().filter(|_| children.iter().any(|child| !child.is_settled)) {
-            let column = &self.data.columns()[split.test.attribute];
-            let codes = self.search.screen.codes(samples.get(node.sample), column, split.test.attribute);
+        if let Criterion::Entropy(search, Some(samples)) = &mut self.criterion
+            && children.iter().any(|child| !child.is_settled)
+        {
+            let column = &self.data.columns()[split.attribute];
+            let codes = search.screen.codes(samples.get(node.sample), column, split.attribute);
             let wanted =
                 children.iter_mut().filter(|child| !child.is_settled).map(|child| (child.place, &mut child.sample));
             samples.deal(node.sample, split, codes, column.codes().levels, wanted);
@@ -166,12 +190,15 @@ impl<'a> Grower<'a> {
 
     /// Makes the node a leaf that answers with its own sums.
     pub fn make_leaf(&mut self, node: Node) {
-        self.tree.set_leaf(node.id, self.path.split(node.depth).sums(node.place));
+        self.confirm_sums(node);
+        self.tree.set_leaf(node.id, self.path.steps[node.depth].split.sums(node.place));
     }
 
     /// `smoothing` is a count that is added to each class in an answer.
     pub fn finish(self, smoothing: f64) -> Arc<dyn Model> {
-        SPARE.set((self.samples.unwrap_or_default(), self.search.screen));
+        if let Criterion::Entropy(search, samples) = self.criterion {
+            SPARE.set((samples.unwrap_or_default(), search.screen));
+        }
         self.tree.finish(smoothing)
     }
 }

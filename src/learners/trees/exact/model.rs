@@ -3,6 +3,7 @@
 use crate::data::{Column, Rows};
 use crate::learner::{Context, Model, Predictions, Result, descend};
 use crate::learners::trees::outline::{self, Outline};
+use crate::numeric::cache::warm;
 use crate::numeric::{self, first_max, text};
 use std::hint::select_unpredictable;
 use std::ops::Range;
@@ -10,6 +11,8 @@ use std::sync::Arc;
 
 /// How many rows walk down together, so that none waits for another's nodes to load.
 const WALKERS: usize = 16;
+/// Up to this many nodes for each row, the rows visit much of a tree.
+const COLD_NODES: usize = 32;
 
 pub struct Finished {
     /// The root is first, and a node's children lie together.
@@ -97,6 +100,11 @@ impl Model for Finished {
             [&at_leaf[..]].into_iter().chain(self.attributes.iter().map(|&at| rows.values(at))).collect();
         let mut predictions = Predictions::zeros(rows.len(), self.class.labels().len().max(1));
         let mut answers = predictions.rows_mut();
+        // A forest's trees are cold by now.
+        if self.nodes.len() < COLD_NODES * rows.len() {
+            warm(&self.nodes);
+            warm(&self.cells);
+        }
         for first in (0..rows.len()).step_by(WALKERS) {
             let nodes = &mut [0; WALKERS][..WALKERS.min(rows.len() - first)];
             // All go on until few still move. Those, and any that met a missing value, finish alone.

@@ -1,180 +1,209 @@
-//! Weka's order of a node's rows, worked out only when it is asked for.
-//!
-//! The order of tied rows depends on every sort from the root down. Nodes just note what they did, and the sorts
-//! of one path are made when a last bit may depend on them.
+//! The nodes from the root to the one at hand: their splits, what they tried, and their rows once these are asked for.
 
-use super::Split;
-use crate::data::{Column, View};
-use crate::learners::trees::parts::{Case, deal_in_order, in_order};
-use crate::numeric::sort;
-use std::sync::Arc;
+use super::orders::{Order, Ordering};
+use super::split::{Shape, Split};
+use crate::data::{Codes, View};
+use crate::numeric::sort::Sorted;
+use fearless_simd::f64x2;
+use fearless_simd::prelude::*;
+use std::ops::Range;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Ordering {
-    /// Each attribute has an order of its own, made at the root and only filtered below it.
-    ByAttribute,
-    /// There is one order, which every numeric attribute tried sorts again. Equal gains go to the attribute tried
-    /// first if `first_tried_wins`, and otherwise to the one declared first.
-    Shared { first_tried_wins: bool },
+/// A training row, or the fraction of one that reaches a node. A node's members are in training order, and a *place*
+/// is a number among them.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Member {
+    /// The class as a number.
+    pub target: f64,
+    pub weight: f64,
+    pub row: u32,
+    /// Its place in the node that hands down the order: the parent, or the root if each attribute has its own.
+    pub origin: u32,
+}
+
+impl Member {
+    #[inline(always)]
+    pub fn target_and_weight<S: Simd>(&self, simd: S) -> f64x2<S> {
+        f64x2::load_array(simd, [self.target, self.weight])
+    }
+
+    #[inline(always)]
+    pub fn code(&self, codes: &Codes) -> u32 {
+        codes.of_row[self.row as usize]
+    }
 }
 
 pub struct Path<'a> {
-    data: &'a View,
-    ordering: Ordering,
-    training: Vec<Case>,
+    pub data: &'a View,
+    pub ordering: Ordering,
     /// Steps beyond `depth` are kept for their buffers.
-    steps: Vec<Step>,
-    depth: usize,
+    pub steps: Vec<Step>,
+    pub depth: usize,
+    /// Where each attribute has an order of its own, each position's rank in it; empty until asked for.
+    pub root_ranks: Vec<Vec<u32>>,
+    pub sorted: Sorted<1>,
+    pub has_numbers: bool,
 }
 
 #[derive(Default)]
-struct Step {
-    /// The attributes tried here, in turn.
-    tried: Vec<u32>,
-    /// By attribute, or just one.
-    lists: Vec<List>,
+pub struct Step {
     /// The split that leads here; for the root, one branch with its sums.
-    split: Split,
-    /// The branch of it that is being grown.
+    pub split: Box<Split>,
+    /// The attributes tried here, in turn.
+    pub tried: Vec<u32>,
+    pub order: Order,
+    /// Whether the weights are known to be whole.
+    pub is_whole: bool,
+    /// The branch of the split that is being grown.
     branch: usize,
-}
-
-#[derive(Default)]
-enum List {
-    #[default]
-    Unknown,
-    /// The cases, and how many of the attributes tried have had their turn at sorting them.
-    Cases(Vec<Case>, usize),
-    Dealt(Vec<Vec<Case>>),
+    /// The members of all its branches, and where those of each are. There are no ranges until they are dealt.
+    dealt: Vec<Member>,
+    ranges: Vec<Range<usize>>,
 }
 
 impl<'a> Path<'a> {
     pub fn new(data: &'a View, ordering: Ordering) -> Self {
-        Self { data, ordering, training: Vec::new(), steps: vec![Step::default()], depth: 0 }
-    }
-
-    pub fn set_root_sums(&mut self, sums: Vec<f64>) {
-        self.steps[0].split = Split::above_root(sums);
-    }
-
-    /// The split that leads to this depth.
-    pub fn split(&self, depth: usize) -> &Split {
-        &self.steps[depth].split
+        let has_numbers = data.columns().iter().any(|column| column.is_numeric());
+        Self {
+            data,
+            ordering,
+            has_numbers,
+            steps: vec![Step::default()],
+            depth: 0,
+            root_ranks: Vec::new(),
+            sorted: Sorted::default(),
+        }
     }
 
     /// Goes below the node at hand, and exchanges its split for one that is no longer needed.
-    pub fn push(&mut self, split: &mut Split) {
+    #[inline]
+    pub fn push(&mut self, split: &mut Box<Split>) {
         self.depth += 1;
         if self.steps.len() == self.depth {
             self.steps.push(Step::default());
         }
-        std::mem::swap(&mut self.steps[self.depth].split, split);
+        let step = &mut self.steps[self.depth];
+        std::mem::swap(&mut step.split, split);
+        step.ranges.clear();
     }
 
+    #[inline]
     pub fn enter(&mut self, branch: usize) {
         let step = &mut self.steps[self.depth];
         step.branch = branch;
         step.tried.clear();
-        step.lists.clear();
+        step.order.forget();
     }
 
+    #[inline]
     pub fn pop(&mut self) {
         self.depth -= 1;
     }
 
     /// Notes that the node tries these attributes, and returns the first one's turn.
+    #[inline]
     pub fn try_attributes(&mut self, attributes: &[u32]) -> usize {
         let tried = &mut self.steps[self.depth].tried;
-        tried.extend_from_slice(attributes);
+        attributes.iter().for_each(|&attribute| tried.push(attribute));
         tried.len() - attributes.len()
     }
 
-    pub fn training_order(&mut self) -> &[Case] {
-        if self.training.is_empty() {
-            self.training = in_order(self.data);
+    /// Deals the rows down to the node at hand, which is then the last step.
+    #[inline]
+    pub fn deal(&mut self) -> &Step {
+        if self.steps[self.depth].ranges.is_empty() {
+            self.deal_anew();
         }
-        &self.training
+        &self.steps[self.depth]
     }
 
-    /// The order in which the node's own moments are summed. Ask before trying any attribute.
-    pub fn arrival_order(&mut self) -> &[Case] {
-        self.list(0, 0)
-    }
-
-    /// The order in which the attribute of this turn is scored. Ask for turns in ascending order.
-    pub fn order(&mut self, turn: usize) -> &[Case] {
-        match self.ordering {
-            Ordering::ByAttribute => self.list(self.steps[self.depth].tried[turn] as usize, 0),
-            Ordering::Shared { .. } => self.list(0, turn + 1),
+    fn deal_anew(&mut self) {
+        if self.steps[0].ranges.is_empty() {
+            let rows = self.data.ids().iter().zip(self.data.weights()).zip(self.data.targets()).zip(0..);
+            self.steps[0].dealt =
+                rows.map(|(((&row, &weight), target), origin)| Member { target, weight, row, origin }).collect();
+            self.steps[0].is_whole = self.data.has_whole_weights();
+            self.steps[0].ranges.push(0..self.data.len());
         }
-    }
-
-    fn list(&mut self, key: usize, turns: usize) -> &[Case] {
-        let is_known = |step: &Step| !matches!(step.lists.get(key), None | Some(List::Unknown));
-        let known = self.steps[..=self.depth].iter().rposition(is_known).unwrap_or_else(|| {
-            let cases = self.root_order(key);
-            self.steps[0].set(key, cases);
-            0
-        });
+        let known = self.steps[..=self.depth].iter().rposition(|step| !step.ranges.is_empty()).unwrap_or(0);
+        let keeps_origin = self.ordering == Ordering::ByAttribute;
         for depth in known..self.depth {
-            let cases = self.branch_cases(depth, key);
-            self.steps[depth + 1].set(key, cases);
+            let [above, step, ..] = &mut self.steps[depth..] else { unreachable!("the node at hand lies deeper") };
+            let codes = self.data.columns()[step.split.attribute].codes();
+            let members = above.members().iter().zip(0..);
+            let members =
+                members.map(|(&own, place)| Member { origin: if keeps_origin { own.origin } else { place }, ..own });
+            step.is_whole = above.is_whole;
+            match step.split.shape {
+                Shape::Cut { low, .. } => step.deal_in_two(members, above.members().len(), codes, low),
+                Shape::Labels(_) => step.deal_by_label(members, codes),
+            }
         }
-        self.steps[self.depth].sorted(key, turns, self.data.columns())
-    }
-
-    fn root_order(&mut self, key: usize) -> Vec<Case> {
-        let (mut cases, column) = (self.training_order().to_vec(), &self.data.columns()[key]);
-        match self.ordering {
-            Ordering::ByAttribute if column.is_numeric() => sort_by_each(&mut cases, [column].into_iter()),
-            Ordering::ByAttribute => cases.sort_by_key(|case| column.is_missing(case.row)),
-            Ordering::Shared { .. } => {}
-        }
-        cases
-    }
-
-    /// Takes the cases of the branch that is being grown below `depth`.
-    fn branch_cases(&mut self, depth: usize, key: usize) -> Vec<Case> {
-        let ([step, below, ..], columns) = (&mut self.steps[depth..], self.data.columns()) else {
-            unreachable!("the node at hand lies deeper")
-        };
-        if let List::Cases(..) = step.lists[key] {
-            let turns = if self.ordering == Ordering::ByAttribute { 0 } else { step.tried.len() };
-            let cases = step.sorted(key, turns, columns);
-            step.lists[key] = List::Dealt(deal_in_order(&below.split.test, &below.split.all_shares(), columns, cases));
-        }
-        let List::Dealt(branches) = &mut step.lists[key] else { unreachable!("steps above the node have split") };
-        std::mem::take(&mut branches[below.branch])
     }
 }
 
 impl Step {
-    fn set(&mut self, key: usize, cases: Vec<Case>) {
-        self.lists.resize_with(self.lists.len().max(key + 1), List::default);
-        self.lists[key] = List::Cases(cases, 0);
+    /// The rows must have been dealt.
+    #[inline(always)]
+    pub fn members(&self) -> &[Member] {
+        self.members_of(self.branch)
     }
 
-    /// The list once the first `turns` attributes tried have sorted it.
-    fn sorted(&mut self, key: usize, turns: usize, columns: &[Arc<Column>]) -> &[Case] {
-        let List::Cases(cases, done) = &mut self.lists[key] else {
-            unreachable!("a list is dealt only once it is final")
-        };
-        let sorting = self.tried[*done..turns].iter().map(|&attribute| &columns[attribute as usize]);
-        sort_by_each(cases, sorting.filter(|column| column.is_numeric()));
-        *done = turns;
-        cases
+    #[inline(always)]
+    pub fn members_of(&self, branch: usize) -> &[Member] {
+        &self.dealt[self.ranges[branch].clone()]
     }
-}
 
-fn sort_by_each<'a>(cases: &mut Vec<Case>, columns: impl Iterator<Item = &'a Arc<Column>>) {
-    let mut columns = columns.peekable();
-    if columns.peek().is_none() {
-        return;
+    #[inline(always)]
+    fn make_room(&mut self, count: usize) {
+        if self.dealt.len() < count {
+            self.dealt.resize(count, Member::default());
+        }
     }
-    let mut places: Vec<u32> = (0..cases.len() as u32).collect();
-    let rows: Vec<u32> = cases.iter().map(|case| case.row).collect();
-    for codes in columns.map(|column| &column.codes().of_row[..]) {
-        sort::unstable_by_code(&mut places, |place| codes[rows[place as usize] as usize]);
+
+    /// Writes each member to both sides and keeps it on one, so that there is no branch to mispredict.
+    #[inline(always)]
+    fn deal_in_two(&mut self, members: impl Iterator<Item = Member>, count: usize, codes: &Codes, rank: u32) {
+        self.make_room(2 * count);
+        let (dealt, mut ends) = (&mut self.dealt[..], [0, count]);
+        for member in members {
+            let code = member.code(codes);
+            if code < codes.levels {
+                (dealt[ends[0]], dealt[ends[1]]) = (member, member);
+                ends = [ends[0] + usize::from(code <= rank), ends[1] + usize::from(code > rank)];
+            } else {
+                self.is_whole = false;
+                for (side, share) in [0, 1].map(|side| (side, self.split.shares[side])) {
+                    dealt[ends[side]] = Member { weight: share * member.weight, ..member };
+                    ends[side] += usize::from(share > 0.0);
+                }
+            }
+        }
+        self.ranges.extend([0..ends[0], count..ends[1]]);
     }
-    *cases = places.into_iter().map(|place| cases[place as usize]).collect();
+
+    #[inline(always)]
+    fn deal_by_label(&mut self, members: impl Iterator<Item = Member> + Clone, codes: &Codes) {
+        let missing = codes.levels as usize;
+        self.ranges.resize(missing + 1, 0..0);
+        members.clone().for_each(|member| self.ranges[member.code(codes) as usize].end += 1);
+        let (shared, mut top) = (self.ranges[missing].end, 0);
+        for &branch in &self.split.branches {
+            top += shared + std::mem::replace(&mut self.ranges[branch as usize], top..top).end;
+        }
+        self.is_whole &= shared == 0;
+        self.make_room(top);
+        let (dealt, ranges) = (&mut self.dealt[..], &mut self.ranges[..missing]);
+        for member in members {
+            if let Some(range) = ranges.get_mut(member.code(codes) as usize) {
+                (dealt[range.end], range.end) = (member, range.end + 1);
+                continue;
+            }
+            for (&branch, &share) in self.split.branches.iter().zip(&self.split.shares) {
+                let range = &mut ranges[branch as usize];
+                dealt[range.end] = Member { weight: share * member.weight, ..member };
+                range.end += usize::from(share > 0.0);
+            }
+        }
+    }
 }

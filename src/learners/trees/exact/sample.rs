@@ -1,9 +1,9 @@
 //! Each node's rows as the screen wants them: grouped by class, with weights in single precision.
 
-use super::Split;
 use super::lanes::{LANES, first};
+use super::split::{Shape, Split};
 use crate::data::{Groups, View};
-use crate::learners::trees::parts::{Case, Form};
+use crate::learners::trees::parts::Case;
 use crate::numeric::simd::with_simd;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, u32x16};
@@ -174,9 +174,9 @@ impl Samples {
         let mut top = node.free;
         if split.shares.len() <= 2 * LANES {
             return with_simd!(simd => for (place, sample) in wanted.rev() {
-                let (low, high) = match (split.test.form, split.branches[place] as i32) {
-                    (Form::AtMost { rank, .. }, 0) => (0, rank as i32),
-                    (Form::AtMost { rank, .. }, _) => (rank as i32 + 1, missing as i32 - 1),
+                let (low, high) = match (split.shape, split.branches[place] as i32) {
+                    (Shape::Cut { low, .. }, 0) => (0, low as i32),
+                    (Shape::Cut { high, .. }, _) => (high as i32, missing as i32 - 1),
                     (_, label) => (label, label),
                 };
                 let branch = Branch { low, high, missing: missing as i32, share: split.shares[place] };

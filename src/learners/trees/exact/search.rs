@@ -1,35 +1,33 @@
-//! Choosing a node's split among the candidates that the screen leaves, by Weka's sums.
+//! Choosing a node's split for a nominal class among the candidates that the screen leaves, by Weka's sums.
 
 use super::Split;
-use super::path::{Ordering, Path};
+use super::orders::Ordering;
+use super::path::{Member, Path};
 use super::sample::Sample;
 use super::score::Scorer;
 use super::screen::{Candidate, Screen};
 use crate::data::{Column, View};
+use crate::learners::trees::parts::Case;
 use crate::numeric::{entropy, tolerant};
 use std::sync::Arc;
 
 pub struct Search<'a> {
     columns: &'a [Arc<Column>],
-
-    first_tried_wins: bool,
     pub screen: Screen,
-    scorer: Scorer<'a>,
+    scorer: Scorer,
     /// By their attributes' turns.
     candidates: Vec<(usize, Candidate)>,
-    pub best: Split,
+    cases: Vec<Case>,
 }
 
 impl<'a> Search<'a> {
     pub fn new(data: &'a View, ordering: Ordering, screen: Screen) -> Self {
         Self {
             columns: data.columns(),
-
-            first_tried_wins: ordering != Ordering::Shared { first_tried_wins: false },
             screen,
-            scorer: Scorer::new(data, ordering != Ordering::ByAttribute && data.class().is_nominal()),
+            scorer: Scorer::new(data.class_count(), ordering != Ordering::ByAttribute),
             candidates: Vec::new(),
-            best: Split::default(),
+            cases: Vec::new(),
         }
     }
 
@@ -39,8 +37,15 @@ impl<'a> Search<'a> {
         self.scorer.set_classes(self.screen.classes());
     }
 
-    /// Without a sample, every attribute is a candidate.
-    pub fn best(&mut self, sample: Option<Sample>, attributes: &[u32], path: &mut Path) -> Option<&Split> {
+    /// Writes the split of the largest gain, if that is positive, and returns whether it is. Without a sample, every
+    /// attribute is a candidate.
+    pub fn best(
+        &mut self,
+        sample: Option<Sample>,
+        attributes: &[u32],
+        path: &mut Path,
+        split: &mut Box<Split>,
+    ) -> bool {
         let first_turn = path.try_attributes(attributes);
         self.candidates.clear();
         let is_decided = match sample {
@@ -53,6 +58,7 @@ impl<'a> Search<'a> {
             }
         };
         let (mut best, mut class_entropy) = (None, None);
+        let case = |&Member { target, weight, row, .. }: &Member| Case { weight, row, class: target as u32 };
         for &(turn, candidate) in &self.candidates {
             let attribute = attributes[turn] as usize;
             let (scorer, codes) = (&mut self.scorer, self.columns[attribute].codes());
@@ -62,12 +68,22 @@ impl<'a> Search<'a> {
                     self.screen.write_table(cut, &mut scorer.split.table);
                     threshold = cut.threshold;
                 }
-                Candidate::Labels => scorer.by_label(attribute, codes, sample?.cases()),
-                Candidate::InOrder(..) if self.columns[attribute].is_nominal() => {
-                    scorer.by_label(attribute, codes, path.order(first_turn + turn).iter().copied());
+                Candidate::Labels => {
+                    sample.into_iter().for_each(|sample| scorer.by_label(attribute, codes, sample.cases()))
+                }
+                Candidate::InOrder(..)
+                    if self.columns[attribute].is_nominal() && path.is_unsorted(first_turn + turn) =>
+                {
+                    scorer.by_label(attribute, codes, path.deal().members().iter().map(case));
                 }
                 Candidate::InOrder(low, high) => {
-                    if !scorer.by_cut(attribute, codes, path.order(first_turn + turn), low..=high) {
+                    let (step, places) = path.order(path.depth, first_turn + turn);
+                    let members = step.members();
+                    self.cases.clear();
+                    self.cases.extend(places.iter().map(|&place| case(&members[place as usize])));
+                    if self.columns[attribute].is_nominal() {
+                        scorer.by_label(attribute, codes, self.cases.iter().copied());
+                    } else if !scorer.by_cut(attribute, codes, &self.cases, low..=high) {
                         continue;
                     }
                 }
@@ -82,24 +98,24 @@ impl<'a> Search<'a> {
                         - entropy::conditional_entropy(table, classes)
                 }
             };
-            let place = (if self.first_tried_wins { turn } else { attribute }, threshold);
+            let place = (path.ordering.precedence(turn, attribute), threshold);
             let wins = match best {
                 None => tolerant::gt(gain, 0.0),
                 Some((highest, its_place, _, _)) => gain > highest || (gain == highest && place < its_place),
             };
             if wins {
                 best = Some((gain, place, attribute, candidate));
-                std::mem::swap(&mut self.best, &mut scorer.split);
+                std::mem::swap(split, &mut scorer.split);
             }
         }
         // Of an exact cut only the table was needed so far.
-        if let (_, _, attribute, Candidate::Cut(cut)) = best? {
-            let (low, high) = self.screen.neighbours(sample?, &self.columns[attribute], attribute, cut.threshold);
-            std::mem::swap(&mut self.best, &mut self.scorer.split);
-            self.scorer.split.set_cut(attribute, self.columns[attribute].codes(), low, high);
-            self.scorer.complete([0.0; 3], &[]);
-            std::mem::swap(&mut self.best, &mut self.scorer.split);
+        if let (Some((_, _, attribute, Candidate::Cut(cut))), Some(sample)) = (best, sample) {
+            let (low, high) = self.screen.neighbours(sample, &self.columns[attribute], attribute, cut.threshold);
+            std::mem::swap(split, &mut self.scorer.split);
+            self.scorer.split.set_cut(attribute, low, high);
+            self.scorer.complete(&[]);
+            std::mem::swap(split, &mut self.scorer.split);
         }
-        Some(&self.best)
+        best.is_some()
     }
 }

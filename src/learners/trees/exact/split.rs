@@ -2,10 +2,20 @@
 
 use crate::data::Codes;
 use crate::learners::trees::parts::{Form, Test};
+use crate::numeric::{self, bits, tolerant};
 
-/// A numeric test sends values *below* its number to the first branch. Its rank holds for the node's own rows only.
+#[derive(Clone, Copy)]
+pub enum Shape {
+    /// A branch for each of this many labels.
+    Labels(u32),
+    /// A cut between two codes that are neighbours at the node.
+    Cut { low: u32, high: u32 },
+}
+
+#[derive(Clone)]
 pub struct Split {
-    pub test: Test,
+    pub attribute: usize,
+    pub shape: Shape,
     /// The branches that any row takes, in ascending order. The shares and the table leave out the others.
     pub branches: Vec<u32>,
     /// Each branch's part of the rows that lack the value.
@@ -14,6 +24,8 @@ pub struct Split {
     pub keys: Vec<u32>,
     /// Each branch's sums, with its share of the rows that lack the value.
     pub table: Vec<f64>,
+    /// The attribute's turn, if the means in the table may still differ from Weka's in their last bits.
+    pub(super) rough_turn: Option<usize>,
 }
 
 /// The weights of the classes in `keys`, which ascend; the others have none. For a numeric class, the mean and the
@@ -33,8 +45,8 @@ impl Default for Split {
 impl Split {
     /// One branch, with a sum for every key.
     pub(super) fn above_root(table: Vec<f64>) -> Self {
-        let (test, keys) = (Test { attribute: 0, form: Form::Labels(1) }, (0..table.len() as u32).collect());
-        Self { test, branches: Vec::new(), shares: Vec::new(), keys, table }
+        let (shape, keys) = (Shape::Labels(1), (0..table.len() as u32).collect());
+        Self { attribute: 0, shape, branches: Vec::new(), shares: Vec::new(), keys, table, rough_turn: None }
     }
 
     /// The sums of `branches[at]`.
@@ -43,30 +55,101 @@ impl Split {
         Sums { keys: &self.keys, values: &self.table[at * self.keys.len()..][..self.keys.len()] }
     }
 
+    #[inline]
+    pub fn branch_count(&self) -> usize {
+        if let Shape::Labels(count) = self.shape { count as usize } else { 2 }
+    }
+
+    #[inline]
     pub fn has_empty_branch(&self) -> bool {
-        self.branches.len() < self.test.branch_count()
+        self.branches.len() < self.branch_count()
     }
 
     /// With zeros for the empty branches.
     pub fn all_shares(&self) -> Vec<f64> {
-        let mut all = vec![0.0; self.test.branch_count()];
+        let mut all = vec![0.0; self.branch_count()];
         self.branches.iter().zip(&self.shares).for_each(|(&branch, &share)| all[branch as usize] = share);
         all
     }
 
-    /// Makes this a cut between two codes that are neighbours at the node.
-    pub(super) fn set_cut(&mut self, attribute: usize, codes: &Codes, low: u32, high: u32) {
-        let (below, above) = (codes.numbers[low as usize], codes.numbers[high as usize]);
-        let number = Some((above + below) / 2.0).filter(|&middle| middle > below && middle <= above).unwrap_or(above);
-        self.test = Test { attribute, form: Form::AtMost { number, rank: low } };
+    /// Makes this a test with a branch for each label, which no row takes yet.
+    #[inline]
+    pub(super) fn set_labels(&mut self, attribute: usize, codes: &Codes) {
+        (self.attribute, self.shape) = (attribute, Shape::Labels(codes.levels));
+        self.branches.clear();
+    }
+
+    #[inline]
+    pub(super) fn set_cut(&mut self, attribute: usize, low: u32, high: u32) {
+        (self.attribute, self.shape) = (attribute, Shape::Cut { low, high });
         self.branches.clear();
         self.branches.extend([0, 1]);
     }
 
-    /// The test with a rank that also holds for rows that the node has not seen.
-    pub fn test_for_any_row(&self, codes: &Codes) -> Test {
-        let Form::AtMost { number, .. } = self.test.form else { return self.test };
-        let rank = codes.numbers.partition_point(|&other| other < number) as u32 - 1;
-        Test { form: Form::AtMost { number, rank }, ..self.test }
+    /// The test, which also holds for rows that the node has not seen.
+    pub fn test(&self, codes: &Codes) -> Test {
+        let form = match self.shape {
+            Shape::Labels(count) => Form::Labels(count),
+            Shape::Cut { low, high } => {
+                let number = threshold(codes, low, high);
+                let between = &codes.numbers[low as usize + 1..high as usize];
+                Form::AtMost { number, rank: low + between.partition_point(|&other| other < number) as u32 }
+            }
+        };
+        Test { attribute: self.attribute, form }
+    }
+}
+
+/// A cut sends values *below* this number to the first branch.
+#[inline]
+pub fn threshold(codes: &Codes, low: u32, high: u32) -> f64 {
+    let (below, above) = (codes.numbers[low as usize], codes.numbers[high as usize]);
+    Some((above + below) / 2.0).filter(|&middle| middle > below && middle <= above).unwrap_or(above)
+}
+
+/// Whether known rows of this weight are too few to decide the shares of the others.
+#[inline]
+pub fn shares_equally(known: f64, if_negligible: bool) -> bool {
+    !(known > 0.0 && !(if_negligible && tolerant::eq(known, 0.0)))
+}
+
+/// Writes the shares of branches whose known rows have these weights.
+#[inline(always)]
+pub fn share_out(weights: impl Iterator<Item = f64>, equal_if_negligible: bool, shares: &mut Vec<f64>) {
+    shares.clear();
+    shares.extend(weights);
+    let (total, count) = (numeric::sum(shares), shares.len());
+    if shares_equally(total, equal_if_negligible) {
+        shares.fill(1.0 / count as f64);
+    } else {
+        shares.iter_mut().for_each(|share| *share /= total);
+    }
+}
+
+/// The labels that rows have been seen with, so that a small node need not go through all of a large attribute's.
+#[derive(Default)]
+pub struct Reached(Vec<u64>);
+
+impl Reached {
+    #[inline(always)]
+    pub fn make_room(&mut self, labels: usize) {
+        if self.0.len() <= labels / 64 {
+            self.0.resize(labels / 64 + 1, 0);
+        }
+    }
+
+    #[inline(always)]
+    pub fn mark(&mut self, label: usize) {
+        self.0[label / 64] |= 1 << (label % 64);
+    }
+
+    /// Takes the labels out in ascending order.
+    #[inline(always)]
+    pub fn drain(&mut self, labels: usize, mut take: impl FnMut(u32)) {
+        for (word, marks) in self.0[..=labels / 64].iter_mut().enumerate() {
+            for bit in bits::ones(std::mem::take(marks)) {
+                take((64 * word + bit) as u32);
+            }
+        }
     }
 }

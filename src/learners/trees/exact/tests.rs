@@ -1,8 +1,9 @@
-//! The screen may save work but never change a tree.
+//! Screens and unsorted rows may save work but never change a tree.
 
 use super::*;
 use crate::data::{Column, Rows, Table};
-use crate::numeric::Random;
+use crate::learners::trees::parts::{Case, deal_in_order, in_order};
+use crate::numeric::{Random, sort};
 
 /// Numbers and labels with few and with many values, a class that depends on them a little, and rare classes.
 fn random_view(random: &mut Random, rows: usize, missing: f64, is_weighted: bool) -> View {
@@ -28,37 +29,94 @@ fn random_view(random: &mut Random, rows: usize, missing: f64, is_weighted: bool
     View::new(Rows::all(Arc::new(table)), Arc::new(Column::nominal("class", labels(class_count), classes)), weights)
 }
 
-/// Lists each split to the last bit.
-fn grow(grower: &mut Grower, node: Node, random: &mut Random, splits: &mut Vec<String>) -> Result<()> {
+/// The same rows with a numeric class that follows the nominal one. Few decimals make equal gains common.
+fn with_numbers(data: &View, random: &mut Random, offset: f64, step: f64) -> View {
+    let mut number = |row| offset + (data.class().value(row) + random.below(5) as f64) * step;
+    let numbers = (0..data.class().row_count() as u32).map(&mut number).collect();
+    data.with_class(Arc::new(Column::numeric("class", numbers)))
+}
+
+fn draw(grower: &Grower, random: &mut Random, count: usize) -> Vec<u32> {
     let mut attributes: Vec<u32> = (0..grower.data.columns().len() as u32).collect();
     random.shuffle(&mut attributes);
-    if grower.open(node)
-        && let Some(split) = grower.best_split(node, &attributes[..3])?
-    {
-        let rows = (0..split.branches.len()).map(|at| split.sums(at));
-        let cells: Vec<_> =
-            rows.flat_map(|sums| sums.keys.iter().zip(sums.values)).filter(|cell| *cell.1 != 0.0).collect();
-        splits.push(format!("{} {:?} {:?} {cells:?}", split.test.attribute, split.branches, split.shares));
-        grower.split(node, |grower, child| grow(grower, child, random, splits))?;
+    attributes[..count].to_vec()
+}
+
+/// Lists each split and leaf to the last bit.
+fn grow(grower: &mut Grower, node: Node, screens: bool, random: &mut Random, lines: &mut Vec<String>) -> Result<()> {
+    let count = 2 + random.below(4);
+    let (attributes, is_open) = (draw(grower, random, count), grower.open(node));
+    match &mut grower.criterion {
+        Criterion::Variance(search) if !screens => search.margin = f64::INFINITY,
+        _ => {}
     }
+    let columns = grower.data.columns();
+    if is_open && let Some(split) = grower.best_split(node, &attributes)? {
+        let test = split.test(columns[split.attribute].codes()).describe(columns, 0);
+        lines.push(format!("{} {test} {:?} {:?}", split.attribute, split.branches, split.shares));
+        return grower.split(node, |grower, child| grow(grower, child, screens, random, lines)).map(|_| ());
+    }
+    let Sums { keys, values } = grower.sums(node);
+    lines.push(format!("{:?}", keys.iter().zip(values).filter(|cell| *cell.1 != 0.0).collect::<Vec<_>>()));
     Ok(())
 }
 
 #[test]
 fn screened_and_exhaustive_searches_grow_the_same_tree() {
     let (context, limits) = (Context::default(), Limits { least_weight: 0.5, least_variance: 0.0, depth: None });
-    for seed in 0..72 {
+    for seed in 0..288 {
         let (rows, missing) = ([30, 200, 1200][seed % 3], [0.0, 0.02, 0.2][seed / 3 % 3]);
         let data = random_view(&mut Random::new(seed as i64), rows, missing, seed / 9 % 2 == 1);
         // Every other set repeats rows, as a bag does.
         let data = if seed % 2 == 0 { data } else { data.resampled(&mut Random::new(1)) };
-        let ordering = [Ordering::ByAttribute, Ordering::Shared { first_tried_wins: seed >= 36 }][seed / 18 % 2];
+        let data = match seed / 72 {
+            0 => data,
+            kind => {
+                with_numbers(&data, &mut Random::new(seed as i64), [0.0, 0.0, 1e5][kind - 1], [1.0, 0.1, 0.1][kind - 1])
+            }
+        };
+        let ordering = [Ordering::ByAttribute, Ordering::Shared { first_tried_wins: seed % 72 >= 36 }][seed / 18 % 2];
         let [screened, exhaustive] = [true, false].map(|screens| {
             let ((mut grower, root), mut splits) = (Grower::new(&data, ordering, limits, &context), Vec::new());
-            grower.samples.take_if(|_| !screens);
-            grow(&mut grower, root, &mut Random::new(1), &mut splits).unwrap();
+            if let Criterion::Entropy(_, samples) = &mut grower.criterion {
+                samples.take_if(|_| !screens);
+            }
+            grow(&mut grower, root, screens, &mut Random::new(1), &mut splits).unwrap();
             splits
         });
         assert!(!screened.is_empty() && screened == exhaustive, "seed {seed}");
+    }
+}
+
+/// Makes every sort at every node, and now and then asks the path for its order.
+fn follow(grower: &mut Grower, node: Node, mut cases: Vec<Case>, random: &mut Random) -> Result<()> {
+    let (attributes, columns) = (draw(grower, random, 3), grower.data.columns());
+    if !grower.open(node) || grower.best_split(node, &attributes)?.is_none() {
+        return Ok(());
+    }
+    for (turn, column) in attributes.iter().map(|&attribute| &columns[attribute as usize]).enumerate() {
+        if column.is_numeric() {
+            sort::unstable_by(&mut cases, |case| column.value(case.row));
+        }
+        if random.below(8) == 0 {
+            let (step, places) = grower.path.order(node.depth, turn);
+            let members = places.iter().map(|&place| step.members()[place as usize]);
+            assert!(members.map(|own| (own.row, own.weight)).eq(cases.iter().map(|case| (case.row, case.weight))));
+        }
+    }
+    let test = grower.best.test(columns[grower.best.attribute].codes());
+    let dealt = deal_in_order(&test, &grower.best.all_shares(), columns, &cases);
+    grower.split(node, |grower, child| follow(grower, child, dealt[child.branch].clone(), random)).map(|_| ())
+}
+
+#[test]
+fn orders_on_demand_are_those_of_sorting_at_every_node() {
+    let (context, limits) = (Context::default(), Limits { least_weight: 0.5, least_variance: 0.0, depth: None });
+    for seed in 0..40 {
+        let random = &mut Random::new(seed as i64);
+        let data = random_view(random, [60, 900][seed % 2], [0.0, 0.05][seed / 2 % 2], false);
+        let data = if seed < 20 { data } else { with_numbers(&data, random, 0.0, 0.1) };
+        let (mut grower, root) = Grower::new(&data, Ordering::Shared { first_tried_wins: false }, limits, &context);
+        follow(&mut grower, root, in_order(&data), random).unwrap();
     }
 }

@@ -1,17 +1,35 @@
 //! Writing a REPTree or RandomTree as it grows.
 
+use super::lanes::Buffer;
 use super::model::{Finished, Node};
-use super::{Split, Sums};
+use super::split::{Shape, Split, Sums, threshold};
 use crate::data::View;
 use crate::learner::Model;
-use crate::learners::trees::parts::Form;
+use std::cell::Cell;
 use std::sync::Arc;
+
+thread_local! {
+    /// The last tree's buffers. A model gets copies, which have no room to spare.
+    static SPARE: Cell<Buffers> = Cell::default();
+}
 
 pub struct Tree<'a> {
     data: &'a View,
-    model: Finished,
-    /// Each attribute's number in the nodes; 0 until it is tested.
+    buffers: Buffers,
+    /// The attributes that are tested, and each one's number in the nodes; 0 until it is.
+    attributes: Vec<usize>,
     places: Vec<u32>,
+}
+
+/// As in [`Finished`].
+#[derive(Default)]
+struct Buffers {
+    nodes: Vec<Node>,
+    shares: Vec<f64>,
+    cells: Buffer<(u32, f64)>,
+    /// Nodes and the codes on either side of their cuts. Their numbers are rarely in the cache, and so are fetched
+    /// together at the end.
+    cuts: Vec<[u32; 3]>,
 }
 
 /// A leaf and the size of the tree before it was split.
@@ -21,75 +39,84 @@ pub struct Mark {
     leaf: Node,
     nodes: usize,
     cells: usize,
+    cuts: usize,
 }
 
 impl<'a> Tree<'a> {
     pub(super) fn new(data: &'a View) -> Self {
-        let model = Finished {
-            nodes: vec![Node { threshold: 0.0, attribute: 0, first: 0 }],
-            shares: vec![1.0],
-            cells: Vec::new(),
-            smoothing: 0.0,
-            attributes: Vec::new(),
-            columns: Vec::new(),
-            class: data.class().clone(),
-        };
-        Self { data, model, places: vec![0; data.columns().len()] }
+        let mut tree =
+            Self { data, buffers: SPARE.take(), attributes: Vec::new(), places: vec![0; data.columns().len()] };
+        let leaf = Node { threshold: 0.0, attribute: 0, first: 0 };
+        tree.buffers.nodes.resize(1, leaf);
+        tree.buffers.shares.resize(1, 1.0);
+        tree.prune(Mark { node: 0, leaf, nodes: 1, cells: 0, cuts: 0 });
+        tree
     }
 
     /// Returns the first child. The children start as copies of the node, so that empty ones answer as it would.
+    #[inline]
     pub(super) fn add_children(&mut self, node: usize, split: &Split) -> usize {
-        let (model, place) = (&mut self.model, &mut self.places[split.test.attribute]);
+        let (Buffers { nodes, shares, cuts, .. }, place) = (&mut self.buffers, &mut self.places[split.attribute]);
         if *place == 0 {
-            model.attributes.push(split.test.attribute);
-            model.columns.push(self.data.columns()[split.test.attribute].clone());
-            *place = model.attributes.len() as u32;
+            self.attributes.push(split.attribute);
+            *place = self.attributes.len() as u32;
         }
-        let first = model.nodes.len();
-        let threshold = if let Form::AtMost { number, .. } = split.test.form { number } else { f64::NAN };
+        let first = nodes.len();
         let leaf =
-            std::mem::replace(&mut model.nodes[node], Node { threshold, attribute: *place, first: first as u32 });
-        model.nodes.resize(first + split.test.branch_count(), leaf);
-        model.shares.resize(model.nodes.len(), 0.0);
-        for (&branch, &share) in split.branches.iter().zip(&split.shares) {
-            model.shares[first + branch as usize] = share;
+            std::mem::replace(&mut nodes[node], Node { threshold: f64::NAN, attribute: *place, first: first as u32 });
+        if let Shape::Cut { low, high } = split.shape {
+            cuts.push([node as u32, low, high]);
+            nodes.extend([leaf; 2]);
+            shares.extend([split.shares[0], split.shares[1]]);
+        } else {
+            nodes.resize(first + split.branch_count(), leaf);
+            shares.resize(nodes.len(), 0.0);
+            split
+                .branches
+                .iter()
+                .zip(&split.shares)
+                .for_each(|(&branch, &share)| shares[first + branch as usize] = share);
         }
         first
     }
 
+    #[inline]
     pub fn set_leaf(&mut self, node: usize, sums: Sums) {
-        let (keeps_zeros, cells) = (self.model.class.is_numeric(), &mut self.model.cells);
-        let (first, mut end) = (cells.len(), cells.len());
-        cells.resize(first + sums.keys.len(), (0, 0.0));
+        let (keeps_zeros, cells) = (self.data.class().is_numeric(), &mut self.buffers.cells);
+        let (first, mut count) = (cells.make_room(sums.keys.len()), 0);
+        let own = &mut cells.items[first..];
         for (&key, &value) in sums.keys.iter().zip(sums.values) {
-            cells[end] = (key, value);
-            end += usize::from(keeps_zeros | (value != 0.0));
+            own[count] = (key, value);
+            count += usize::from(keeps_zeros | (value != 0.0));
         }
-        cells.truncate(end);
-        self.model.nodes[node] = Node { threshold: (end - first) as f64, attribute: 0, first: first as u32 };
+        cells.used += count;
+        self.buffers.nodes[node] = Node { threshold: f64::from(count as u32), attribute: 0, first: first as u32 };
     }
 
     pub fn mark(&self, node: usize) -> Mark {
-        Mark { node, leaf: self.model.nodes[node], nodes: self.model.nodes.len(), cells: self.model.cells.len() }
+        let Buffers { nodes, cells, cuts, .. } = &self.buffers;
+        Mark { node, leaf: nodes[node], nodes: nodes.len(), cells: cells.used, cuts: cuts.len() }
     }
 
     /// Makes the marked node the leaf that it was, and drops all that was added since.
-    pub fn prune(&mut self, Mark { node, leaf, nodes, cells }: Mark) {
-        self.model.nodes[node] = leaf;
-        self.model.nodes.truncate(nodes);
-        self.model.shares.truncate(nodes);
-        self.model.cells.truncate(cells);
+    pub fn prune(&mut self, Mark { node, leaf, nodes, cells, cuts }: Mark) {
+        self.buffers.nodes[node] = leaf;
+        self.buffers.nodes.truncate(nodes);
+        self.buffers.shares.truncate(nodes);
+        self.buffers.cuts.truncate(cuts);
+        self.buffers.cells.used = cells;
     }
 
-    pub(super) fn finish(self, smoothing: f64) -> Arc<dyn Model> {
-        // Copies have no room to spare, which counts in a forest.
-        let Finished { nodes, shares, cells, .. } = &self.model;
-        Arc::new(Finished {
-            nodes: nodes.clone(),
-            shares: shares.clone(),
-            cells: cells.clone(),
-            smoothing,
-            ..self.model
-        })
+    pub(super) fn finish(mut self, smoothing: f64) -> Arc<dyn Model> {
+        let columns: Vec<_> = self.attributes.iter().map(|&attribute| self.data.columns()[attribute].clone()).collect();
+        let Buffers { nodes, shares, cells, cuts } = &mut self.buffers;
+        for &[node, low, high] in &*cuts {
+            let node = &mut nodes[node as usize];
+            node.threshold = threshold(columns[node.attribute as usize - 1].codes(), low, high);
+        }
+        let (nodes, shares, cells) = (nodes.clone(), shares.clone(), cells.items[..cells.used].to_vec());
+        SPARE.set(self.buffers);
+        let (attributes, class) = (self.attributes, self.data.class().clone());
+        Arc::new(Finished { nodes, shares, cells, smoothing, attributes, columns, class })
     }
 }

@@ -1,35 +1,37 @@
 //! The standard normal distribution function, by the rational approximations of Moshier's Cephes library.
 
-use super::{exp, polynomial};
+use super::simd;
+use fearless_simd::f64x8;
+use fearless_simd::prelude::*;
 use std::f64::consts::FRAC_1_SQRT_2;
 
-pub fn cdf(z: f64) -> f64 {
-    // Here the upper tail is less than half the last bit of 1.
-    if z > 9.0 {
-        return 1.0;
+/// Each stretch of arguments has its own formula, which is worked out only if some lane needs it.
+#[inline(always)]
+pub fn cdf<S: Simd>(z: f64x8<S>) -> f64x8<S> {
+    let (zero, x) = (f64x8::splat(z.token(), 0.0), z * FRAC_1_SQRT_2);
+    let (size, square) = (x.abs(), x * x);
+    // Above 9, the upper tail is less than half the last bit of 1.
+    let (is_near, is_beyond) = (size.simd_lt(1.0), z.simd_gt(9.0) | square.simd_gt(709.782712893384));
+    let (mut erf, mut erfc) = (zero, zero);
+    if is_near.any_true() {
+        erf = size * polynomial(square, &NEAR.0) / polynomial(square, &NEAR.1);
     }
-    let x = z * FRAC_1_SQRT_2;
-    if x.abs() < FRAC_1_SQRT_2 {
-        return 0.5 + 0.5 * erf(x);
+    if !(is_near | is_beyond).all_true() {
+        let (mut above, mut below) = (polynomial(size, &MIDDLE.0), polynomial(size, &MIDDLE.1));
+        let is_far = size.simd_ge(8.0) & !is_beyond;
+        if is_far.any_true() {
+            above = is_far.select(polynomial(size, &FAR.0), above);
+            below = is_far.select(polynomial(size, &FAR.1), below);
+        }
+        erfc = is_beyond.select(zero, simd::exp(is_beyond.select(zero, -square)) * above / below);
     }
-    let tail = 0.5 * erfc(x.abs());
-    if x > 0.0 { 1.0 - tail } else { tail }
+    let tail = is_near.select(-erf + 1.0, erfc) * 0.5;
+    size.simd_lt(FRAC_1_SQRT_2).select(erf.copysign(x) * 0.5 + 0.5, x.simd_gt(0.0).select(-tail + 1.0, tail))
 }
 
-fn erf(x: f64) -> f64 {
-    x * polynomial(x * x, &NEAR.0) / polynomial(x * x, &NEAR.1)
-}
-
-fn erfc(x: f64) -> f64 {
-    if x < 1.0 {
-        1.0 - erf(x)
-    } else if x * x > 709.782712893384 {
-        0.0
-    } else if x < 8.0 {
-        exp(-x * x) * polynomial(x, &MIDDLE.0) / polynomial(x, &MIDDLE.1)
-    } else {
-        exp(-x * x) * polynomial(x, &FAR.0) / polynomial(x, &FAR.1)
-    }
+#[inline(always)]
+fn polynomial<S: Simd>(x: f64x8<S>, coefficients: &[f64]) -> f64x8<S> {
+    super::horner(x, f64x8::splat(x.token(), coefficients[0]), &coefficients[1..])
 }
 
 #[rustfmt::skip]
@@ -54,6 +56,9 @@ const FAR: ([f64; 6], [f64; 7]) = (
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+    use crate::numeric::simd::with_simd;
+
     #[test]
     fn agrees_with_scipy_in_every_stretch() {
         for (z, expected) in [
@@ -62,7 +67,8 @@ mod tests {
             (3.0, 0.9986501019683699),
             (-12.0, 1.776482112077653e-33),
         ] {
-            assert!((super::cdf(z) / expected - 1.0).abs() < 1e-13, "{z}");
+            let ours = with_simd!(simd => cdf(f64x8::splat(simd, z))[0]);
+            assert!((ours / expected - 1.0).abs() < 1e-13, "{z}");
         }
     }
 }

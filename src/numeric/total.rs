@@ -9,7 +9,7 @@ use fearless_simd::prelude::*;
 
 const CHUNK: usize = 8 * LANES;
 /// In a shorter list, most chunks pass a power of two.
-const LONG: usize = 8 * CHUNK;
+const LONG: usize = 32 * CHUNK;
 
 /// The sum from left to right, starting at +0.
 #[inline]
@@ -74,7 +74,7 @@ mod tests {
                 3 if random.below(2000) == 0 => [f64::NAN, f64::INFINITY, -1e4, 1e9][random.below(4)],
                 _ => random.double().powi(8),
             };
-            let terms: Vec<f64> = (0..2 * case).map(term).map(|term| term * scale).collect();
+            let terms: Vec<f64> = (0..4 * case).map(term).map(|term| term * scale).collect();
             let start = [0.0, 3.0, -50.0][case % 3];
             let (ours, plain) = (super::sum_onto(start, &terms), super::one_by_one(start, &terms));
             assert!(ours.to_bits() == plain.to_bits() || ours.is_nan() && plain.is_nan(), "case {case}");

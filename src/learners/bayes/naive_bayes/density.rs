@@ -1,8 +1,9 @@
 //! One numeric attribute's density in each class. Weka rounds values to a grid and integrates over a grid step.
 
+use super::kernels::{Kernels, mass};
 use crate::data::{Column, View};
 use crate::numeric::simd::{self, LANES};
-use crate::numeric::{normal, sort, text};
+use crate::numeric::{sort, text};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 use rustc_hash::FxHashMap;
@@ -22,11 +23,8 @@ struct Density {
 }
 
 enum Shape {
-    Normal {
-        mean: f64,
-    },
-    /// Each kernel's centre and weight, in ascending order, and their total weight.
-    Kernels(Vec<(f64, f64)>, f64),
+    Normal { mean: f64 },
+    Kernels(Kernels),
 }
 
 #[inline(always)]
@@ -116,38 +114,57 @@ impl Densities {
         Self { step, classes: (0..width).map(density).collect() }
     }
 
-    pub fn remembering(&self) -> Remembered<'_> {
-        Remembered { densities: self, places: FxHashMap::default(), factors: Vec::new() }
+    /// A table of each class's density at some grid points, and each value's row in it. A missing value has none.
+    pub fn at_each(&self, values: &[f64]) -> (Vec<f64>, Vec<u32>) {
+        simd::with_simd!(simd => {
+            let (points, places) = self.distinct_points(values);
+            let (width, step) = (self.classes.len(), self.step);
+            let mut table = vec![0.0; points.len() * width];
+            for (first, rows) in (0..).step_by(LANES).zip(table.chunks_mut(LANES * width)) {
+                let own = simd::load_or(f64x8::splat(simd, points[first]), &points, first);
+                for (class, Density { deviation, shape }) in self.classes.iter().enumerate() {
+                    let cells = rows[class..].iter_mut().step_by(width);
+                    match shape {
+                        Shape::Normal { mean } => {
+                            let densities = mass(own - *mean, step, *deviation) / step;
+                            cells.zip(densities.to_array()).for_each(|(cell, density)| *cell = density);
+                        }
+                        Shape::Kernels(kernels) => {
+                            for (cell, point) in cells.zip(own.to_array()) {
+                                *cell = kernels.at(simd, point, step, *deviation);
+                            }
+                        }
+                    }
+                }
+            }
+            (table, places)
+        })
+    }
+
+    #[inline(always)]
+    fn distinct_points(&self, values: &[f64]) -> (Vec<f64>, Vec<u32>) {
+        let (mut points, mut known, mut places) = (Vec::new(), FxHashMap::default(), vec![u32::MAX; values.len()]);
+        known.reserve(values.len().min(1024));
+        for (&value, place) in values.iter().zip(&mut places) {
+            if !value.is_nan() {
+                let point = on_grid(value, self.step);
+                *place = *known.entry(point.to_bits()).or_insert_with(|| {
+                    points.push(point);
+                    points.len() as u32 - 1
+                });
+            }
+        }
+        (points, places)
     }
 
     pub fn describe(&self, class: usize) -> String {
         let Density { deviation, shape } = &self.classes[class];
         match shape {
             Shape::Normal { mean } => format!("mean {}, deviation {}", text::number(*mean), text::number(*deviation)),
-            Shape::Kernels(kernels, _) => {
-                format!("{} kernels of deviation {}", kernels.len(), text::number(*deviation))
+            Shape::Kernels(kernels) => {
+                format!("{} kernels of deviation {}", kernels.count(), text::number(*deviation))
             }
         }
-    }
-}
-
-/// The densities at the grid points met so far.
-pub struct Remembered<'a> {
-    densities: &'a Densities,
-    places: FxHashMap<u64, usize>,
-    factors: Vec<f64>,
-}
-
-impl Remembered<'_> {
-    #[inline(always)]
-    pub fn at(&mut self, value: f64) -> &[f64] {
-        let Densities { step, classes } = self.densities;
-        let point = on_grid(value, *step);
-        let place = *self.places.entry(point.to_bits()).or_insert_with(|| {
-            self.factors.extend(classes.iter().map(|density| density.at(point, *step)));
-            self.factors.len() - classes.len()
-        });
-        &self.factors[place..place + classes.len()]
     }
 }
 
@@ -177,42 +194,7 @@ impl Density {
     }
 
     fn kernels(points: impl Iterator<Item = (f64, f64)>) -> Self {
-        let (mut kernels, mut total): (Vec<(f64, f64)>, f64) = (Vec::new(), 0.0);
-        for (centre, weight) in points {
-            match kernels.last_mut() {
-                Some(last) if last.0 == centre => last.1 += weight,
-                _ => kernels.push((centre, weight)),
-            }
-            total += weight;
-        }
-        let range = kernels.last().map_or(0.0, |last| last.0 - kernels[0].0);
-        Self { deviation: range / total.sqrt(), shape: Shape::Kernels(kernels, total) }
-    }
-
-    /// The mass of a grid step around `offset`. Far above the mean both terms round to 1, and far below they do not;
-    /// Weka's predictions depend on that.
-    fn mass(&self, offset: f64, step: f64) -> f64 {
-        normal::cdf((offset + step / 2.0) / self.deviation) - normal::cdf((offset - step / 2.0) / self.deviation)
-    }
-
-    fn at(&self, point: f64, step: f64) -> f64 {
-        match &self.shape {
-            Shape::Normal { mean } => self.mass(point - mean, step) / step,
-            Shape::Kernels(kernels, _) if kernels.is_empty() => self.mass(point, step),
-            Shape::Kernels(kernels, total) => {
-                let (below, above) = kernels.split_at(kernels.partition_point(|kernel| kernel.0 < point));
-                let (mut sum, mut visited) = (0.0, 0.0);
-                // Weka ends each sweep once the remaining kernels could add under 1%.
-                let mut ends_sweep = |&(centre, weight): &(f64, f64)| {
-                    let mass = self.mass(centre - point, step);
-                    sum += mass * weight;
-                    visited += weight;
-                    mass * (total - visited) < sum * 0.01
-                };
-                above.iter().any(&mut ends_sweep);
-                below.iter().rev().any(ends_sweep);
-                sum / (total * step)
-            }
-        }
+        let kernels = Kernels::new(points);
+        Self { deviation: kernels.deviation(), shape: Shape::Kernels(kernels) }
     }
 }

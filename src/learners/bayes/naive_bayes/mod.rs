@@ -3,6 +3,7 @@
 
 mod density;
 mod frequencies;
+mod kernels;
 
 use crate::data::{Column, Rows, View};
 use crate::filters::{Filtered, discretize};
@@ -144,40 +145,35 @@ impl Bayes {
     /// Calls `apply` with the answer and one attribute's factors, for each row that has a value.
     #[inline(always)]
     fn weigh(&self, attribute: usize, rows: &Rows, answers: &mut Predictions, apply: impl Fn(&mut [f64], &[f64])) {
+        let column = &rows.columns()[attribute];
+        let densities;
+        let (table, places): (&[f64], Vec<u32>) = match &self.factors[attribute] {
+            Factor::Frequencies(table) => (table, rows.read(&column.codes().of_row).collect()),
+            Factor::Densities(own) => {
+                densities = own.at_each(&column.values(rows.ids()));
+                (&densities.0, densities.1)
+            }
+        };
         // A width that is known when compiling unrolls the loops over the classes.
         match self.prior.len() {
-            2 => self.weigh_each(attribute, rows, answers.values_mut().chunks_exact_mut(2), apply),
-            _ => self.weigh_each(attribute, rows, answers.rows_mut(), apply),
+            2 => look_up(table, &places, answers.values_mut().chunks_exact_mut(2), apply),
+            _ => look_up(table, &places, answers.rows_mut(), apply),
         }
     }
+}
 
-    #[inline(always)]
-    fn weigh_each<'a>(
-        &self,
-        attribute: usize,
-        rows: &Rows,
-        answers: impl Iterator<Item = &'a mut [f64]>,
-        apply: impl Fn(&mut [f64], &[f64]),
-    ) {
-        let column = &rows.columns()[attribute];
-        match &self.factors[attribute] {
-            Factor::Frequencies(table) => {
-                for (label, answer) in rows.read(&column.codes().of_row).zip(answers) {
-                    let start = label as usize * answer.len();
-                    if let Some(factors) = table.get(start..start + answer.len()) {
-                        apply(answer, factors);
-                    }
-                }
-            }
-            Factor::Densities(densities) => {
-                let mut remembered = densities.remembering();
-                // Reading the values first lets many reads wait for memory at once.
-                for (value, answer) in column.values(rows.ids()).into_iter().zip(answers) {
-                    if !value.is_nan() {
-                        apply(answer, &remembered.at(value)[..answer.len()]);
-                    }
-                }
-            }
+/// Gives each answer its row of the table, unless that lies past the end.
+#[inline(always)]
+fn look_up<'a>(
+    table: &[f64],
+    places: &[u32],
+    answers: impl Iterator<Item = &'a mut [f64]>,
+    apply: impl Fn(&mut [f64], &[f64]),
+) {
+    for (&place, answer) in places.iter().zip(answers) {
+        let start = (place as usize).saturating_mul(answer.len());
+        if let Some(factors) = table.get(start..).and_then(|rest| rest.get(..answer.len())) {
+            apply(answer, factors);
         }
     }
 }

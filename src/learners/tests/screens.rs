@@ -85,6 +85,61 @@ fn a_stump_on_a_number_has_the_least_squared_error_of_any_cut() {
 }
 
 #[test]
+fn j48_cuts_a_number_where_the_entropy_is_least_with_few_classes_or_many() {
+    for seed in 0..60 {
+        let (mut random, rows) = (Random::new(seed), [60, 400][seed as usize % 2]);
+        let (classes, grid) = ([2, 5, 12, 30][seed as usize % 4], [30.0, 1e6, 1e6][seed as usize % 3]);
+        let labels: Vec<u32> = (0..rows).map(|_| random.below(classes) as u32).collect();
+        let number = |&label: &u32| match random.double() {
+            ..0.05 => f64::NAN,
+            noise => ((noise + f64::from(label) / classes as f64) * grid).round(),
+        };
+        let column = Arc::new(Column::numeric("x", labels.iter().map(number).collect()));
+        let weights: Vec<f64> = (0..rows).map(|_| 0.5 + random.double()).collect();
+        let known: Vec<usize> = column
+            .ascending()
+            .iter()
+            .map(|&row| row as usize)
+            .take_while(|&row| !column.numbers()[row].is_nan())
+            .collect();
+        let mut table = vec![0.0; 2 * classes];
+        known.iter().for_each(|&row| table[classes + labels[row] as usize] += weights[row]);
+        let least_side = (0.1 * table.iter().sum::<f64>() / classes as f64).max(2.0);
+        let mut best = (f64::MAX, 0.0);
+        for pair in known.windows(2) {
+            table[labels[pair[0]] as usize] += weights[pair[0]];
+            table[classes + labels[pair[0]] as usize] -= weights[pair[0]];
+            let (number, entropy) = (column.numbers()[pair[0]], entropy::conditional_entropy(&table, classes));
+            let is_allowed = table.chunks(classes).all(|side| side.iter().sum::<f64>() >= least_side);
+            if is_allowed && number < column.numbers()[pair[1]] && entropy < best.0 {
+                best = (entropy, number);
+            }
+        }
+        let class = Column::nominal("class", (0..classes).map(|c| c.to_string()).collect::<Vec<_>>(), labels);
+        let data = Dataset::new(vec![column, Arc::new(class)], 1, None).view((0..rows).collect()).with_weights(weights);
+        let tree = parse("J48 -U -O -J").train(&data, &Context::default()).unwrap().describe().unwrap();
+        assert_eq!(tree.split([' ', ':', '\n']).nth(2), Some(&*best.1.to_string()), "seed {seed}");
+    }
+}
+
+#[test]
+fn j48_prunes_alike_whether_or_not_it_foresees_it() {
+    for seed in 0..100 {
+        let (data, mut random) = (random_data(seed, 200, 4, 0.0), Random::new(seed));
+        let weights: Vec<f64> = (0..200).map(|_| 4.0 * random.double().powi(4)).collect();
+        let scheme = parse(["J48 -J", "J48 -J -C 0.45 -M 1", "J48 -C 0.05"][seed as usize % 3]);
+        let grow = |extra: f64| {
+            let mut columns = data.table().columns().to_vec();
+            columns.extend([Arc::new(Column::numeric("useless", vec![extra; 200])), data.class().clone()]);
+            let view = Dataset::new(columns, 5, None).view((0..200).collect()).with_weights(weights.clone());
+            scheme.train(&view, &Context::default()).unwrap().describe()
+        };
+        // With a missing value anywhere, every subtree is grown in full.
+        assert_eq!(grow(0.0), grow(f64::NAN), "seed {seed}");
+    }
+}
+
+#[test]
 fn j48_decides_as_its_probabilities_say_under_any_weights() {
     for seed in 0..30 {
         let data = random_data(seed, 200, 4, [0.0, 0.1][seed as usize % 2]);
@@ -97,6 +152,41 @@ fn j48_decides_as_its_probabilities_say_under_any_weights() {
         let (decisions, predictions) = (tree.decide(&rows, &context).unwrap(), tree.predict(&rows, &context).unwrap());
         for (at, decision) in decisions.iter().enumerate() {
             assert_eq!(Some(decision.most_probable as usize), predictions.class(at), "seed {seed}, row {at}");
+        }
+    }
+}
+
+#[test]
+fn naive_bayes_counts_the_labels_of_any_rows_with_any_whole_weights() {
+    for seed in 0..40 {
+        let mut random = Random::new(seed);
+        let mut column = |labels: usize| {
+            let codes = (0..100).map(|_| random.below(labels + 1) as u32).collect();
+            Arc::new(Column::nominal("x", (0..labels).map(|label| label.to_string()).collect::<Vec<_>>(), codes))
+        };
+        let columns: Vec<_> = [2, 5, 3, 4, 2, 3].map(&mut column).into();
+        let (data, class) = (Dataset::new(columns.clone(), 5, None), &columns[5]);
+        for changed in [0.1, 0.9] {
+            let rows: Vec<u32> =
+                (0..100).map(|row| if random.double() < changed { random.below(100) as u32 } else { row }).collect();
+            let weights: Vec<f64> =
+                (0..100).map(|_| if random.double() < changed { random.below(4) as f64 } else { 1.0 }).collect();
+            let weigh = |test: &dyn Fn(u32) -> bool| {
+                rows.iter().zip(&weights).filter(|case| test(*case.0)).map(|case| case.1).sum::<f64>()
+            };
+            let product = |own: usize| {
+                let is_own = |row: u32| class.code(row) == Some(own);
+                let factor = |x: &Arc<Column>| {
+                    let known = weigh(&|row| is_own(row) && x.code(row).is_some()) + x.labels().len() as f64;
+                    x.code(0)
+                        .map_or(1.0, |label| (weigh(&|row| is_own(row) && x.code(row) == Some(label)) + 1.0) / known)
+                };
+                (weigh(&is_own) + 1.0) * columns[..5].iter().map(factor).product::<f64>()
+            };
+            let (view, context) = (data.view(rows.clone()).with_weights(weights.clone()), Context::default());
+            let ours =
+                parse("NaiveBayes").train(&view, &context).unwrap().predict(&data.rows(vec![0]), &context).unwrap();
+            assert!((ours.values()[0] - product(0) / (0..3).map(product).sum::<f64>()).abs() < 1e-12, "seed {seed}");
         }
     }
 }

@@ -6,12 +6,14 @@ mod blocks;
 mod cases;
 mod estimate;
 mod histogram;
+mod marks;
 mod nominal;
 mod numeric;
 mod offers;
 mod planes;
 mod search;
 mod shares;
+mod sweep;
 mod tables;
 
 pub use cases::{Cases, Division, Group};

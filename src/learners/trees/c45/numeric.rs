@@ -2,7 +2,6 @@
 //! their weight.
 
 use super::blocks::{Block, MOST_VALUES, Weights};
-use super::histogram::Histogram;
 use super::offers::Scores;
 use super::planes::Planes;
 use super::search::{Node, phi};
@@ -106,26 +105,24 @@ pub struct Attribute<'a> {
 
 #[derive(Default)]
 pub struct Cuts {
-    planes: Planes,
+    pub planes: Planes,
     /// Where close values have left gaps among the cuts, each cut's place in the list of codes.
     places: Vec<usize>,
 }
 
 impl Cuts {
-    /// Empties the histogram, and writes the attribute's best cut into a lane of `best`, if it has one.
+    /// Writes the best cut in the planes into a lane of `best`, if it has one.
     #[inline(always)]
     pub fn scan<S: Simd>(
         &mut self,
         simd: S,
-        mut histogram: Histogram,
         attribute: &Attribute,
         node: &Node,
         (best, lane): (&mut BestCuts, usize),
     ) -> Option<()> {
         let codes = attribute.codes;
-        let values = histogram.drop_missing(attribute.present, codes.levels);
+        let values = attribute.present.strip_suffix(&[codes.levels]).unwrap_or(attribute.present);
         let all_known = values.len() == attribute.present.len();
-        self.planes.accumulate(histogram, values, node.runs.len());
         if attribute.has_close_values {
             self.drop_close_cuts(values, codes);
         }
@@ -143,9 +140,12 @@ impl Cuts {
 
     fn drop_close_cuts(&mut self, values: &[u32], codes: &Codes) {
         let number = |place: usize| codes.numbers[values[place] as usize];
-        let is_kept = |&place: &usize| place + 1 == values.len() || number(place) + LEAST_GAP < number(place + 1);
-        self.places.clear();
-        self.places.extend((0..values.len()).filter(is_kept));
-        self.planes.keep(&self.places);
+        self.places.resize(self.places.len().max(values.len()), 0);
+        let mut count = 0;
+        for place in 0..values.len() {
+            self.places[count] = place;
+            count += usize::from(place + 1 == values.len() || number(place) + LEAST_GAP < number(place + 1));
+        }
+        self.planes.keep(&self.places[..count]);
     }
 }

@@ -16,6 +16,8 @@ pub struct Planes {
     weights: Vec<f64>,
     stride: usize,
     classes: usize,
+    /// Whether one plane stands for all classes, with the sum of their terms of the entropy.
+    is_summed: bool,
     /// The number of values. The last one's entries are the totals.
     count: usize,
     /// The same planes at the ends of blocks of cuts, then their terms of the entropy.
@@ -30,13 +32,8 @@ impl Planes {
     #[inline(always)]
     pub fn accumulate(&mut self, mut histogram: Histogram, values: &[u32], classes: usize) {
         let pairs = classes.div_ceil(2);
-        (self.stride, self.classes, self.count) = (values.len() + LANES, classes, values.len());
-        if self.weights.len() < self.stride * (2 * pairs + 1) {
-            self.weights.resize(self.stride * (2 * pairs + 1), 0.0);
-        }
-        if self.entropies.len() < self.stride {
-            self.entropies.resize(self.stride, 0.0);
-        }
+        self.make_room(values.len(), classes);
+        self.is_summed = false;
         let (totals, mut rest) = self.weights.split_at_mut(self.stride);
         for pair in 0..pairs {
             let (first, second);
@@ -49,6 +46,25 @@ impl Planes {
                 (*first, *second) = (sums[0], sums[1]);
                 *total = if pair == 0 { sums[0] + sums[1] } else { *total + (sums[0] + sums[1]) };
             }
+        }
+    }
+
+    /// The plane of the totals and that of the summed terms, to be filled for this many values.
+    #[inline(always)]
+    pub fn summed(&mut self, count: usize) -> (&mut [f64], &mut [f64]) {
+        self.make_room(count, 1);
+        self.is_summed = true;
+        self.weights.split_at_mut(self.stride)
+    }
+
+    #[inline(always)]
+    fn make_room(&mut self, count: usize, classes: usize) {
+        (self.stride, self.classes, self.count) = (count + LANES, classes, count);
+        if self.weights.len() < self.stride * (classes + 2) {
+            self.weights.resize(self.stride * (classes + 2), 0.0);
+        }
+        if self.entropies.len() < self.stride {
+            self.entropies.resize(self.stride, 0.0);
         }
     }
 
@@ -102,6 +118,9 @@ impl Planes {
     fn entropies<S: Simd>(&self, simd: S, first: usize) -> f64x8<S> {
         let mut entropies =
             simd::both_sides(simd::load(simd, &self.weights, first), self.weights[self.count - 1], EPSILON);
+        if self.is_summed {
+            return entropies - simd::load(simd, &self.weights, self.stride + first);
+        }
         for plane in 1..=self.classes {
             let plane = &self.weights[plane * self.stride..];
             entropies -= simd::both_sides(simd::load(simd, plane, first), plane[self.count - 1], EPSILON);
@@ -126,7 +145,7 @@ impl Planes {
         let penalty = if is_penalised { f64::from(count.checked_ilog2()?) * std::f64::consts::LN_2 } else { 0.0 };
         let (ceiling, near) = (before - penalty, 2.0 * tolerance);
         self.open_blocks.clear();
-        if count > FEW_CUTS {
+        if count > FEW_CUTS && !self.is_summed {
             self.bound_blocks(simd, cuts.clone(), ceiling + near, 2.0 * near);
         } else {
             self.open_blocks.push(cuts.clone());

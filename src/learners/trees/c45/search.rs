@@ -5,6 +5,7 @@ use super::cases::{Cases, Division, Group, Run};
 use super::histogram::Counter;
 use super::numeric::{self, Attribute, BestCuts, Cuts};
 use super::offers::Offers;
+use super::sweep::Sweep;
 use super::{Splitting, nominal};
 use crate::data::{Column, View};
 use crate::learners::trees::parts::{Form, Test};
@@ -62,6 +63,7 @@ pub struct Search<'a> {
     candidates: Vec<u32>,
     weights: Weights,
     counter: Counter,
+    sweep: Sweep,
     cuts: Cuts,
     offers: Offers,
 }
@@ -113,6 +115,7 @@ impl<'a> Search<'a> {
             candidates,
             weights,
             counter,
+            sweep: Sweep::default(),
             cuts,
             offers,
         };
@@ -218,23 +221,44 @@ impl<'a> Search<'a> {
         for first in (candidates.start..candidates.end).step_by(LANES) {
             let (count, mut best) = (LANES.min(candidates.end - first), BestCuts::default());
             let attributes: [u32; LANES] = std::array::from_fn(|lane| self.candidates[first + lane.min(count - 1)]);
+            let (mut counted, mut counted_count, mut turn) = ([0; LANES], 0, 0);
+            for &attribute in &attributes[..count] {
+                counted[counted_count] = attribute;
+                counted_count += usize::from(!Sweep::suits(&self.columns[attribute as usize], node));
+            }
             for (lane, &attribute) in attributes[..count].iter().enumerate() {
-                if lane % Counter::TOGETHER == 0 {
-                    self.counter.count(self.columns, &attributes[lane..count.min(lane + Counter::TOGETHER)], node);
-                }
                 let column = &self.columns[attribute as usize];
-                let (codes, (histogram, present)) = (column.codes(), self.counter.take(simd, lane % Counter::TOGETHER));
-                let mut may_offer = present.len() > 1;
-                if column.is_numeric() {
-                    let has_close_values = self.index.has_close_values[attribute as usize];
-                    let own = Attribute { codes, has_close_values, present };
-                    self.cuts.scan(simd, histogram, &own, node, (&mut best, lane));
+                let codes = column.codes();
+                let present = if Sweep::suits(column, node) {
+                    self.sweep.run(simd, codes, self.training.class().codes(), node, &mut self.cuts.planes)
                 } else {
-                    let scores = nominal::score_counted(simd, histogram, present, codes.levels, node);
-                    may_offer = scores.is_offered.any_true();
-                    self.offers.add([attribute; LANES], scores, u8::from(column.labels().len() >= self.many_labels));
-                }
-                if may_offer {
+                    if turn % Counter::TOGETHER == 0 {
+                        self.counter.count(
+                            self.columns,
+                            &counted[turn..counted_count.min(turn + Counter::TOGETHER)],
+                            node,
+                        );
+                    }
+                    let (mut histogram, present) =
+                        self.counter.take(simd, turn % Counter::TOGETHER, &codes.of_row, node);
+                    turn += 1;
+                    if column.is_nominal() {
+                        let scores = nominal::score_counted(simd, histogram, present, codes.levels, node);
+                        self.candidates.extend(scores.is_offered.any_true().then_some(attribute));
+                        self.offers.add(
+                            [attribute; LANES],
+                            scores,
+                            u8::from(column.labels().len() >= self.many_labels),
+                        );
+                        continue;
+                    }
+                    let values = histogram.drop_missing(present, codes.levels);
+                    self.cuts.planes.accumulate(histogram, values, node.runs.len());
+                    present
+                };
+                let has_close_values = self.index.has_close_values[attribute as usize];
+                self.cuts.scan(simd, &Attribute { codes, has_close_values, present }, node, (&mut best, lane));
+                if present.len() > 1 {
                     self.candidates.push(attribute);
                 }
             }

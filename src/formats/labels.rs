@@ -12,13 +12,22 @@ pub struct Labels {
     codes: FxHashMap<Box<[u8]>, u32>,
     /// The codes of one-byte labels, which fill many files, by that byte.
     of_byte: Vec<u32>,
+    /// Those of other short labels, by [`packed`], which spares comparing bytes.
+    of_short: FxHashMap<u64, u32>,
+}
+
+/// A label of under eight bytes as one number. The leading 1 tells its length.
+#[inline]
+fn packed(label: &[u8]) -> Option<u64> {
+    (label.len() < 8).then(|| label.iter().fold(1, |word, &byte| word << 8 | u64::from(byte)))
 }
 
 impl Labels {
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, label: &[u8]) -> Option<u32> {
         match *label {
             [byte] => self.of_byte.get(usize::from(byte)).copied().filter(|&code| code != MISSING),
+            _ if let Some(word) = packed(label) => self.of_short.get(&word).copied(),
             _ => self.codes.get(label).copied(),
         }
     }
@@ -32,6 +41,8 @@ impl Labels {
             if let [byte] = *label {
                 self.of_byte.resize(self.of_byte.len().max(usize::from(byte) + 1), MISSING);
                 self.of_byte[usize::from(byte)] = code;
+            } else if let Some(word) = packed(label) {
+                self.of_short.insert(word, code);
             }
             code
         })

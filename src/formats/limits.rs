@@ -9,6 +9,9 @@ const MAX_ROWS: usize = 2_000_000_000;
 /// Below this size a table is taken to fit, and the system is not asked.
 const SMALL_BYTES: u64 = 64 << 20;
 
+/// After this many rows, their length is taken for that of the rest.
+const TELLING_ROWS: usize = 2000;
+
 pub fn too_many_columns() -> String {
     format!("there are more than {MAX_COLUMNS} columns")
 }
@@ -25,19 +28,28 @@ impl Room {
     }
 
     /// Makes room for the 0-based `row`. `reserve` grows every column to a capacity, and says whether it could.
+    /// Room that is never filled costs nothing, and growing copies, so the rows likely `to_come` get theirs too.
     #[inline]
-    pub fn admit(&mut self, row: usize, columns: usize, reserve: impl FnOnce(usize) -> bool) -> Result<(), String> {
+    pub fn admit(
+        &mut self,
+        row: usize,
+        columns: usize,
+        to_come: impl FnOnce() -> usize,
+        mut reserve: impl FnMut(usize) -> bool,
+    ) -> Result<(), String> {
         if row < self.rows {
             return Ok(());
         }
         let row_bytes = (columns.max(1) * size_of::<f64>()) as u64;
-        let mut rows = (row + row / 2 + 16).min(MAX_ROWS);
-        if self.limit.is_some() || rows as u64 * row_bytes > SMALL_BYTES {
-            rows = rows.min((*self.limit.get_or_insert_with(free_memory) / row_bytes) as usize);
-        }
-        self.rows = rows;
-        if row < rows && reserve(rows) {
-            return Ok(());
+        let to_come = if row < TELLING_ROWS { 0 } else { to_come().min(MAX_ROWS) };
+        for more in [(row / 2).max(to_come + to_come / 8), row / 2] {
+            self.rows = (row + more + 16).min(MAX_ROWS);
+            if self.limit.is_some() || self.rows as u64 * row_bytes > SMALL_BYTES {
+                self.rows = self.rows.min((*self.limit.get_or_insert_with(free_memory) / row_bytes) as usize);
+            }
+            if row < self.rows && reserve(self.rows) {
+                return Ok(());
+            }
         }
         let taken = (row as u64 * row_bytes) >> 20;
         Err(format!("the data do not fit in memory: the first {row} rows of {columns} columns take {taken} MB"))

@@ -20,6 +20,9 @@ pub struct Lines<'a> {
     next: usize,
     number: u64,
     is_drained: bool,
+    bytes_read: u64,
+    /// Known for a plain file only.
+    size: Option<u64>,
 }
 
 impl<'a> Lines<'a> {
@@ -27,12 +30,23 @@ impl<'a> Lines<'a> {
     pub fn open(path: &'a Path) -> Result<Self> {
         let file = File::open(path).map_err(|error| ReadError::unreadable(path, error))?;
         let is_gzip = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
-        Ok(if is_gzip { Self::new(path, MultiGzDecoder::new(file)) } else { Self::new(path, file) })
+        let size = file.metadata().ok().map(|metadata| metadata.len());
+        Ok(if is_gzip { Self::new(path, MultiGzDecoder::new(file)) } else { Self { size, ..Self::new(path, file) } })
     }
 
     pub fn new(path: &'a Path, bytes: impl Read + 'a) -> Self {
         let source = Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes));
-        Self { path, source, buffer: Vec::new(), current: 0..0, next: 0, number: 0, is_drained: false }
+        Self {
+            path,
+            source,
+            buffer: Vec::new(),
+            current: 0..0,
+            next: 0,
+            number: 0,
+            is_drained: false,
+            bytes_read: 0,
+            size: None,
+        }
     }
 
     pub fn path(&self) -> &'a Path {
@@ -47,6 +61,13 @@ impl<'a> Lines<'a> {
     /// The current line's number, from 1.
     pub fn number(&self) -> u64 {
         self.number
+    }
+
+    /// How many more lines there would be if they were as long as those so far; 0 if that is unknown.
+    pub fn likely_to_come(&self) -> usize {
+        let passed = self.bytes_read - (self.buffer.len() - self.next) as u64;
+        let left = self.size.unwrap_or(0).saturating_sub(passed);
+        (self.number as f64 * left as f64 / passed.max(1) as f64) as usize
     }
 
     pub fn error(&self, message: impl std::fmt::Display) -> ReadError {
@@ -87,7 +108,8 @@ impl<'a> Lines<'a> {
         self.buffer.drain(..std::mem::take(&mut self.next));
         self.buffer.reserve(CHUNK_BYTES as usize);
         let read = self.source.by_ref().take(CHUNK_BYTES).read_to_end(&mut self.buffer);
-        self.is_drained = read.map_err(|error| ReadError::unreadable(self.path, error))? == 0;
+        let read = read.map_err(|error| ReadError::unreadable(self.path, error))?;
+        (self.is_drained, self.bytes_read) = (read == 0, self.bytes_read + read as u64);
         Ok(())
     }
 }

@@ -20,6 +20,33 @@ pub fn leading(bytes: &[u8]) -> Option<(f64, usize)> {
     fast_float2::parse_partial::<f64, _>(bytes).ok().filter(|(number, _)| number.is_finite())
 }
 
+/// A cell of up to eight bytes, if it has only digits, a leading minus and a point. The bytes are read side by side,
+/// from the low end of `word`, since branches on signs and lengths are unpredictable.
+#[inline(always)]
+pub fn short(word: u64, length: u32) -> Option<f64> {
+    const ONES: u64 = u64::MAX / 0xFF;
+    /// By the byte that holds the point; the last is for none.
+    const DIVISORS: [f64; 9] = [1e7, 1e6, 1e5, 1e4, 1e3, 1e2, 1e1, 1.0, 1.0];
+    let minus = u32::from(word as u8 == b'-');
+    let length = length.checked_sub(minus).filter(|length| (1..=8).contains(length))?;
+    // Moving the cell to the high end gives it leading zeros.
+    let digits = ((word >> (8 * minus)) ^ (ONES * u64::from(b'0'))) << (64 - 8 * length);
+    let others = ((digits.wrapping_add(ONES * 0x76) | digits) >> 7) & ONES;
+    let point = others & others.wrapping_neg();
+    let has_point = u64::from(point != 0);
+    if digits & (others * 0xFF) != point * u64::from(b'.' ^ b'0') || others != point || u64::from(length) == has_point {
+        return None;
+    }
+    let before = point - has_point;
+    let digits = (digits & before) << 8 | (digits & !(before | (point * 0xFF)));
+    let pairs = (digits * 10 + (digits >> 8)) & 0x00FF_00FF_00FF_00FF;
+    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_FFFF_0000_FFFF;
+    let whole = (fours.wrapping_mul(10_000) + (fours >> 32)) as u32;
+    // Both numbers are exact, so the quotient is rounded once.
+    let size = f64::from(whole) / DIVISORS[point.trailing_zeros() as usize / 8];
+    Some(f64::from_bits(size.to_bits() | u64::from(minus) << 63))
+}
+
 /// A cell that is one finite number, as programs write them.
 #[inline]
 pub fn plain(cell: &[u8]) -> Option<f64> {
@@ -107,6 +134,18 @@ mod tests {
         assert_eq!(written("1,5e3", ','), Some(1500.0));
         for cell in ["12,5", "0,123", "1,2345", "192.168.100.200", "--1", "", "1.2.3"] {
             assert_eq!(written(cell, '.'), None, "{cell}");
+        }
+    }
+
+    #[test]
+    fn short_cells_read_as_the_standard_library_reads_them() {
+        let mut random = crate::numeric::Random::new(1);
+        let alphabet = b"0123456789012345678901234567890123456789....---/:e? \xb9\xff";
+        for _ in 0..200_000 {
+            let (bytes, length) = ([(); 8].map(|()| alphabet[random.below(alphabet.len())]), random.below(9));
+            let cell = String::from_utf8_lossy(&bytes[..length]);
+            let expected = cell.parse().ok().filter(|_| !cell.contains('e')).map(f64::to_bits);
+            assert_eq!(short(u64::from_le_bytes(bytes), length as u32).map(f64::to_bits), expected, "{cell}");
         }
     }
 

@@ -48,9 +48,14 @@ fn read_rows(header: Header, mut lines: Lines, settings: &ReadSettings, notices:
         let mut scanner = Scanner::new(lines.line());
         if !scanner.is_done() {
             let attributes = &mut body.attributes;
-            room.admit(body.rows, attributes.len(), |rows| attributes.iter_mut().all(|column| column.reserve(rows)))
-                .and_then(|()| body.add_row(&mut scanner))
-                .map_err(|message| lines.error(message))?;
+            room.admit(
+                body.rows,
+                attributes.len(),
+                || lines.likely_to_come(),
+                |rows| attributes.iter_mut().all(|column| column.reserve(rows)),
+            )
+            .and_then(|()| body.add_row(&mut scanner))
+            .map_err(|message| lines.error(message))?;
         }
     }
     let Body { names, attributes, mut weights, rows, missing, notices } = body;

@@ -48,9 +48,27 @@ impl<'a> Scanner<'a> {
     /// The commonest cell by far, in one step.
     #[inline(always)]
     pub fn number_and_comma(&mut self) -> Option<f64> {
+        if let Some((word, length)) = self.short_cell()
+            && let Some(number) = numbers::short(word, length)
+        {
+            self.rest = &self.rest[length as usize + 1..];
+            return Some(number);
+        }
         let (number, length) = numbers::leading(self.rest)?;
         self.rest = self.rest[length..].strip_prefix(b",")?;
         Some(number)
+    }
+
+    /// The next eight bytes, and how many of them come before a comma, if one follows that soon.
+    #[inline(always)]
+    fn short_cell(&self) -> Option<(u64, u32)> {
+        const ONES: u64 = u64::MAX / 0xFF;
+        let [bytes @ .., _] = self.rest.first_chunk::<9>()?;
+        let [_, later @ ..] = self.rest.first_chunk::<9>()?;
+        // The lowest byte that is zero is the lowest to borrow.
+        let zeros = u64::from_le_bytes(*later) ^ (ONES * u64::from(b','));
+        let commas = zeros.wrapping_sub(ONES) & !zeros & (ONES << 7);
+        (commas != 0).then(|| (u64::from_le_bytes(*bytes), commas.trailing_zeros() / 8 + 1))
     }
 
     /// A declared label with no quotes, likewise.

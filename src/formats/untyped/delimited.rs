@@ -103,6 +103,10 @@ impl Source for Delimited<'_> {
         if record.width() > MAX_COLUMNS { Err(self.lines.error(limits::too_many_columns())) } else { Ok(true) }
     }
 
+    fn likely_to_come(&self) -> usize {
+        self.lines.likely_to_come()
+    }
+
     fn has_decimal_comma(&self) -> bool {
         self.has_decimal_comma
     }

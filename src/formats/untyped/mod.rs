@@ -33,6 +33,11 @@ trait Source {
     fn has_decimal_comma(&self) -> bool {
         false
     }
+
+    /// A guess at the number of further records; 0 for none.
+    fn likely_to_come(&self) -> usize {
+        0
+    }
 }
 
 /// The rows of a small CSV text, less the empty ones. `path` names it in errors.
@@ -116,26 +121,38 @@ impl<'a> Grid<'a> {
         let positions = join::match_columns(&expected, &names, path)?;
         let positions: Vec<usize> = positions.into_iter().map(|at| layout.positions[at]).collect();
         let rows_before = self.rows;
-        let mut add = |record: &Record| {
-            self.add_row(&layout, &positions, record).map_err(|message| ReadError::at(path, record.line, message))
+        let mut add = |record: &Record, source: &dyn Source| {
+            self.add_row(&layout, &positions, record, source)
+                .map_err(|message| ReadError::at(path, record.line, message))
         };
-        first_rows.iter().try_for_each(&mut add)?;
+        first_rows.iter().try_for_each(|record| add(record, source))?;
         let mut record = Record::default();
         while source.next(&mut record)? {
-            add(&record)?;
+            add(&record, source)?;
         }
         self.rows_per_file.push(self.rows - rows_before);
         Ok(())
     }
 
-    fn add_row(&mut self, layout: &Layout, positions: &[usize], record: &Record) -> std::result::Result<(), String> {
+    fn add_row(
+        &mut self,
+        layout: &Layout,
+        positions: &[usize],
+        record: &Record,
+        source: &dyn Source,
+    ) -> std::result::Result<(), String> {
         if let Some(reason) = layout.reason_to_skip(record) {
             self.notices.skip(reason);
             return Ok(());
         }
         layout.check(record)?;
         let columns = &mut self.columns;
-        self.room.admit(self.rows, columns.len(), |rows| columns.iter_mut().all(|column| column.reserve(rows)))?;
+        self.room.admit(
+            self.rows,
+            columns.len(),
+            || source.likely_to_come(),
+            |rows| columns.iter_mut().all(|column| column.reserve(rows)),
+        )?;
         let place = Place { file: self.rows_per_file.len(), line: record.line };
         for (column, &at) in columns.iter_mut().zip(positions) {
             column.add(record, at, place, &self.missing, &mut self.notices);

@@ -76,7 +76,7 @@ impl<'a> PairScorer<'a> {
                 self.cell.rights.push(predicted == Some(actual));
             }
             let entry = predicted.and_then(|p| self.cell.first_run.confusion.get_mut(actual * predictions.width() + p));
-            entry.into_iter().for_each(|entry| *entry += self.data.weights()[row as usize]);
+            entry.into_iter().for_each(|entry| *entry += self.data.weight(row));
         }
     }
 

@@ -9,6 +9,7 @@ pub struct Dataset {
     table: Arc<Table>,
     class: Arc<Column>,
     weights: Arc<[f64]>,
+    is_weighted: bool,
 }
 
 impl Dataset {
@@ -19,8 +20,9 @@ impl Dataset {
     pub fn new(mut columns: Vec<Arc<Column>>, class_position: usize, weights: Option<Vec<f64>>) -> Self {
         let class = columns.remove(class_position);
         let table = Arc::new(Table::new(columns, class.row_count()).with_class_position(class_position));
-        let weights = weights.unwrap_or_else(|| vec![1.0; class.row_count()]).into();
-        Self { table, class, weights }
+        let is_weighted = weights.is_some();
+        let weights = weights.map_or_else(|| std::iter::repeat_n(1.0, class.row_count()).collect(), Arc::from);
+        Self { table, class, weights, is_weighted }
     }
 
     pub fn table(&self) -> &Arc<Table> {
@@ -35,13 +37,19 @@ impl Dataset {
         &self.weights
     }
 
+    /// One row's weight, which usually needs no look at memory.
+    #[inline]
+    pub fn weight(&self, row: u32) -> f64 {
+        if self.is_weighted { self.weights[row as usize] } else { 1.0 }
+    }
+
     pub fn row_count(&self) -> usize {
         self.table.row_count()
     }
 
     /// These rows, to train on.
     pub fn view(&self, ids: Vec<u32>) -> View {
-        let weights: Vec<f64> = ids.iter().map(|&row| self.weights[row as usize]).collect();
+        let weights: Arc<[f64]> = ids.iter().map(|&row| self.weight(row)).collect();
         View::new(self.rows(ids), self.class.clone(), weights)
     }
 

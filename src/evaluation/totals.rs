@@ -5,7 +5,7 @@ use super::curves::{Curves, Sweep};
 use super::{Metric, splits::Split};
 use crate::data::Dataset;
 use crate::learner::Predictions;
-use crate::numeric::{self, ln};
+use crate::numeric::{self, keyed, ln};
 
 /// Log loss counts a smaller probability as this one.
 const LEAST_PROBABILITY: f64 = 1e-15;
@@ -32,14 +32,18 @@ pub struct TestFold {
 impl TestFold {
     pub fn new(data: &Dataset, run: u32, fold: u32, split: &Split) -> Self {
         let class = data.class();
-        let known = split.train.iter().filter(|&&row| !class.is_missing(row));
-        let known = known.map(|&row| (class.value(row), data.weights()[row as usize]));
         let mut prior = vec![1.0; class.labels().len()];
         if class.is_numeric() {
+            let known =
+                split.train.iter().map(|&row| (class.value(row), data.weight(row))).filter(|(y, _)| !y.is_nan());
             let (sum, total) = known.fold((0.0, 0.0), |(sum, total), (y, weight)| (sum + weight * y, total + weight));
             prior.push(sum / total);
         } else {
-            known.for_each(|(class, weight)| prior[class as usize] += weight);
+            let classes = &class.codes().of_row[..];
+            // One more sum takes the rows without a class.
+            prior.push(0.0);
+            keyed::add(&mut prior, split.train.iter().map(|&row| (classes[row as usize] as usize, data.weight(row))));
+            prior.pop();
             numeric::normalize(&mut prior);
         }
         Self { run, fold, rows: split.test.clone(), train_count: split.train.len(), prior }
@@ -111,8 +115,8 @@ impl Totals {
         let wants_errors = target.wants(&[Metric::Mae, Metric::Rmse, Metric::Rae, Metric::Rrse]);
         let wants_log_loss = target.wants(&[Metric::LogLoss]);
         let keeps_rows = for_curves || target.wants(&[Metric::RocAuc, Metric::PrAuc, Metric::Correlation]);
-        for (at, &row) in fold.rows.iter().enumerate() {
-            let (actual, weight, answer) = (class.value(row), target.data.weights()[row as usize], predictions.row(at));
+        for (at, (&row, actual)) in fold.rows.iter().zip(class.values(&fold.rows)).enumerate() {
+            let (weight, answer) = (target.data.weight(row), predictions.row(at));
             if actual.is_nan() || weight == 0.0 {
                 continue;
             }
@@ -194,7 +198,9 @@ impl Totals {
             let signed = move |&(actual, weight): &(f64, f64)| if actual as usize == class { weight } else { -weight };
             self.answers.iter().copied().skip(class).step_by(width.max(1)).zip(self.rows.iter().map(signed))
         });
-        Sweep::new(ranked.collect())
+        let mut rows = Vec::with_capacity(classes.len() * self.rows.len());
+        ranked.for_each(|row| rows.push(row));
+        Sweep::new(rows)
     }
 
     fn correlation(&self) -> Score {

@@ -9,6 +9,7 @@ use std::collections::HashMap;
 const ENOUGH_ROWS: usize = 20;
 const ENOUGH_COPIES: f64 = 8.0;
 const ENOUGH_CLASS_ROWS: usize = 5;
+const SAMPLED_ROWS: usize = 500;
 /// The shares of test rows with a copy among the training rows, beyond chance, that earn a notice and a warning.
 const NOTABLE_COPIES: f64 = 0.01;
 const HARMFUL_COPIES: f64 = 0.2;
@@ -181,8 +182,15 @@ fn separates(column: &Column, class: &Column, counts: &[usize]) -> bool {
     if counts.iter().filter(|&&count| count >= ENOUGH_CLASS_ROWS).count() < 2 {
         return false;
     }
+    // A sample nearly always shows that there is none.
+    let step = column.row_count() / SAMPLED_ROWS;
+    (step < 2 || separates_at(column, class, step)) && separates_at(column, class, 1)
+}
+
+/// The same for the rows at multiples of `step`.
+fn separates_at(column: &Column, class: &Column, step: usize) -> bool {
     let rows = column.row_count();
-    let labelled = || (0..rows as u32).filter_map(|row| Some((row, class.code(row)?)));
+    let labelled = || (0..rows as u32).step_by(step).filter_map(|row| Some((row, class.code(row)?)));
     if !column.is_numeric() {
         let codes = column.codes();
         let mut class_of = vec![None; codes.levels as usize + 1];
@@ -192,7 +200,7 @@ fn separates(column: &Column, class: &Column, counts: &[usize]) -> bool {
     }
     // All classes but one must have a range of values to themselves. Missing values count as the highest.
     let value = |row: u32| column.numbers()[row as usize].min(f64::MAX);
-    let mut ranges = vec![(f64::INFINITY, f64::NEG_INFINITY); counts.len()];
+    let mut ranges = vec![(f64::INFINITY, f64::NEG_INFINITY); class.labels().len()];
     labelled()
         .for_each(|(row, class)| ranges[class] = (ranges[class].0.min(value(row)), ranges[class].1.max(value(row))));
     let is_invaded = |(own, range): &(usize, &(f64, f64))| {

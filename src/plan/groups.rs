@@ -2,6 +2,7 @@
 
 use crate::data::Table;
 use crate::numeric::Random;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// Gives rows with equal attribute values one number.
 pub fn duplicates(table: &Table) -> Vec<u32> {
@@ -24,19 +25,27 @@ pub fn chance_duplicates(table: &Table) -> Vec<u32> {
 fn equal_rows<R: Iterator<Item = u32>>(table: &Table, order: impl Fn(usize) -> R) -> Vec<u32> {
     let mut hashes = vec![0u64; table.row_count()];
     for (position, column) in table.columns().iter().enumerate() {
-        for (hash, row) in hashes.iter_mut().zip(order(position)) {
-            let value = column.value(row);
-            let bits = if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() };
-            let product = u128::from(*hash ^ bits ^ 0x243F_6A88_85A3_08D3) * 0x9E37_79B9_7F4A_7C15;
-            *hash = product as u64 ^ (product >> 64) as u64;
+        let rows = hashes.iter_mut().zip(order(position));
+        if column.is_numeric() {
+            let numbers = column.numbers();
+            let bits = |number: f64| if number.is_nan() { u64::MAX } else { (number + 0.0).to_bits() };
+            rows.for_each(|(hash, row)| mix(hash, bits(numbers[row as usize])));
+        } else {
+            let codes = &column.codes().of_row[..];
+            rows.for_each(|(hash, row)| mix(hash, codes[row as usize].into()));
         }
     }
     renumbered(&hashes)
 }
 
+fn mix(hash: &mut u64, bits: u64) {
+    let product = u128::from(*hash ^ bits ^ 0x243F_6A88_85A3_08D3) * 0x9E37_79B9_7F4A_7C15;
+    *hash = product as u64 ^ (product >> 64) as u64;
+}
+
 /// Numbers the distinct keys from 0, in order of first appearance.
 pub fn renumbered<T: Copy + Eq + std::hash::Hash>(keys: &[T]) -> Vec<u32> {
-    let mut numbers = rustc_hash::FxHashMap::default();
+    let mut numbers = FxHashMap::with_capacity_and_hasher(keys.len(), FxBuildHasher);
     let number = |&key: &T| {
         let next = numbers.len() as u32;
         *numbers.entry(key).or_insert(next)

@@ -45,13 +45,21 @@ impl KeyBuilder {
     }
 
     pub fn codes(&mut self, codes: &[u32]) -> &mut Self {
-        self.bytes(codes.iter().map(|code| code.to_le_bytes()).collect::<Vec<_>>().as_flattened())
+        self.encoded(codes, |code| code.to_le_bytes())
     }
 
     /// Every NaN counts as the same, since processors differ in which one they make.
     pub fn numbers(&mut self, numbers: &[f64]) -> &mut Self {
-        let bits = |number: &f64| if number.is_nan() { u64::MAX } else { number.to_bits() }.to_le_bytes();
-        self.bytes(numbers.iter().map(bits).collect::<Vec<_>>().as_flattened())
+        self.encoded(numbers, |number| if number.is_nan() { u64::MAX } else { number.to_bits() }.to_le_bytes())
+    }
+
+    /// As [`KeyBuilder::bytes`] of all the items' bytes, in pieces that stay in the cache.
+    fn encoded<T, const N: usize>(&mut self, items: &[T], encode: impl Fn(&T) -> [u8; N]) -> &mut Self {
+        self.0.update(&((items.len() * N) as u64).to_le_bytes());
+        for piece in items.chunks((256 << 10) / N) {
+            self.0.update(piece.iter().map(&encode).collect::<Vec<_>>().as_flattened());
+        }
+        self
     }
 
     fn column(&mut self, column: &Column) -> &mut Self {

@@ -5,6 +5,7 @@
 //! floating-point arithmetic", 1989. The table's size, the order of the sum and the coefficients were fitted to the
 //! outputs of `Math.exp`, and gave its bits on all but 2 of 400 million other arguments.
 
+use super::lookup::{ENTRIES, Lookup};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 use std::f64::consts::LN_2;
@@ -19,12 +20,8 @@ pub fn java_exp<S: Simd>(x: f64x8<S>) -> f64x8<S> {
         x,
         #[inline(always)]
         |shifted| {
-            let (mut power, mut rest, bits) = ([0.0; 8], [0.0; 8], shifted.to_bits());
-            for (lane, bits) in bits.to_array().into_iter().enumerate() {
-                (power[lane], rest[lane]) = POWERS[bits as usize % POWERS.len()];
-            }
-            let power = f64x8::from_bits(f64x8::load_array(x.token(), power).to_bits() + ((bits >> 6) << 52));
-            (power, f64x8::load_array(x.token(), rest))
+            let bits = shifted.to_bits();
+            (f64x8::from_bits(PARTS[0].at(bits).to_bits() + ((bits >> 6) << 52)), PARTS[1].at(bits))
         },
     )
 }
@@ -63,10 +60,19 @@ const STEP: (f64, f64) = (0.010830424695996044, 2.5310172166650877e-13);
 /// Of r² to r⁶.
 const COEFFICIENTS: [f64; 5] =
     [0.4999999999999999, 0.16666666666523347, 0.04166666666952277, 0.008333368243350892, 0.001388874773743341];
+/// The first and the second numbers of [`POWERS`].
+static PARTS: [Lookup; 2] = {
+    let (mut parts, mut at) = ([Lookup([0.0; _]), Lookup([0.0; _])], 0);
+    while at < ENTRIES {
+        (parts[0].0[at], parts[1].0[at]) = POWERS[at];
+        at += 1;
+    }
+    parts
+};
 /// 2^(j/64) rounded down, and what remains as a share of it.
 #[rustfmt::skip]
 #[expect(clippy::approx_constant, reason = "the middle entry is √2 rounded down")]
-static POWERS: [(f64, f64); 64] = [
+static POWERS: [(f64, f64); ENTRIES] = [
     (1.0, 0.0), (1.0108892860517003, 2.04582074e-16), (1.0218971486541166, 4.99974487e-17),
     (1.0330248790212284, 7.35784687e-18), (1.0442737824274138, 8.18931764e-17), (1.0556451783605572, 1.66658814e-18),
     (1.0671404006768235, 1.34046153e-16), (1.0787607977571196, 1.44126484e-16), (1.0905077326652575, 1.75676686e-16),

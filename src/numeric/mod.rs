@@ -10,6 +10,7 @@ pub mod entropy;
 pub mod java_exp;
 pub mod keyed;
 pub mod lanes;
+mod lookup;
 mod moments;
 pub mod normal;
 pub mod products;

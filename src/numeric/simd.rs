@@ -148,6 +148,14 @@ fn exp_of_each(values: [f64; LANES]) -> [f64; LANES] {
     values.map(super::exp)
 }
 
+/// 1 / (1 + e^-x). As in Weka's networks, it is exactly 0 below -45 and 1 above 45.
+#[inline(always)]
+pub fn sigmoid<S: Simd>(x: f64x8<S>) -> f64x8<S> {
+    let (zero, one) = (f64x8::splat(x.token(), 0.0), f64x8::splat(x.token(), 1.0));
+    let extremes = x.simd_lt(0.0).select(zero, one);
+    x.abs().simd_gt(45.0).select(extremes, one / (java_exp(-x) + 1.0))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -3,8 +3,7 @@
 //! A small network waits on one long chain of operations for each row, so a result goes straight into its next use.
 
 use crate::numeric::Random;
-use crate::numeric::java_exp::java_exp;
-use crate::numeric::simd::LANES;
+use crate::numeric::simd::{LANES, sigmoid};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
@@ -216,14 +215,6 @@ impl Layer {
         }
         errors * slopes(inputs)
     }
-}
-
-/// As in Weka, it is exactly 0 below -45 and 1 above 45.
-#[inline(always)]
-fn sigmoid<S: Simd>(sums: f64x8<S>) -> f64x8<S> {
-    let (zero, one) = (f64x8::splat(sums.token(), 0.0), f64x8::splat(sums.token(), 1.0));
-    let extremes = sums.simd_lt(0.0).select(zero, one);
-    sums.abs().simd_gt(45.0).select(extremes, one / (java_exp(-sums) + 1.0))
 }
 
 /// The sigmoid's derivative, from its value.

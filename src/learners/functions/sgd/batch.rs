@@ -13,7 +13,7 @@ use std::array::from_fn;
 /// A batch has a row in each lane.
 pub const SIZE: usize = LANES;
 
-type Each = [f64; SIZE];
+pub type Each = [f64; SIZE];
 
 #[derive(Clone)]
 pub struct Plane {
@@ -44,6 +44,23 @@ impl Course {
         batches
     }
 
+    #[inline(always)]
+    pub fn all_batches<S: Simd>(&self, simd: S) -> Vec<Batch> {
+        self.batches(simd, &(0..self.targets.len() as u32).collect::<Vec<_>>())
+    }
+
+    /// What a pull of 1 at `position` adds to the scores of those `members` that come later.
+    #[inline(always)]
+    pub fn influences<S: Simd>(&self, simd: S, position: usize, members: &[u32]) -> Each {
+        let (products, mut influences) = (self.dots(simd, members, self.rows.row(position)).to_array(), [0.0; SIZE]);
+        for ((influence, product), &member) in influences.iter_mut().zip(products).zip(members) {
+            if let Some(between) = (member as usize).checked_sub(position + 1) {
+                *influence = self.rate * (self.decays[between] * product + 1.0);
+            }
+        }
+        influences
+    }
+
     /// The dot products of up to [`SIZE`] rows with a vector.
     #[inline(always)]
     pub fn dots<S: Simd>(&self, simd: S, members: &[u32], vector: &[f64]) -> f64x8<S> {
@@ -60,14 +77,14 @@ fn filled_up(members: &[u32]) -> [usize; SIZE] {
 #[repr(C, align(64))]
 pub struct Batch {
     /// What each row's pull, but the last's, adds to the scores of the later ones.
-    influences: [Each; SIZE - 1],
+    pub influences: [Each; SIZE - 1],
     /// 0 in the lanes that a short batch does not need.
     rates: Each,
     targets: Each,
     /// The decay from the batch's start to each row, from each row to its end, and from start to end.
     decays_before: Each,
     decays_after: Each,
-    decay: f64,
+    pub decay: f64,
     pub positions: [u32; SIZE],
 }
 
@@ -75,13 +92,8 @@ impl Batch {
     #[inline(always)]
     fn new<S: Simd>(simd: S, course: &Course, members: &[u32], start: usize, end: usize) -> Self {
         let (positions, mut influences) = (filled_up(members), [[0.0; SIZE]; _]);
-        let rows = course.rows.vectors(positions);
-        for (row, influences) in influences.iter_mut().enumerate().take(members.len() - 1) {
-            let products = dots(simd, rows, rows[row].as_flattened()).to_array();
-            for later in row + 1..members.len() {
-                let decay = course.decays[positions[later] - positions[row] - 1];
-                influences[later] = course.rate * (decay * products[later] + 1.0);
-            }
+        for (influences, &position) in influences.iter_mut().zip(&positions).take(members.len() - 1) {
+            *influences = course.influences(simd, position, members);
         }
         Self {
             influences,
@@ -97,23 +109,41 @@ impl Batch {
     /// Returns the steps taken.
     #[inline(always)]
     pub fn descend<S: Simd>(&self, simd: S, course: &Course, plane: &mut Plane) -> f64x8<S> {
-        let rows = course.rows.vectors(self.positions.map(|position| position as usize));
-        let scores = dots(simd, rows, &plane.coefficients) * load(simd, &self.decays_before, 0) + plane.intercept;
+        let scores = self.scores(simd, course, plane, 1.0);
         let pulls = match course.loss {
-            Loss::Hinge if !(scores * load(simd, &self.targets, 0)).simd_lt(1.0).any_true() => {
+            Loss::Hinge if !(scores * self.targets(simd)).simd_lt(1.0).any_true() => {
                 plane.coefficients.iter_mut().for_each(|coefficient| *coefficient *= self.decay);
                 return f64x8::splat(simd, 0.0);
             }
             Loss::Hinge => self.hinge_pulls(scores),
             loss => f64x8::load_array(simd, self.pulls(loss, scores.to_array())),
         };
+        self.step(pulls, course, plane)
+    }
+
+    #[inline(always)]
+    pub fn targets<S: Simd>(&self, simd: S) -> f64x8<S> {
+        load(simd, &self.targets, 0)
+    }
+
+    /// What the rows would score if none took a step, for a plane that decays by `decay` before the batch starts.
+    #[inline(always)]
+    pub fn scores<S: Simd>(&self, simd: S, course: &Course, plane: &Plane, decay: f64) -> f64x8<S> {
+        let rows = course.rows.vectors(self.positions.map(|position| position as usize));
+        dots(simd, rows, &plane.coefficients) * (load(simd, &self.decays_before, 0) * decay) + plane.intercept
+    }
+
+    /// Returns the steps taken.
+    #[inline(always)]
+    pub fn step<S: Simd>(&self, pulls: f64x8<S>, course: &Course, plane: &mut Plane) -> f64x8<S> {
+        let (simd, rows) = (pulls.token(), course.rows.vectors(self.positions.map(|position| position as usize)));
         let steps = pulls * load(simd, &self.rates, 0);
         plane.intercept = steps.to_array().iter().fold(plane.intercept, |sum, step| sum + step);
-        let factors = (steps * load(simd, &self.decays_after, 0)).to_array();
+        let factors = steps * load(simd, &self.decays_after, 0);
         for (at, coefficients) in plane.coefficients.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
             let mut sums = load(simd, coefficients, 0) * self.decay;
-            for (row, factor) in rows.iter().zip(factors) {
-                sums += load(simd, &row[at], 0) * factor;
+            for row in 0..SIZE {
+                sums += load(simd, &rows[row][at], 0) * factors[row];
             }
             store(sums, coefficients, 0);
         }
@@ -146,6 +176,16 @@ impl Batch {
         }
         margins.simd_lt(1.0).select(targets, f64x8::splat(simd, 0.0))
     }
+}
+
+/// What these pulls add to scores, given the influence of each.
+#[inline(always)]
+pub fn combined<S: Simd, const N: usize>(influences: &[Each; N], pulls: f64x8<S>) -> f64x8<S> {
+    let mut sums = [f64x8::splat(pulls.token(), 0.0); 2];
+    for row in 0..N {
+        sums[row % 2] += load(pulls.token(), &influences[row], 0) * pulls[row];
+    }
+    sums[0] + sums[1]
 }
 
 #[inline(always)]

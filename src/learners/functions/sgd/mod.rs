@@ -3,6 +3,7 @@
 //! Bottou, "Large-scale machine learning with stochastic gradient descent", 2010.
 
 mod batch;
+mod relay;
 mod screen;
 
 use super::descent::{Loss, Schedule, check_finite};
@@ -16,13 +17,14 @@ use crate::numeric::simd::with_simd;
 use crate::options::Entry;
 use batch::{Course, Plane};
 use fearless_simd::Simd;
+use relay::Relay;
 use screen::Screen;
 use std::sync::Arc;
 
 pub static ENTRY: Entry<dyn Learner> = Entry {
     class: "weka.classifiers.functions.SGD",
     summary: "A linear model by stochastic gradient descent, for two classes or a number.",
-    revision: 4,
+    revision: 5,
     configure: |options| {
         let epsilon = options.number("-C", 0.001, 0.0.., "epsilon of the losses 3 and 4");
         let losses = [
@@ -96,8 +98,14 @@ impl Sgd {
                 context.check()?;
                 screen.run_epoch(simd, epoch, &mut plane);
             }
+        } else if self.loss == Loss::Log {
+            let mut relay = Relay::new(simd, course);
+            for _ in 0..self.schedule.epochs {
+                context.check()?;
+                relay.run_epoch(simd, &mut plane);
+            }
         } else {
-            let batches = course.batches(simd, &(0..course.targets.len() as u32).collect::<Vec<_>>());
+            let batches = course.all_batches(simd);
             for _ in 0..self.schedule.epochs {
                 context.check()?;
                 for batch in &batches {

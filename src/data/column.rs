@@ -1,6 +1,8 @@
 //! One attribute's values.
 
-use super::Groups;
+use super::{Groups, Span};
+use crate::numeric::bits::ones;
+use crate::numeric::lanes::vectorized;
 use crate::numeric::text;
 use std::sync::{Arc, OnceLock};
 
@@ -37,6 +39,8 @@ pub struct Column {
     codes: OnceLock<Codes>,
     ascending: OnceLock<Groups>,
     has_missing: bool,
+    missing_rows: OnceLock<Vec<u32>>,
+    block_ranges: OnceLock<Vec<Span>>,
     /// A column of whose values the numbers are a function.
     source: Option<Arc<Column>>,
 }
@@ -44,6 +48,10 @@ pub struct Column {
 impl Column {
     pub(crate) fn numeric(name: impl Into<String>, numbers: Vec<f64>) -> Self {
         let has_missing = numbers.iter().fold(false, |any, number| any | number.is_nan());
+        Self::of_numbers(name, numbers, has_missing)
+    }
+
+    fn of_numbers(name: impl Into<String>, numbers: Vec<f64>, has_missing: bool) -> Self {
         let labels = Arc::default();
         Self {
             name: name.into(),
@@ -53,8 +61,35 @@ impl Column {
             codes: OnceLock::new(),
             ascending: OnceLock::new(),
             has_missing,
+            missing_rows: OnceLock::new(),
+            block_ranges: OnceLock::new(),
             source: None,
         }
+    }
+
+    /// A number for each of `values`, in one pass through memory.
+    pub(crate) fn computed<T: Copy>(name: impl Into<String>, values: &[T], map: impl Fn(T) -> f64) -> Self {
+        let (mut numbers, (chunks, rest)) = (Vec::with_capacity(values.len()), values.as_chunks::<64>());
+        let mut has_missing = false;
+        vectorized(
+            #[inline(always)]
+            || {
+                for values in chunks {
+                    let mut chunk = [0.0; 64];
+                    chunk.iter_mut().zip(values).for_each(|(number, &value)| *number = map(value));
+                    has_missing |= chunk.iter().fold(false, |any, number| any | number.is_nan());
+                    numbers.extend_from_slice(&chunk);
+                }
+            },
+        );
+        numbers.extend(rest.iter().map(|&value| map(value)).inspect(|number| has_missing |= number.is_nan()));
+        Self::of_numbers(name, numbers, has_missing)
+    }
+
+    /// Numbers of which none is missing.
+    pub(crate) fn complete(name: impl Into<String>, numbers: Vec<f64>) -> Self {
+        debug_assert!(!numbers.iter().any(|number| number.is_nan()));
+        Self::of_numbers(name, numbers, false)
     }
 
     /// The same column, known to be a function of another's values. Ranking it then sorts only the distinct ones.
@@ -72,8 +107,15 @@ impl Column {
     pub(crate) fn nominal(name: impl Into<String>, labels: impl Into<Arc<[String]>>, mut codes: Vec<u32>) -> Self {
         let labels = labels.into();
         let levels = labels.len() as u32;
-        codes.iter_mut().for_each(|code| *code = (*code).min(levels));
-        let has_missing = codes.contains(&levels);
+        let has_missing = vectorized(
+            #[inline(always)]
+            || {
+                codes.iter_mut().fold(0, |greatest, code| {
+                    *code = (*code).min(levels);
+                    greatest.max(*code)
+                }) == levels
+            },
+        ) && !codes.is_empty();
         let codes = OnceLock::from(Codes { of_row: codes, levels, numbers: Vec::new() });
         Self {
             name: name.into(),
@@ -83,6 +125,8 @@ impl Column {
             codes,
             ascending: OnceLock::new(),
             has_missing,
+            missing_rows: OnceLock::new(),
+            block_ranges: OnceLock::new(),
             source: None,
         }
     }
@@ -117,6 +161,22 @@ impl Column {
     /// Whether any row, in any view, has no value.
     pub(crate) fn has_missing(&self) -> bool {
         self.has_missing
+    }
+
+    /// The rows that have no value, in ascending order.
+    pub(crate) fn missing_rows(&self) -> &[u32] {
+        self.missing_rows.get_or_init(|| match self.is_numeric() {
+            true => rows_where(&self.numbers, f64::is_nan),
+            false => {
+                let Codes { of_row, levels, .. } = self.codes();
+                rows_where(of_row, |code| code == *levels)
+            }
+        })
+    }
+
+    /// The range of the numbers in each block of [`Span::BLOCK`] rows.
+    pub(crate) fn block_ranges(&self) -> &[Span] {
+        self.block_ranges.get_or_init(|| Span::of_blocks(&self.numbers))
     }
 
     /// The declared labels or distinct texts; none for numbers and dates.
@@ -204,6 +264,18 @@ impl Column {
             kind => Self { kind, ..Self::nominal(&self.name, self.labels.clone(), pick(&self.codes().of_row, rows)) },
         }
     }
+}
+
+fn rows_where<T: Copy>(values: &[T], test: impl Fn(T) -> bool) -> Vec<u32> {
+    let mut rows = Vec::new();
+    for (values, first) in values.chunks(16).zip((0..).step_by(16)) {
+        // Most chunks have none, which takes a few vector instructions to see.
+        if values.iter().fold(false, |any, &value| any | test(value)) {
+            let bits = values.iter().rev().fold(0, |bits, &value| bits << 1 | u64::from(test(value)));
+            rows.extend(ones(bits).map(|bit| first + bit as u32));
+        }
+    }
+    rows
 }
 
 fn rank_through(source: &Codes, numbers: &[f64]) -> Codes {

@@ -10,6 +10,7 @@ mod dataset;
 mod groups;
 mod memo;
 mod partition;
+mod span;
 mod table;
 mod view;
 
@@ -19,5 +20,6 @@ pub use dataset::Dataset;
 pub use groups::Groups;
 pub use memo::Memo;
 pub use partition::{InnerFold, cut_fold, stratify};
+pub use span::Span;
 pub use table::{Rows, Table};
 pub use view::View;

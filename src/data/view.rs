@@ -121,6 +121,16 @@ impl View {
         )
     }
 
+    /// The weight that each row of the table has here, if all weights are whole and their sum is small enough. They
+    /// can then be counted in the table's order, and in integers.
+    pub(crate) fn counts_by_row(&self) -> Option<Vec<u32>> {
+        (self.has_whole_weights() && self.total_weight() <= f64::from(u32::MAX)).then(|| {
+            let mut by_row = vec![0; self.class.row_count()];
+            self.ids().iter().zip(self.weights()).for_each(|(&row, &weight)| by_row[row as usize] += weight as u32);
+            by_row
+        })
+    }
+
     /// Every position, in order: a start for [`View::select`].
     pub(crate) fn positions(&self) -> Vec<u32> {
         (0..self.len() as u32).collect()
@@ -148,6 +158,12 @@ impl View {
     #[must_use]
     pub(crate) fn with_class(&self, class: Arc<Column>) -> Self {
         Self::new(self.rows.clone(), class, self.weights.clone())
+    }
+
+    /// The same weights for these rows' counterparts in another table.
+    #[must_use]
+    pub(crate) fn relocated(&self, rows: Rows, class: Arc<Column>) -> Self {
+        Self::new(rows, class, self.weights.clone())
     }
 
     /// The same rows with only these attributes, in this order, and the class last.

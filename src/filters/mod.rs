@@ -5,7 +5,6 @@
 
 mod class_balancer;
 pub mod discretize;
-pub mod extremes;
 mod multi_filter;
 pub mod nominal_to_binary;
 mod range;

@@ -47,6 +47,7 @@ pub fn check_size(data: &View) -> Result<()> {
 
 /// The most labels that an indicator's name lists.
 const NAMED_LABELS: usize = 12;
+const MISSING: u32 = u32::MAX;
 
 struct NominalToBinary {
     coding: Coding,
@@ -95,33 +96,45 @@ impl Coding {
                 false => std::iter::once(count.min(1)..count).collect(),
             };
             Some(Box::new(move |column| {
-                spans.iter().map(|span| self.indicator(column, &labels[span.clone()])).collect()
+                let mut place_of_code = vec![MISSING; labels.len() + 1];
+                labels.iter().zip(0..).for_each(|(&label, place)| place_of_code[label] = place);
+                let places: Vec<u32> = column.codes().of_row.iter().map(|&code| place_of_code[code as usize]).collect();
+                spans.iter().map(|span| self.indicator(column, &labels, &places, span.clone())).collect()
             }))
         }))
     }
 
-    /// Whether each row has one of these labels.
-    fn indicator(self, column: &Arc<Column>, labels: &[usize]) -> Arc<Column> {
+    /// Whether each row's place among the `labels` is in a span.
+    fn indicator(self, column: &Arc<Column>, labels: &[usize], places: &[u32], span: Range<usize>) -> Arc<Column> {
+        let (first, labels) = (span.start as u32, &labels[span]);
         let names: Vec<&str> = labels.iter().take(NAMED_LABELS).map(|&label| column.labels()[label].as_str()).collect();
         let name =
             format!("{}={}{}", column.name(), names.join(","), if labels.len() > names.len() { ",..." } else { "" });
-        let mut value_of_code = vec![0.0; column.labels().len()];
-        labels.iter().for_each(|&label| value_of_code[label] = 1.0);
-        value_of_code.push(f64::NAN);
-        let values = column.codes().of_row.iter().map(|&code| value_of_code[code as usize]);
+        let count = labels.len() as u32;
+        let is_in = move |place: u32| place.wrapping_sub(first) < count;
         Arc::new(if self.stays_nominal {
-            let codes = values.map(|value| if value.is_nan() { u32::MAX } else { value as u32 }).collect();
-            Column::nominal(name, ["f", "t"].map(String::from), codes)
+            let codes = places.iter().map(|&place| if place == MISSING { MISSING } else { is_in(place).into() });
+            Column::nominal(name, ["f", "t"].map(String::from), codes.collect())
         } else {
-            Column::numeric(name, values.collect()).derived_from(column)
+            let value = move |place| {
+                if place == MISSING {
+                    f64::NAN
+                } else if is_in(place) {
+                    1.0
+                } else {
+                    0.0
+                }
+            };
+            Column::computed(name, places, value).derived_from(column)
         })
     }
 }
 
 fn labels_by_mean_class(column: &Column, data: &View) -> Vec<usize> {
     let (mut means, mut weights) = (vec![0.0; column.labels().len()], vec![0.0; column.labels().len()]);
-    for ((&row, target), weight) in data.ids().iter().zip(data.targets()).zip(data.weights()) {
-        if let Some(label) = column.code(row).filter(|_| !target.is_nan()) {
+    let labels = data.rows().read(&column.codes().of_row).map(|code| code as usize);
+    for ((label, target), weight) in labels.zip(data.rows().read(data.class().numbers())).zip(data.weights()) {
+        if label < means.len() && !target.is_nan() {
             means[label] += weight * target;
             weights[label] += weight;
         }

@@ -73,6 +73,11 @@ impl RemoveUseless {
         let known = || rows.iter().map(|&row| column.value(row)).filter(|value| !value.is_nan()).map(f64::to_bits);
         let varies = known().next().is_some_and(|first| known().any(|other| other != first));
         let is_too_varied = || {
+            // Even all the labels would be few enough for this many rows.
+            let enough = (column.labels().len() as f64 * 100.0 / self.most_percent) as usize;
+            if known().nth(enough.saturating_add(1)).is_some() {
+                return false;
+            }
             let (codes, mut counts) = (column.codes(), vec![0usize; column.labels().len() + 1]);
             rows.iter().for_each(|&row| counts[codes.of_row[row as usize] as usize] += 1);
             counts.pop();

@@ -1,13 +1,12 @@
 //! ReplaceMissingValues: the training mean or mode stands in for a missing value.
 
-use super::transform::map_numbers;
+use super::transform::with_values;
 use super::{Derived, Filter, Filtered, Transform};
 use crate::data::{Column, Kind, View};
 use crate::learner::{Context, Result};
 use crate::numeric::{first_max, tolerant};
 use crate::options::Entry;
-use std::hint::select_unpredictable;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, OnceLock};
 
 pub static ENTRY: Entry<dyn Filter> = Entry {
     class: "weka.filters.unsupervised.attribute.ReplaceMissingValues",
@@ -25,48 +24,99 @@ impl Filter for ReplaceMissingValues {
 }
 
 pub fn fit(data: &View) -> Transform {
-    let (data, total) = (data.detached(), data.total_weight());
-    Transform::replacing(data.columns().iter().map(|training| {
-        (training.kind() != Kind::Text).then(|| {
+    let training = Arc::new(Training { data: data.detached(), totals: OnceLock::new() });
+    Transform::replacing(data.columns().iter().enumerate().map(|(attribute, column)| {
+        (column.kind() != Kind::Text).then(|| {
             // Most columns never lack a value, and so never need a substitute.
-            let (training, data) = (training.clone(), data.clone());
-            let substitute = LazyLock::new(move || substitute(&training, &data, total));
-            Box::new(
-                move |column: &Arc<Column>| {
-                    if column.has_missing() { filled(column, *substitute) } else { vec![column.clone()] }
-                },
-            ) as Derived
+            let (training, substitute) = (training.clone(), OnceLock::new());
+            Box::new(move |column: &Arc<Column>| {
+                vec![match column.has_missing() {
+                    false => column.clone(),
+                    true if column.is_numeric() => training.with_mean(attribute, column, &substitute),
+                    true => with_label(column, *substitute.get_or_init(|| training.mode(attribute) as f64) as u32),
+                }]
+            }) as Derived
         })
     }))
 }
 
-/// Weights are taken off the total, not added up, because Weka rounds that way.
-fn substitute(column: &Column, data: &View, total_weight: f64) -> f64 {
-    let mut remaining = total_weight;
-    if column.is_nominal() {
-        let codes = column.codes();
-        let mut weights = vec![0.0; codes.levels as usize + 1];
-        for (code, &weight) in data.rows().read(&codes.of_row).zip(data.weights()) {
-            weights[code as usize] += weight;
-            remaining -= weight * f64::from(code > 0);
-        }
-        weights[0] = remaining;
-        return first_max(&weights[..codes.levels.max(1) as usize]) as f64;
-    }
-    let mut sum = 0.0;
-    for (number, &weight) in data.rows().read(column.numbers()).zip(data.weights()) {
-        remaining -= select_unpredictable(number.is_nan(), weight, 0.0);
-        sum += select_unpredictable(number.is_nan(), 0.0, weight * number);
-    }
-    if tolerant::gt(remaining, 0.0) { sum / remaining } else { 0.0 }
+struct Training {
+    data: View,
+    totals: OnceLock<Totals>,
 }
 
-fn filled(column: &Arc<Column>, substitute: f64) -> Vec<Arc<Column>> {
-    if column.is_numeric() {
-        return map_numbers(column, |number| if number.is_nan() { substitute } else { number });
+struct Totals {
+    weight: f64,
+    by_row: Option<Vec<u32>>,
+    has_unit_weights: bool,
+}
+
+impl Training {
+    fn totals(&self) -> &Totals {
+        self.totals.get_or_init(|| Totals {
+            weight: self.data.total_weight(),
+            by_row: self.data.counts_by_row(),
+            has_unit_weights: self.data.has_unit_weights(),
+        })
     }
-    let codes = column.codes();
-    let (levels, mode) = (codes.levels, substitute as u32);
-    let filled = codes.of_row.iter().map(move |&code| if code < levels { code } else { mode }).collect();
-    vec![Arc::new(Column::nominal(column.name(), column.labels(), filled))]
+
+    /// Weights are taken off the total, not added up, because Weka rounds that way.
+    fn weight_without(&self, is_left_out: impl Fn(u32) -> bool) -> f64 {
+        let weights = self.data.ids().iter().zip(self.data.weights());
+        weights.fold(self.totals().weight, |rest, (&row, weight)| rest - weight * f64::from(is_left_out(row)))
+    }
+
+    fn mode(&self, attribute: usize) -> usize {
+        let codes = self.data.columns()[attribute].codes();
+        let (width, labels) = (codes.levels as usize + 1, codes.levels.max(1) as usize);
+        if let Some(by_row) = &self.totals().by_row {
+            let mut counts = vec![0; width];
+            codes.of_row.iter().zip(by_row).for_each(|(&code, count)| counts[code as usize] += count);
+            return first_max(&counts[..labels]);
+        }
+        let (mut weights, terms) = (vec![0.0; width], self.data.rows().read(&codes.of_row).zip(self.data.weights()));
+        terms.for_each(|(code, weight)| weights[code as usize] += weight);
+        weights[0] = self.weight_without(|row| codes.of_row[row as usize] > 0);
+        first_max(&weights[..labels])
+    }
+
+    /// `zeroed` is the column's numbers with 0 where they are missing, so that scattered reads need no test.
+    fn mean(&self, column: &Column, zeroed: &[f64]) -> f64 {
+        let (totals, values) = (self.totals(), self.data.ids().iter().map(|&row| zeroed[row as usize]));
+        let sum = match totals.has_unit_weights {
+            true => values.fold(0.0, |sum, value| sum + value),
+            false => values.zip(self.data.weights()).fold(0.0, |sum, (value, weight)| sum + weight * value),
+        };
+        let known = match &totals.by_row {
+            Some(by_row) => {
+                totals.weight - f64::from(column.missing_rows().iter().map(|&row| by_row[row as usize]).sum::<u32>())
+            }
+            None => self.weight_without(|row| column.is_missing(row)),
+        };
+        if tolerant::gt(known, 0.0) { sum / known } else { 0.0 }
+    }
+
+    fn with_mean(&self, attribute: usize, column: &Arc<Column>, mean: &OnceLock<f64>) -> Arc<Column> {
+        let (own, mut numbers) = (&self.data.columns()[attribute], column.numbers().to_vec());
+        let mean = *mean.get_or_init(|| {
+            // Usually the column is the training rows' own, and its copy is still in the cache.
+            let zeroed = if Arc::ptr_eq(own, column) { &mut numbers } else { &mut own.numbers().to_vec() };
+            fill(zeroed, own, 0.0);
+            self.mean(own, zeroed)
+        });
+        fill(&mut numbers, column, mean);
+        let is_plain = column.kind() == Kind::Numeric && !mean.is_nan();
+        let filled = if is_plain { Column::complete(column.name(), numbers) } else { with_values(column, numbers) };
+        Arc::new(filled.derived_from(column))
+    }
+}
+
+fn with_label(column: &Column, label: u32) -> Arc<Column> {
+    let mut codes = column.codes().of_row.clone();
+    fill(&mut codes, column, label);
+    Arc::new(Column::nominal(column.name(), column.labels(), codes))
+}
+
+fn fill<T: Copy>(by_row: &mut [T], column: &Column, substitute: T) {
+    column.missing_rows().iter().for_each(|&row| by_row[row as usize] = substitute);
 }

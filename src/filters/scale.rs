@@ -1,11 +1,10 @@
 //! Normalize, Standardize and Center: each numeric attribute is shifted and scaled.
 
-use super::extremes::extremes;
 use super::transform::map_numbers;
 use super::{Derived, Filter, Filtered, Transform};
-use crate::data::{Column, View};
+use crate::data::{Column, Span, View};
 use crate::learner::{Context, Result};
-use crate::numeric::RunningVariance;
+use crate::numeric::Moments;
 use crate::options::Entry;
 use std::sync::Arc;
 
@@ -61,48 +60,30 @@ impl Scaling {
     fn transform(&self, data: &View) -> Transform {
         let numeric: Vec<&Column> =
             data.columns().iter().map(|column| &**column).filter(|column| column.is_numeric()).collect();
-        let mut scalings = numeric.chunks(SIDE_BY_SIDE).flat_map(|columns| self.scalings(columns, data));
+        let mut scalings = numeric.chunks(Moments::AT_ONCE).flat_map(|columns| self.scalings(columns, data));
         Transform::replacing(data.columns().iter().map(|column| column.is_numeric().then(|| scalings.next()).flatten()))
     }
 
     fn scalings(&self, columns: &[&Column], data: &View) -> Vec<Derived> {
         if let Self::Normalize { length, start } = *self {
-            let scaling = |column: &&Column| match extremes(column, data.rows()) {
-                (least, most) if least < most => mapping(move |x| (x - least) / (most - least) * length + start),
+            let scaling = |column: &&Column| match Span::of(column, data.rows()) {
+                Span { least, greatest } if least < greatest => {
+                    mapping(move |x| (x - least) / (greatest - least) * length + start)
+                }
                 _ => mapping(|x| if x.is_nan() { x } else { 0.0 }),
             };
             return columns.iter().map(scaling).collect();
         }
         let numbers: Vec<Vec<f64>> =
             columns.iter().map(|column| data.rows().read(column.numbers()).collect()).collect();
-        let numbers: [&[f64]; SIDE_BY_SIDE] = std::array::from_fn(|at| &numbers[at % columns.len()][..]);
-        let values = (0..data.len()).map(|position| numbers.map(|numbers| numbers[position]));
-        let scaling = |(mean, deviation): (f64, f64)| {
+        let scaling = |Moments { mean, deviation }| {
             let divisor = if matches!(self, Self::Standardize) && deviation > 0.0 { deviation } else { 1.0 };
             mapping(move |x| (x - mean) / divisor)
         };
-        means_and_deviations(values, data.weights()).into_iter().take(columns.len()).map(scaling).collect()
+        Moments::of(&numbers, data.weights()).into_iter().map(scaling).collect()
     }
 }
-
-/// A running variance waits for a division at each row, so this many columns are taken together.
-const SIDE_BY_SIDE: usize = 4;
 
 fn mapping(map: impl Fn(f64) -> f64 + Send + Sync + 'static) -> Derived {
     Box::new(move |column| map_numbers(column, &map))
-}
-
-/// For each variable, the weighted mean (0 if none) and sample standard deviation (NaN if none) of its known values.
-pub fn means_and_deviations<const N: usize>(rows: impl Iterator<Item = [f64; N]>, weights: &[f64]) -> [(f64, f64); N] {
-    let mut moments = [(0.0, 0.0, RunningVariance::default()); N];
-    for (values, &weight) in rows.zip(weights).filter(|&(_, &weight)| weight != 0.0) {
-        for ((sum, total, spread), value) in moments.iter_mut().zip(values) {
-            if !value.is_nan() {
-                *sum += weight * value;
-                *total += weight;
-                spread.add(value, weight);
-            }
-        }
-    }
-    moments.map(|(sum, total, spread)| (if total > 0.0 { sum / total } else { 0.0 }, spread.variance().sqrt()))
 }

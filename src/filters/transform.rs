@@ -2,7 +2,6 @@
 
 use crate::data::{Column, Kind, Rows, Table, View};
 use crate::learner::{Context, Model, Predictions, Result};
-use crate::numeric::lanes::vectorized;
 use std::sync::Arc;
 
 /// Makes one attribute's replacements, for every row of its column.
@@ -90,7 +89,7 @@ impl Transform {
         self.steps.iter().fold(data.clone(), |data, step| {
             let is_copied = step.wants_copy_of(data.rows());
             let class = if is_copied { Arc::new(data.class().gather(data.ids())) } else { data.class().clone() };
-            View::new(step.apply(data.rows()), class, data.weights())
+            data.relocated(step.apply(data.rows()), class)
         })
     }
 
@@ -150,20 +149,11 @@ impl Filtered {
 
 /// Replaces each number of a column.
 pub(super) fn map_numbers(column: &Arc<Column>, map: impl Fn(f64) -> f64) -> Vec<Arc<Column>> {
-    const CHUNK: usize = 512;
-    let numbers = vectorized(
-        #[inline(always)]
-        || {
-            // Mapped in place, which is done in vectors, while a chunk is still in the cache.
-            let mut numbers = Vec::with_capacity(column.row_count());
-            for (at, chunk) in column.numbers().chunks(CHUNK).enumerate() {
-                numbers.extend_from_slice(chunk);
-                numbers[at * CHUNK..].iter_mut().for_each(|number| *number = map(*number));
-            }
-            numbers
-        },
-    );
-    vec![Arc::new(with_values(column, numbers).derived_from(column))]
+    let mapped = match column.kind() {
+        Kind::Numeric => Column::computed(column.name(), column.numbers(), map),
+        _ => with_values(column, column.numbers().iter().map(|&number| map(number)).collect()),
+    };
+    vec![Arc::new(mapped.derived_from(column))]
 }
 
 /// A numeric, date or nominal column like this one, with other values as [`Column::value`] gives them.

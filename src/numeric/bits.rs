@@ -79,6 +79,16 @@ impl Bits {
         self.words.iter().map(|word| word.count_ones() as usize).sum()
     }
 
+    /// How many members the two sets have in common.
+    #[inline(always)]
+    pub fn count_shared(&self, other: &Self) -> usize {
+        let mut count = 0;
+        for (a, b) in self.words.iter().zip(&other.words) {
+            count += (a & b).count_ones() as usize;
+        }
+        count
+    }
+
     pub fn is_empty(&self) -> bool {
         self.words.iter().all(|&word| word == 0)
     }

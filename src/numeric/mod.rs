@@ -23,7 +23,7 @@ pub mod tolerant;
 mod total;
 
 pub use java_exp::exp;
-pub use moments::RunningVariance;
+pub use moments::Moments;
 pub use random::Random;
 pub use resample::WeightedSampler;
 pub use total::{sum, sum_onto};

@@ -1,8 +1,7 @@
 //! Cuts that ignore the class.
 
 use super::bin_of;
-use crate::data::{Column, Rows, View};
-use crate::filters::extremes::extremes;
+use crate::data::{Column, Rows, Span, View};
 use crate::numeric::ln;
 use crate::options::Options;
 
@@ -44,7 +43,7 @@ impl Binning {
             Self::LeastEntropy(most) => {
                 // Weka keeps the width of `most` bins, whatever number it has chosen.
                 let mut cuts = equal_width_cuts(column, data.rows(), most);
-                cuts.truncate(least_entropy_bins(&known(), extremes(column, data.rows()), most) - 1);
+                cuts.truncate(least_entropy_bins(&known(), Span::of(column, data.rows()), most) - 1);
                 cuts
             }
             Self::EqualFrequency(bins) => equal_frequency_cuts(known(), |total| (bins as f64, total / bins as f64)),
@@ -56,12 +55,12 @@ impl Binning {
 }
 
 pub fn equal_width_cuts(column: &Column, rows: &Rows, bins: usize) -> Vec<f64> {
-    let (least, greatest) = extremes(column, rows);
+    let Span { least, greatest } = Span::of(column, rows);
     let width = (greatest - least) / bins as f64;
     (1..bins).filter(|_| width > 0.0).map(|bin| least + width * bin as f64).collect()
 }
 
-fn least_entropy_bins(known: &[(f64, f64)], (least, greatest): (f64, f64), most: usize) -> usize {
+fn least_entropy_bins(known: &[(f64, f64)], Span { least, greatest }: Span, most: usize) -> usize {
     let mut best = (1, f64::MAX);
     // Every bin must weigh 2 or more.
     let total: f64 = known.iter().map(|(_, weight)| weight).sum();

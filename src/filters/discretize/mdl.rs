@@ -3,9 +3,10 @@
 //! Fayyad and Irani, "Multi-interval discretization of continuous-valued attributes for classification learning",
 //! 1993; Kononenko, "On biases in estimating multi-valued attributes", 1995.
 
+use super::screen::{self, Share};
 use crate::data::{Codes, Column, View};
 use crate::numeric::entropy::{conditional_entropy, entropy};
-use crate::numeric::{cephes::ln_gamma, log2, pow, sum};
+use crate::numeric::{cephes::ln_gamma, keyed, log2, pow, sum};
 use std::f64::consts::LN_2;
 use std::ops::Range;
 
@@ -34,20 +35,20 @@ impl Mdl {
     /// How many blocks lie left of the segment's cut, if it deserves one.
     fn cut(self, segment: &[Block], shares: &[Share], classes: usize) -> Option<usize> {
         let (last, others) = segment.split_last()?;
-        let mut table = vec![0.0; 2 * classes];
-        for share in &shares[segment[0].shares.start..last.shares.end] {
-            table[classes + share.class as usize] += share.weight;
-        }
-        let whole = table[classes..].to_vec();
+        let own = &shares[segment[0].shares.start..last.shares.end];
+        let mut whole = vec![0.0; classes];
+        keyed::add(&mut whole, own.iter().map(|share| (share.class as usize, share.weight)));
+        let mut table = [vec![0.0; classes], whole.clone()].concat();
         let (mut least, mut best_at, mut best_table) = (entropy_of(&whole), None, table.clone());
-        for (block, at) in others.iter().zip(1..) {
-            for share in &shares[block.shares.clone()] {
+        let (ends, mut moved) = (others.iter().map(|block| block.shares.end - segment[0].shares.start), 0);
+        for (block, end) in screen::promising(ends, own, &whole) {
+            for share in &own[std::mem::replace(&mut moved, end)..end] {
                 table[share.class as usize] += share.weight;
                 table[classes + share.class as usize] -= share.weight;
             }
             let remaining = conditional_entropy(&table, classes);
             if remaining < least {
-                (least, best_at) = (remaining, Some(at));
+                (least, best_at) = (remaining, Some(block + 1));
                 best_table.copy_from_slice(&table);
             }
         }
@@ -90,14 +91,6 @@ pub(super) struct RowWeights {
     are_whole: bool,
 }
 
-/// Some rows of one class.
-#[derive(Clone, Copy, Default)]
-struct Share {
-    class: u32,
-    rows: u32,
-    weight: f64,
-}
-
 impl RowWeights {
     pub(super) fn of(data: &View) -> Self {
         let mut of_row = vec![Share::default(); data.rows().table().row_count()];
@@ -137,12 +130,16 @@ impl RowWeights {
 
 /// The shares that have rows and a value. There is no branch: which rows a fold lacks cannot be predicted.
 fn present(shares: impl Iterator<Item = (u32, Share)>, most: usize, levels: u32) -> Vec<(u32, Share)> {
-    let (mut kept, mut count) = (vec![(0, Share::default()); most], 0);
+    let (mut kept, mut fresh, mut count) = (Vec::with_capacity(most), [(0, Share::default()); 32], 0);
     shares.for_each(|(code, share)| {
-        kept[count] = (code, share);
+        fresh[count] = (code, share);
         count += usize::from((share.rows > 0) & (code < levels));
+        if count == fresh.len() {
+            kept.extend_from_slice(&fresh);
+            count = 0;
+        }
     });
-    kept.truncate(count);
+    kept.extend_from_slice(&fresh[..count]);
     kept
 }
 

@@ -2,6 +2,7 @@
 
 mod bins;
 mod mdl;
+mod screen;
 
 pub use bins::{Binning, equal_width_cuts};
 pub use mdl::Mdl;

@@ -55,15 +55,25 @@ impl Dependence {
         Self { binarizes: options.switch("-B", "tells only zero from other numbers, and does not discretize"), ..self }
     }
 
-    fn merit(&self, column: &Column, data: &View, classes: &[u32]) -> f64 {
+    fn merit(&self, column: &Column, data: &View, counts: Option<&[u32]>) -> f64 {
         let binary: Vec<u32> =
             column.numbers().iter().map(|&x| if x.is_nan() { 2 } else { u32::from(x != 0.0) }).collect();
         let (levels, codes) =
             if column.is_numeric() { (2, &binary) } else { (column.codes().levels, &column.codes().of_row) };
-        let (mut table, uses_weights) = (Contingency::new(levels, data.class_count() as u32), self.uses_weights);
-        for ((&row, &class), &weight) in data.ids().iter().zip(classes).zip(data.weights()) {
-            *table.cell(codes[row as usize], class) += if uses_weights { weight } else { 1.0 };
-        }
+        let (classes, width) = (&data.class().codes().of_row, data.class_count() + 1);
+        let mut table = if let Some(counts) = counts {
+            let mut cells = vec![0; (levels as usize + 1) * width];
+            for ((&code, &class), count) in codes.iter().zip(classes).zip(counts) {
+                cells[code as usize * width + class as usize] += count;
+            }
+            Contingency::of_counts(&cells, width)
+        } else {
+            let mut table = Contingency::new(levels, data.class_count() as u32);
+            for (&row, weight) in data.ids().iter().zip(data.weights()) {
+                *table.cell(codes[row as usize], classes[row as usize]) += weight;
+            }
+            table
+        };
         if !self.keeps_missing {
             table.spread_missing();
         }
@@ -84,11 +94,9 @@ impl AttributeEvaluator for Dependence {
 
     fn merits(&self, data: &View, context: &Context) -> Result<(Vec<f64>, Option<Filtered>)> {
         let data = if self.binarizes { data.clone() } else { discretize::for_selection(data, context)?.data };
-        let classes: Vec<u32> = data.classes().map(|class| class as u32).collect();
-        Ok((
-            context
-                .map(data.columns().len(), |attribute| Ok(self.merit(&data.columns()[attribute], &data, &classes)))?,
-            None,
-        ))
+        let data = if self.uses_weights { data } else { data.with_weights(vec![1.0; data.len()]) };
+        let counts = data.rows().are_many().then(|| data.counts_by_row()).flatten();
+        let merit = |attribute: usize| Ok(self.merit(&data.columns()[attribute], &data, counts.as_deref()));
+        Ok((context.map(data.columns().len(), merit)?, None))
     }
 }

@@ -3,9 +3,8 @@
 //! Kononenko, "Estimating attributes: analysis and extensions of RELIEF", 1994; Robnik-Šikonja and Kononenko, "An
 //! adaptation of Relief for attribute estimation in regression", 1997.
 
-use crate::data::{Column, Kind, View};
+use crate::data::{Column, Kind, Span, View};
 use crate::filters::Filtered;
-use crate::filters::extremes::extremes;
 use crate::learner::{Capabilities, Context, Result};
 use crate::numeric::lanes::vectorized;
 use crate::numeric::{Random, exp, first_max, sort, sum, tolerant};
@@ -179,7 +178,7 @@ struct Variable {
 
 impl Variable {
     fn new(column: &Column, data: &View) -> Self {
-        let (least, greatest) = extremes(column, data.rows());
+        let Span { least, greatest } = Span::of(column, data.rows());
         let scaled = |value: f64| match column.kind() {
             Kind::Date => 0.0,
             Kind::Numeric if tolerant::eq(greatest, least) => value * 0.0,

@@ -6,15 +6,16 @@
 use crate::data::View;
 use crate::learner::{Context, LearnError, Result};
 use crate::learners::functions::linear::Linear;
-use crate::numeric::RunningVariance;
+use crate::numeric::Moments;
 use crate::numeric::lanes::{add_scaled, vectorized};
 use crate::numeric::products::Bands;
-use crate::numeric::simd::LANES;
 
 /// The normal equations of this many columns take half a gigabyte.
 const MAX_COLUMNS: usize = 8192;
 /// LAPACK factorises this many columns at a time, which sets the order of its sums.
 const LAPACK_BLOCK: usize = 64;
+/// A number for each of this many rows stays in the nearest cache.
+const CACHED_ROWS: usize = 2048;
 
 pub struct LeastSquares {
     attributes: Vec<usize>,
@@ -50,7 +51,7 @@ impl LeastSquares {
         let sources = attributes.iter().map(|&attribute| &data.columns()[attribute]).chain([data.class()]);
         let columns: Vec<Vec<f64>> = sources.map(|column| data.rows().read(column.numbers()).collect()).collect();
         let (means, deviations): (Vec<f64>, Vec<f64>) =
-            columns.chunks(LANES).flat_map(|group| moments(group, data.weights())).unzip();
+            Moments::of(&columns, data.weights()).iter().map(|moments| (moments.mean, moments.deviation)).unzip();
 
         let roots: Vec<f64> = data.weights().iter().map(|weight| weight.sqrt()).collect();
         let scaled = columns.iter().enumerate().map(|(at, column)| {
@@ -123,8 +124,10 @@ impl LeastSquares {
         vectorized(
             #[inline(always)]
             || {
-                for (&column, &coefficient) in fit.columns.iter().zip(&fit.coefficients) {
-                    add_scaled(&mut sums, coefficient, &self.columns[column]);
+                for (sums, first) in sums.chunks_mut(CACHED_ROWS).zip((0..).step_by(CACHED_ROWS)) {
+                    for (&column, &coefficient) in fit.columns.iter().zip(&fit.coefficients) {
+                        add_scaled(sums, coefficient, &self.columns[column][first..]);
+                    }
                 }
             },
         );
@@ -136,20 +139,4 @@ impl LeastSquares {
         let terms = fit.columns.iter().map(|&column| self.attributes[column]).zip(fit.coefficients.iter().copied());
         Linear { terms: terms.filter(|term| term.1 != 0.0).collect(), intercept: fit.intercept }
     }
-}
-
-/// The weighted mean and standard deviation of several columns, side by side so that their divisions overlap.
-fn moments(columns: &[Vec<f64>], weights: &[f64]) -> Vec<(f64, f64)> {
-    let (mut running, mut total) = (vec![(0.0, RunningVariance::default()); columns.len()], 0.0);
-    for (position, &weight) in weights.iter().enumerate().filter(|&(_, &weight)| weight != 0.0) {
-        total += weight;
-        for ((sum, spread), column) in running.iter_mut().zip(columns) {
-            *sum += weight * column[position];
-            spread.add(column[position], weight);
-        }
-    }
-    running
-        .iter()
-        .map(|(sum, spread)| (if total > 0.0 { sum / total } else { 0.0 }, spread.variance().sqrt()))
-        .collect()
 }

@@ -6,8 +6,7 @@ mod layout;
 mod network;
 
 use super::matrix::Matrix;
-use crate::data::{Column, Rows, View};
-use crate::filters::extremes::extremes;
+use crate::data::{Column, Rows, Span, View};
 use crate::filters::{Derived, Filtered, Fit, Transform, nominal_to_binary};
 use crate::learner::{Capabilities, Context, LearnError, Learner, Model, Predictions, Result};
 use crate::learners::rules::zero_r::Prior;
@@ -79,7 +78,7 @@ impl Learner for MultilayerPerceptron {
         let mut random = Random::new(self.seed);
         let Filtered { data, transform } = Filtered::through(&data.labelled().shuffled(&mut random), &filters);
 
-        let class = data.class().is_numeric().then(|| Span::of(data.class(), data.rows()));
+        let class = data.class().is_numeric().then(|| Extent::of(data.class(), data.rows()));
         let goal = Goal { class, scales_class: self.scales_class };
         let examples = Examples {
             inputs: Matrix::of(data.rows()),
@@ -163,14 +162,14 @@ impl MultilayerPerceptron {
 
 /// The middle of a column's training values, and their distance from there to either end.
 #[derive(Clone, Copy)]
-struct Span {
+struct Extent {
     middle: f64,
     radius: f64,
 }
 
-impl Span {
+impl Extent {
     fn of(column: &Column, rows: &Rows) -> Self {
-        let (least, greatest) = extremes(column, rows);
+        let Span { least, greatest } = Span::of(column, rows);
         Self { middle: (greatest + least) / 2.0, radius: (greatest - least) / 2.0 }
     }
 }
@@ -178,7 +177,7 @@ impl Span {
 /// Brings the training values to between -1 and 1. A column without any becomes missing, and so 0.
 fn scaled_inputs(data: &View) -> Transform {
     Transform::replacing(data.columns().iter().map(|column| {
-        let Span { middle, radius } = Span::of(column, data.rows());
+        let Extent { middle, radius } = Extent::of(column, data.rows());
         let divisor = if radius == 0.0 { 1.0 } else { radius };
         Some(Box::new(move |column: &Arc<Column>| {
             let scaled = (0..column.row_count() as u32).map(|row| (column.value(row) - middle) / divisor);
@@ -187,10 +186,10 @@ fn scaled_inputs(data: &View) -> Transform {
     }))
 }
 
-/// What the outputs stand for: classes, or one number with this span.
+/// What the outputs stand for: classes, or one number with this extent.
 #[derive(Clone, Copy)]
 struct Goal {
-    class: Option<Span>,
+    class: Option<Extent>,
     scales_class: bool,
 }
 
@@ -198,7 +197,7 @@ impl Goal {
     #[inline(always)]
     fn answer<T: Mul<f64, Output = T> + Add<f64, Output = T> + Copy>(self, output: T) -> T {
         match self.class {
-            Some(span) if self.scales_class => output * span.radius + span.middle,
+            Some(extent) if self.scales_class => output * extent.radius + extent.middle,
             _ => output,
         }
     }
@@ -219,8 +218,8 @@ impl Teacher for Target {
                 units.simd_eq(target).select(one, zero) - outputs
             }
             Some(_) if !goal.scales_class => -outputs + target,
-            Some(Span { radius: 0.0, .. }) => zero,
-            Some(span) => (-goal.answer(outputs) + target) / span.radius,
+            Some(Extent { radius: 0.0, .. }) => zero,
+            Some(extent) => (-goal.answer(outputs) + target) / extent.radius,
         }
     }
 }

@@ -27,11 +27,10 @@ pub fn register(registry: Registry) -> Registry {
 
 /// The rows as they are if weights can be used. Otherwise rows of weight 1: a resample, unless all weigh the same.
 fn suited(data: &View, takes_weights: bool, random: &mut Random) -> View {
-    match data.has_uniform_weights() {
-        _ if takes_weights || data.has_unit_weights() => data.clone(),
-        true => data.with_weights(vec![1.0; data.len()]),
-        false => data.resampled(random),
+    if takes_weights || data.has_unit_weights() {
+        return data.clone();
     }
+    if data.has_uniform_weights() { data.with_weights(vec![1.0; data.len()]) } else { data.resampled(random) }
 }
 
 /// What a member takes once its wrapper sees to the weights.

@@ -60,7 +60,7 @@ impl Sample {
 fn in_order(column: &Column, rows: &[u32], copies: &[u32]) -> Vec<u32> {
     let (values, total) = (column.numbers(), rows.len());
     // The many indicators of a nominal attribute need not be ranked.
-    if values.iter().all(|&value| (value == 0.0) | (value == 1.0)) {
+    if values.chunks(32).all(|values| values.iter().fold(true, |all, &value| all & ((value == 0.0) | (value == 1.0)))) {
         let (mut order, mut ends) = (vec![0; total], [0, total]);
         for &row in rows {
             let is_one = values[row as usize] == 1.0;

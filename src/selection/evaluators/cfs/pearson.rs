@@ -2,7 +2,7 @@
 
 use super::Correlation;
 use crate::data::{Column, View};
-use crate::filters::scale::means_and_deviations;
+use crate::numeric::Moments;
 use crate::numeric::first_max;
 use rustc_hash::FxHashMap;
 
@@ -36,7 +36,7 @@ impl Variable {
     fn new(column: &Column, data: &View, keeps_missing: bool) -> Self {
         let values = data.ids().iter().map(|&row| column.value(row));
         if column.is_numeric() {
-            let [(mean, _)] = means_and_deviations(values.clone().map(|value| [value]), data.weights());
+            let mean = Moments::of(&[column.values(data.ids())], data.weights())[0].mean;
             let values: Vec<f64> = values.map(|value| if value.is_nan() { 0.0 } else { value - mean }).collect();
             return Self::Centred { squares: products(&values, &values), values };
         }

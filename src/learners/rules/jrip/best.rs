@@ -24,25 +24,26 @@ impl Best {
         Self { whole, log_accuracy: log2(accuracy(whole)), gain: 0.0, found: None, most_negative: i32::MAX }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn offer_whole(&mut self, condition: Condition, positive: i32, negative: i32) {
-        if negative <= self.most_negative {
-            self.offer(
-                condition,
-                Weights { all: f64::from(positive + negative), positive: positive.into(), negative: negative.into() },
-            );
+        self.offer(
+            condition,
+            Weights { all: f64::from(positive + negative), positive: positive.into(), negative: negative.into() },
+        );
+    }
+
+    /// ln x ≤ 2 (x − 1) / (x + 1) below 1, which rules out most candidates without a logarithm or a division.
+    #[inline(always)]
+    pub fn offer(&mut self, condition: Condition, weights: Weights) {
+        let Weights { all, positive, .. } = weights;
+        let spare = positive * (1e-9 - self.log_accuracy) - self.gain;
+        if spare * (all + positive + 2.0) >= 2.0 / LN_2 * positive * (all - positive) {
+            self.score(condition, weights);
         }
     }
 
-    #[inline]
-    pub fn offer(&mut self, condition: Condition, weights: Weights) {
-        // ln x <= 2 (x - 1) / (x + 1) below 1, which rules out most candidates without a logarithm.
-        let accuracy = accuracy(weights);
-        let log_bound = 2.0 / LN_2 * (accuracy - 1.0) / (accuracy + 1.0) + 1e-9;
-        if weights.positive * (log_bound - self.log_accuracy) < self.gain {
-            return;
-        }
-        let gain = weights.positive * (log2(accuracy) - self.log_accuracy);
+    fn score(&mut self, condition: Condition, weights: Weights) {
+        let gain = weights.positive * (log2(accuracy(weights)) - self.log_accuracy);
         if gain > self.gain || (gain == self.gain && self.found.is_some_and(|(earlier, _)| condition < earlier)) {
             (self.gain, self.found) = (gain, Some((condition, weights)));
             let needed_accuracy = (gain / self.whole.positive + self.log_accuracy).exp2();

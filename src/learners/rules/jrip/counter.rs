@@ -5,9 +5,13 @@ use super::rule::{Condition, Relation};
 use super::training::Training;
 use crate::data::Column;
 use crate::numeric::bits::Bits;
+use std::hint::select_unpredictable;
 
 /// What a row costs in a sweep from both ends, against counting it once.
 const SWEEP_COST: f64 = 4.0;
+
+/// The commonest code is counted in this many spare cells in turn, so that its additions do not wait for each other.
+const SPARE: usize = 8;
 
 /// Positive weight in the high half and negative in the low, so that one addition serves both.
 type Stake = u64;
@@ -22,6 +26,10 @@ pub struct Counter {
     of_row: Vec<Stake>,
     /// Zeros between uses.
     of_code: Vec<Stake>,
+    /// Each attribute's commonest code.
+    commonest: Vec<u32>,
+    /// Room for the codes that a positive row has, each with the stake below it and its own.
+    candidates: Vec<(u32, Stake, Stake)>,
 }
 
 impl Counter {
@@ -36,7 +44,9 @@ impl Counter {
         Some(Self {
             of_position: data.weights().iter().zip(&training.classes).map(stake).collect(),
             of_row: vec![0; data.class().row_count()],
-            of_code: vec![0; most_levels + 1],
+            of_code: vec![0; most_levels + 1 + SPARE],
+            commonest: training.commonest.clone(),
+            candidates: vec![(0, 0, 0); most_levels + 1],
         })
     }
 
@@ -88,25 +98,35 @@ impl Counter {
         stakes: &[Stake],
         best: &mut Best,
     ) {
-        let (levels, codes) =
-            (column.codes().levels as usize, covered.iter().map(|&position| codes[position as usize] as usize));
-        let of_code = &mut self.of_code[..=levels];
-        codes.clone().zip(stakes).for_each(|(code, stake)| of_code[code] += stake);
-        let occupied = if levels < covered.len() { Bits::full(levels) } else { Bits::of(levels + 1, codes) };
+        let (levels, commonest) = (column.codes().levels as usize, self.commonest[attribute] as usize);
+        let (of_code, codes) =
+            (&mut self.of_code[..=levels + SPARE], covered.iter().map(|&position| codes[position as usize] as usize));
+        for (turn, (code, stake)) in codes.clone().zip(stakes).enumerate() {
+            of_code[select_unpredictable(code == commonest, levels + 1 + turn % SPARE, code)] += stake;
+        }
+        of_code[commonest] = of_code[levels + 1..].iter_mut().map(std::mem::take).sum();
         let missing = parts(std::mem::take(&mut of_code[levels]));
         let known = (best.whole.positive as i32 - missing.0, best.whole.negative as i32 - missing.1);
-        let mut below = (0, 0);
-        occupied.iter().for_each(|code| {
-            let (positive, negative) = parts(std::mem::take(&mut of_code[code]));
-            let condition = |relation| Condition { attribute, code: code as u32, relation };
-            if positive > 0 && column.is_nominal() {
-                best.offer_whole(condition(Relation::Equals), positive, negative);
-            } else if positive > 0 {
-                best.offer_whole(condition(Relation::AtLeast), known.0 - below.0, known.1 - below.1);
-                best.offer_whole(condition(Relation::AtMost), below.0 + positive, below.1 + negative);
+        let (mut below, mut count) = (0, 0);
+        let mut list = |code: usize| {
+            let own = std::mem::take(&mut of_code[code]);
+            self.candidates[count] = (code as u32, below, own);
+            (below, count) = (below + own, count + usize::from(parts(own).0 > 0));
+        };
+        if levels < 4 * covered.len() {
+            (0..levels).for_each(list);
+        } else {
+            Bits::of(levels + 1, codes).iter().for_each(&mut list);
+        }
+        for &(code, below, own) in &self.candidates[..count] {
+            let condition = |relation| Condition { attribute, code, relation };
+            if column.is_nominal() {
+                best.offer_whole(condition(Relation::Equals), parts(own).0, parts(own).1);
+            } else {
+                best.offer_whole(condition(Relation::AtLeast), known.0 - parts(below).0, known.1 - parts(below).1);
+                best.offer_whole(condition(Relation::AtMost), parts(below + own).0, parts(below + own).1);
             }
-            below = (below.0 + positive, below.1 + negative);
-        });
+        }
     }
 
     /// Widens a condition row by row, until too many negative rows are in.

@@ -14,6 +14,8 @@ pub struct Training<'a> {
     pub class_order: Vec<usize>,
     /// How many conditions there are to choose from.
     pub condition_count: f64,
+    /// Each attribute's commonest code in the table.
+    pub commonest: Vec<u32>,
     has_unit_weights: bool,
     codes: Vec<OnceCell<Vec<u32>>>,
 }
@@ -49,6 +51,7 @@ impl<'a> Training<'a> {
             classes: data.classes().collect(),
             class_order,
             condition_count,
+            commonest: data.columns().iter().map(|column| column.groups().largest().0 as u32).collect(),
             has_unit_weights: data.has_unit_weights(),
             codes: vec![OnceCell::new(); data.columns().len()],
         }

@@ -127,13 +127,13 @@ impl MultilayerPerceptron {
             let divisor = if self.decays { epoch as f64 } else { 1.0 };
             let (mut training_error, mut error) = (0.0, 0.0);
             let (inputs, target) = examples.at(held_out.min(rows - 1));
-            network.run(simd, inputs, target);
+            let mut delta = network.run(simd, inputs, target);
             for position in held_out..rows {
                 context.check()?;
                 training_error += network.mean_squared_error() * examples.weights[position];
                 let pace = Pace { rate: rate * examples.weights[position] / divisor, momentum: self.momentum };
                 let next = examples.at((position + 1).min(rows - 1));
-                network.learn_and_run(simd, examples.inputs.row(position), pace, next);
+                delta = network.learn_and_run(simd, (examples.inputs.row(position), delta), pace, next);
             }
             if !training_error.is_finite() {
                 return Ok(None);

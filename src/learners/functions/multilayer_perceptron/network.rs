@@ -46,6 +46,10 @@ impl Links {
     }
 }
 
+/// The delta of a layer's first unit. Learning starts from it, so it is spared the trip through memory.
+#[derive(Clone, Copy)]
+pub struct FirstDelta(f64);
+
 #[derive(Clone)]
 pub struct Network {
     first: Layer,
@@ -63,6 +67,8 @@ struct Layer {
     /// The same weights for passing blame back: for each group of inputs, those to each unit. A first layer has none.
     backward: Vec<Links>,
     outputs: Vec<Group>,
+    /// For the row before, which the next layer has yet to learn from.
+    earlier_outputs: Vec<Group>,
     /// Of the last layer only.
     errors: Vec<Group>,
     /// The negative derivative of the error by each unit's sum.
@@ -96,18 +102,14 @@ impl Network {
     }
 
     #[inline(always)]
-    pub fn run<S: Simd>(&mut self, simd: S, inputs: &[f64], teacher: impl Teacher) {
+    pub fn run<S: Simd>(&mut self, simd: S, inputs: &[f64], teacher: impl Teacher) -> FirstDelta {
         self.first.run(simd, inputs, teacher);
-        self.run_later_layers(simd, teacher);
-    }
-
-    #[inline(always)]
-    fn run_later_layers<S: Simd>(&mut self, simd: S, teacher: impl Teacher) {
-        let mut inputs = self.first.outputs.as_flattened();
+        let mut before = &self.first;
         for layer in &mut self.later {
-            layer.run(simd, inputs, teacher);
-            inputs = layer.outputs.as_flattened();
+            layer.run(simd, before.outputs.as_flattened(), teacher);
+            before = layer;
         }
+        FirstDelta(before.deltas[0][0])
     }
 
     /// Of the last run.
@@ -123,16 +125,31 @@ impl Network {
         last.errors.as_flattened()[..last.units].iter().fold(0.0, |sum, error| sum + error * error) / last.units as f64
     }
 
-    /// Learns from the last run, which had these `inputs`, and runs the next row.
+    /// Learns from the last run, which had these `inputs` and gave this `delta`, and runs the next row.
     #[inline(always)]
-    pub fn learn_and_run<S: Simd, T: Teacher>(&mut self, simd: S, inputs: &[f64], pace: Pace, next: (&[f64], T)) {
-        for at in (0..self.later.len()).rev() {
-            let (earlier, [layer, later @ ..]) = self.later.split_at_mut(at) else { continue };
-            let inputs = earlier.last().unwrap_or(&self.first).outputs.as_flattened();
-            layer.learn(simd, inputs, later.first_mut(), pace, None::<(&[f64], T)>);
+    pub fn learn_and_run<S: Simd, T: Teacher>(
+        &mut self,
+        simd: S,
+        (inputs, mut delta): (&[f64], FirstDelta),
+        pace: Pace,
+        next: (&[f64], T),
+    ) -> FirstDelta {
+        for at in (1..self.later.len()).rev() {
+            let ([.., layer], [after, ..]) = self.later.split_at_mut(at) else { continue };
+            for (group, (deltas, outputs)) in layer.deltas.iter_mut().zip(&layer.outputs).enumerate() {
+                *deltas = after.deltas_of_inputs(group, f64x8::load_array_ref(simd, outputs), delta).to_array();
+            }
+            delta = FirstDelta(layer.deltas[0][0]);
         }
-        self.first.learn(simd, inputs, self.later.first_mut(), pace, Some(next));
-        self.run_later_layers(simd, next.1);
+        delta = self.first.learn_and_run(simd, inputs, self.later.first().map(|after| (after, delta)), pace, next);
+        let mut before = &self.first;
+        for layer in &mut self.later {
+            let (inputs, next) = (&before.earlier_outputs, (before.outputs.as_flattened(), next.1));
+            layer.learn_backward(simd, inputs, pace);
+            delta = layer.learn_and_run(simd, inputs.as_flattened(), None, pace, next);
+            before = layer;
+        }
+        delta
     }
 }
 
@@ -140,8 +157,19 @@ impl Layer {
     fn new(inputs: usize, units: usize) -> Self {
         let zeros = vec![[0.0; LANES]; units.div_ceil(LANES)];
         let (forward, backward) = (vec![Links::default(); zeros.len() * (inputs + 1)], Vec::new());
-        let (outputs, errors, deltas) = (zeros.clone(), zeros.clone(), zeros);
-        Self { inputs, units, is_last: false, is_linear: false, forward, backward, outputs, errors, deltas }
+        let [outputs, earlier_outputs, errors, deltas] = std::array::from_fn(|_| zeros.clone());
+        Self {
+            inputs,
+            units,
+            is_last: false,
+            is_linear: false,
+            forward,
+            backward,
+            earlier_outputs,
+            outputs,
+            errors,
+            deltas,
+        }
     }
 
     fn mirror(&mut self) {
@@ -164,56 +192,69 @@ impl Layer {
         }
     }
 
+    /// In the last layer it returns the group's first delta.
     #[inline(always)]
-    fn fire<S: Simd>(&mut self, group: usize, sums: f64x8<S>, teacher: impl Teacher) {
+    fn fire<S: Simd>(&mut self, group: usize, sums: f64x8<S>, teacher: impl Teacher) -> f64 {
         let outputs = if self.is_linear { sums } else { sigmoid(sums) };
         self.outputs[group] = outputs.to_array();
-        if self.is_last {
-            let errors = teacher.errors(group * LANES, outputs);
-            self.deltas[group] = if self.is_linear { errors } else { errors * slopes(outputs) }.to_array();
-            self.errors[group] = errors.to_array();
+        if !self.is_last {
+            return 0.0;
         }
+        let errors = teacher.errors(group * LANES, outputs);
+        let deltas = if self.is_linear { errors } else { errors * slopes(outputs) };
+        (self.errors[group], self.deltas[group]) = (errors.to_array(), deltas.to_array());
+        deltas[0]
     }
 
-    /// Takes the blame from the layer `after`, and changes the weights. The `next` row is run in the same pass.
+    /// Changes the weights, and runs the `next` row in the same pass. Given the layer `after`, the deltas come from it.
     #[inline(always)]
-    fn learn<S: Simd>(
+    fn learn_and_run<S: Simd>(
         &mut self,
         simd: S,
         inputs: &[f64],
-        mut after: Option<&mut Self>,
+        after: Option<(&Self, FirstDelta)>,
         pace: Pace,
-        next: Option<(&[f64], impl Teacher)>,
-    ) {
-        let next_inputs = next.map_or(inputs, |next| next.0);
-        for group in 0..self.outputs.len() {
-            let deltas = match &mut after {
-                Some(after) => after.deltas_of_inputs(group, f64x8::load_array_ref(simd, &self.outputs[group]), pace),
+        (next_inputs, teacher): (&[f64], impl Teacher),
+    ) -> FirstDelta {
+        let mut first_delta = 0.0;
+        for group in (0..self.outputs.len()).rev() {
+            self.earlier_outputs[group] = self.outputs[group];
+            let deltas = match after {
+                Some((after, delta)) => {
+                    after.deltas_of_inputs(group, f64x8::load_array_ref(simd, &self.outputs[group]), delta)
+                }
                 None => f64x8::load_array_ref(simd, &self.deltas[group]),
             };
-            self.deltas[group] = deltas.to_array();
             let (links, steps) = (&mut self.forward[group * (self.inputs + 1)..][..=self.inputs], deltas * pace.rate);
             let mut sums = links[0].nudge(steps, pace.momentum);
             for ((links, &input), &next) in links[1..].iter_mut().zip(inputs).zip(next_inputs) {
                 sums += links.nudge(steps * input, pace.momentum) * next;
             }
-            if let Some((_, teacher)) = next {
-                self.fire(group, sums, teacher);
-            }
+            first_delta = self.fire(group, sums, teacher);
         }
+        FirstDelta(first_delta)
     }
 
-    /// Passes the blame back to a group of inputs, and then changes the weights that carried it.
+    /// Passes the blame back to a group of inputs.
     #[inline(always)]
-    fn deltas_of_inputs<S: Simd>(&mut self, group: usize, inputs: f64x8<S>, pace: Pace) -> f64x8<S> {
-        let mut errors = f64x8::splat(inputs.token(), 0.0);
-        for (links, &delta) in
-            self.backward[group * self.units..][..self.units].iter_mut().zip(self.deltas.as_flattened())
-        {
+    fn deltas_of_inputs<S: Simd>(&self, group: usize, inputs: f64x8<S>, first: FirstDelta) -> f64x8<S> {
+        let links = &self.backward[group * self.units..][..self.units];
+        let mut errors = links[0].weights(inputs.token()) * first.0;
+        for (links, &delta) in links[1..].iter().zip(&self.deltas.as_flattened()[1..]) {
             errors += links.weights(inputs.token()) * delta;
-            links.nudge(inputs * (pace.rate * delta), pace.momentum);
         }
         errors * slopes(inputs)
+    }
+
+    /// Changes the weights that carried the blame.
+    #[inline(always)]
+    fn learn_backward<S: Simd>(&mut self, simd: S, inputs: &[Group], pace: Pace) {
+        for (group, inputs) in inputs.iter().enumerate() {
+            let links = &mut self.backward[group * self.units..][..self.units];
+            for (links, &delta) in links.iter_mut().zip(self.deltas.as_flattened()) {
+                links.nudge(f64x8::load_array_ref(simd, inputs) * (pace.rate * delta), pace.momentum);
+            }
+        }
     }
 }
 

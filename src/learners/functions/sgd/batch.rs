@@ -5,6 +5,7 @@
 
 use crate::learners::functions::descent::Loss;
 use crate::learners::functions::matrix::Matrix;
+use crate::numeric::bits::ones;
 use crate::numeric::simd::{LANES, load, store};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
@@ -32,21 +33,25 @@ pub struct Course {
 }
 
 impl Course {
-    /// An epoch in which only the rows at these ascending positions take steps.
-    #[inline(always)]
-    pub fn batches<S: Simd>(&self, simd: S, positions: &[u32]) -> Vec<Batch> {
+    /// An epoch in which only the rows at these ascending positions take steps. No influence is known yet.
+    pub fn batches(&self, positions: &[u32]) -> Vec<Batch> {
         let (mut batches, mut start) = (Vec::with_capacity(positions.len().div_ceil(SIZE)), 0);
         for (at, members) in positions.chunks(SIZE).enumerate() {
             let end = positions.get((at + 1) * SIZE).map_or(self.targets.len(), |&next| next as usize);
-            batches.push(Batch::new(simd, self, members, start, end));
+            batches.push(Batch::new(self, members, start, end));
             start = end;
         }
         batches
     }
 
+    /// A whole epoch, with all influences.
     #[inline(always)]
     pub fn all_batches<S: Simd>(&self, simd: S) -> Vec<Batch> {
-        self.batches(simd, &(0..self.targets.len() as u32).collect::<Vec<_>>())
+        let mut batches = self.batches(&(0..self.targets.len() as u32).collect::<Vec<_>>());
+        for batch in &mut batches {
+            batch.find_influences(simd, self, batch.unknown);
+        }
+        batches
     }
 
     /// What a pull of 1 at `position` adds to the scores of those `members` that come later.
@@ -85,18 +90,19 @@ pub struct Batch {
     decays_before: Each,
     decays_after: Each,
     pub decay: f64,
+    /// The rows whose influences are still to be found, one bit each. Under hinge loss most are never needed.
+    unknown: u8,
+    len: u8,
     pub positions: [u32; SIZE],
 }
 
 impl Batch {
-    #[inline(always)]
-    fn new<S: Simd>(simd: S, course: &Course, members: &[u32], start: usize, end: usize) -> Self {
-        let (positions, mut influences) = (filled_up(members), [[0.0; SIZE]; _]);
-        for (influences, &position) in influences.iter_mut().zip(&positions).take(members.len() - 1) {
-            *influences = course.influences(simd, position, members);
-        }
+    fn new(course: &Course, members: &[u32], start: usize, end: usize) -> Self {
+        let positions = filled_up(members);
         Self {
-            influences,
+            influences: [[0.0; SIZE]; _],
+            unknown: (1 << (members.len() - 1)) - 1,
+            len: members.len() as u8,
             rates: from_fn(|row| if row < members.len() { course.rate } else { 0.0 }),
             targets: positions.map(|position| course.targets[position]),
             decays_before: positions.map(|position| course.decays[position - start]),
@@ -106,16 +112,31 @@ impl Batch {
         }
     }
 
+    #[inline(always)]
+    fn find_influences<S: Simd>(&mut self, simd: S, course: &Course, rows: u8) {
+        for row in ones(rows.into()) {
+            self.influences[row] =
+                course.influences(simd, self.positions[row] as usize, &self.positions[..self.len.into()]);
+        }
+        self.unknown &= !rows;
+    }
+
     /// Returns the steps taken.
     #[inline(always)]
-    pub fn descend<S: Simd>(&self, simd: S, course: &Course, plane: &mut Plane) -> f64x8<S> {
+    pub fn descend<S: Simd>(&mut self, simd: S, course: &Course, plane: &mut Plane) -> f64x8<S> {
         let scores = self.scores(simd, course, plane, 1.0);
         let pulls = match course.loss {
             Loss::Hinge if !(scores * self.targets(simd)).simd_lt(1.0).any_true() => {
                 plane.coefficients.iter_mut().for_each(|coefficient| *coefficient *= self.decay);
                 return f64x8::splat(simd, 0.0);
             }
-            Loss::Hinge => self.hinge_pulls(scores),
+            Loss::Hinge => loop {
+                let pulls = self.hinge_pulls(scores);
+                match self.unknown & !pulls.simd_eq(0.0).to_bitmask() as u8 {
+                    0 => break pulls,
+                    needed => self.find_influences(simd, course, needed),
+                }
+            },
             loss => f64x8::load_array(simd, self.pulls(loss, scores.to_array())),
         };
         self.step(pulls, course, plane)

@@ -105,10 +105,10 @@ impl Sgd {
                 relay.run_epoch(simd, &mut plane);
             }
         } else {
-            let batches = course.all_batches(simd);
+            let mut batches = course.all_batches(simd);
             for _ in 0..self.schedule.epochs {
                 context.check()?;
-                for batch in &batches {
+                for batch in &mut batches {
                     batch.descend(simd, course, &mut plane);
                 }
             }

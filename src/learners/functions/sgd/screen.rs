@@ -78,7 +78,7 @@ impl<'a> Screen<'a> {
                     ((course.targets[position] * score - 1.0) / self.lengths[position]).max(0.0);
             }
         }
-        self.batches = course.batches(simd, &self.near(&doubtful, radius));
+        self.batches = course.batches(&self.near(&doubtful, radius));
         self.batch_lengths =
             self.batches.iter().map(|batch| batch.positions.map(|at| self.lengths[at as usize])).collect();
         (self.anchor, self.radius, self.farthest) = (plane.clone(), radius, 0.0);
@@ -95,7 +95,7 @@ impl<'a> Screen<'a> {
         // Within a batch the plane also moves by decay and rounding.
         let size = dot(simd, &self.anchor.coefficients, &self.anchor.coefficients).sqrt();
         let slip = 1.0 - self.course.decays[self.lengths.len()] + 1e-9;
-        for (batch, lengths) in self.batches.iter().zip(&self.batch_lengths) {
+        for (batch, lengths) in self.batches.iter_mut().zip(&self.batch_lengths) {
             let start = distance(simd, &plane, &self.anchor);
             let reach = start + slip * (size + start) + 1e-9 * plane.intercept.abs();
             let steps = batch.descend(simd, self.course, &mut plane);

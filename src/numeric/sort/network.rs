@@ -42,7 +42,7 @@ fn merge<S: Simd, const LISTS: usize>(simd: S, blocks: &mut [[u32; LANES]], run:
         (*low, *high) = (a.min(b).to_array(), a.max(b).to_array());
     }
     let mut gap = run / 2;
-    while gap > 0 {
+    while gap > 1 {
         let mut low = 0;
         while low + gap < blocks.len() {
             let (a, b) = (u32x16::load_array(simd, blocks[low]), u32x16::load_array(simd, blocks[low + gap]));
@@ -52,7 +52,13 @@ fn merge<S: Simd, const LISTS: usize>(simd: S, blocks: &mut [[u32; LANES]], run:
         gap /= 2;
     }
     // The upper blocks are still reversed, which does not matter to a bitonic list.
-    for block in blocks {
+    let (pairs, odd) = blocks.as_chunks_mut();
+    for [low, high] in pairs {
+        let (a, b) = (u32x16::load_array_ref(simd, low), u32x16::load_array_ref(simd, high));
+        settle::<S, LISTS>(a.min(b), LANES / LISTS / 2).store_array(low);
+        settle::<S, LISTS>(a.max(b), LANES / LISTS / 2).store_array(high);
+    }
+    for block in odd {
         settle::<S, LISTS>(u32x16::load_array_ref(simd, block), LANES / LISTS / 2).store_array(block);
     }
 }

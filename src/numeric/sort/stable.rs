@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 
 /// Beyond this many items, counting digits is quicker than a network.
-const LONGEST_NETWORK: usize = 4096;
+const LONGEST_NETWORK: usize = 8192;
 const DIGIT_BITS: u32 = 11;
 
 /// The places of `LISTS` equally long lists of codes, each in ascending order of these. It keeps its buffers.
@@ -122,7 +122,7 @@ mod tests {
     fn compare_with_the_standard_sort<const LISTS: usize>() {
         let (mut random, mut sorted) = (Random::new(1), Sorted::<LISTS>::default());
         for _ in 0..500 {
-            let (most, levels) = ([20, 300, 6000][random.below(7) / 3], 1 << random.below(31));
+            let (most, levels) = ([20, 300, 12_000][random.below(7) / 3], 1 << random.below(31));
             let len = random.below(most);
             let codes: Vec<[u32; LISTS]> =
                 (0..len).map(|_| [(); LISTS].map(|()| random.below(levels) as u32)).collect();

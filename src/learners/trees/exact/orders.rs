@@ -4,7 +4,7 @@
 //! so only those after the last such sort are replayed.
 
 use super::path::{Path, Step};
-use crate::data::Column;
+use crate::data::{Column, Groups};
 use crate::numeric::simd::with_simd;
 use crate::numeric::sort::{self, Sorted};
 use std::sync::Arc;
@@ -54,7 +54,13 @@ impl Path<'_> {
     /// Whether the nominal attribute of this turn meets the node's known rows, and the others, in training order.
     #[inline]
     pub fn is_unsorted(&self, turn: usize) -> bool {
-        self.ordering == Ordering::ByAttribute || !self.has_numbers || self.last_sort(self.depth, turn).is_none()
+        self.is_always_unsorted() || self.last_sort(self.depth, turn).is_none()
+    }
+
+    /// Whether that holds for any node and turn.
+    #[inline]
+    pub fn is_always_unsorted(&self) -> bool {
+        self.ordering == Ordering::ByAttribute || !self.has_numbers
     }
 
     /// The last step, and its places in the order in which the node's own moments are summed.
@@ -84,7 +90,11 @@ impl Path<'_> {
             let mut positions = self.data.positions();
             match column.is_numeric() {
                 true => sort::unstable_by_code(&mut positions, |at| column.codes().of_row[rows[at as usize] as usize]),
-                false => positions.sort_by_key(|&at| column.is_missing(rows[at as usize])),
+                false => {
+                    let is_missing =
+                        |at: u32| u32::from(column.codes().of_row[rows[at as usize] as usize] == column.codes().levels);
+                    positions = Groups::new(0..rows.len() as u32, 2, is_missing).items().to_vec();
+                }
             }
             invert(&positions, ranks);
         }

@@ -12,7 +12,6 @@ pub enum Shape {
     Cut { low: u32, high: u32 },
 }
 
-#[derive(Clone)]
 pub struct Split {
     pub attribute: usize,
     pub shape: Shape,

@@ -32,11 +32,14 @@ pub struct Search<'a> {
     is_unrounded: bool,
     /// How far apart two of the node's scores must be to compare alike in any order of the rows; infinite if unknown.
     pub margin: f64,
+    weight: f64,
     sweep: Sweep,
     /// The turns of the attributes being scored, and their gains.
     bids: Vec<(usize, f64)>,
     branches: Vec<Moments>,
+    /// Kept for their buffers.
     spare: Split,
+    confirmed: Option<Box<Split>>,
 }
 
 /// What a node needs of a column, in one place.
@@ -76,10 +79,12 @@ impl<'a> Search<'a> {
             is_class_whole: path.data.targets().all(|number| number == number as i64 as f64),
             is_unrounded: false,
             margin: 0.0,
+            weight: 0.0,
             sweep: Sweep::default(),
             bids: Vec::new(),
             branches: Vec::new(),
             spare: Split::default(),
+            confirmed: None,
         };
         let root = Moments::of(path.deal().members());
         (search, vec![root.mean(), root.weight], root.squared_error() / root.weight)
@@ -99,6 +104,7 @@ impl<'a> Search<'a> {
         };
         let is_bounded = leverage * (count as f64) < MOST_LEVERAGE && moments.squares.max(moments.weight) < LARGEST;
         self.margin = if is_bounded { rounding * leverage } else { f64::INFINITY };
+        self.weight = moments.weight;
         self.is_unrounded = self.is_class_whole && step.is_whole && moments.squares.max(moments.weight) < MOST_WHOLE;
         let is_clear = (moments.squared_error() - least_variance * weight).abs() > rounding;
         if !is_clear && count > 2 && !self.is_unrounded {
@@ -141,9 +147,9 @@ impl<'a> Search<'a> {
         if is_by_subtraction || members.len() > 2 || members.iter().all(|member| member.weight == 0.0) {
             self.bids.clear();
             self.bids.push((turn, 0.0));
-            let mut split = path.steps[depth].split.clone();
+            let mut split = self.confirmed.take().unwrap_or_default();
             self.contest(path, depth - 1, true, &mut split);
-            path.steps[depth].split = split;
+            self.confirmed = Some(std::mem::replace(&mut path.steps[depth].split, split));
         }
     }
 
@@ -210,8 +216,9 @@ impl<'a> Search<'a> {
         }
         sweep.run(simd, members);
         // A label's first two terms have one sum.
-        let rounded = if self.is_unrounded { 0 } else { sweep.tied & (sweep.tied_thrice | !sweep.nominal) };
-        if in_order { 0 } else { rounded | sweep.tied & incomplete }
+        let labels = if path.is_always_unsorted() { 0 } else { sweep.tied_thrice };
+        let rounded = if self.is_unrounded { 0 } else { sweep.tied & !sweep.nominal | labels & sweep.nominal };
+        if in_order { 0 } else { rounded | incomplete }
     }
 
     /// Takes in the last sweep, which was of the bids from `first` on.
@@ -228,12 +235,16 @@ impl<'a> Search<'a> {
             let is_rough = rough >> lane & 1 == 1;
             *gain = sweep.gains[lane];
             if sweep.known[lane] < members.len() {
-                // What the rows that lack the value add depends on the shares. If those are in doubt, no margin holds.
-                if is_rough && (sweep.leads[lane] <= self.margin || sweep.overall(lane).weight <= 0.0) {
+                let known = sweep.overall(lane).weight;
+                if !is_rough {
+                    *gain = offer(lane, *turn).write(&mut self.spare, &mut self.branches);
+                } else if known > 0.0 {
+                    // In exact arithmetic, rows that are shared out lower the gain by their part of the weight.
+                    *gain *= known / self.weight;
+                } else {
                     (*gain, standing.highest_rough) = (f64::INFINITY, f64::INFINITY);
                     continue;
                 }
-                *gain = offer(lane, *turn).write(&mut self.spare, &mut self.branches);
             }
             let precedence = path.ordering.precedence(*turn, step.tried[*turn] as usize);
             let leads = (*gain > standing.gain) | (*gain == standing.gain) & (precedence < standing.precedence);
@@ -244,10 +255,13 @@ impl<'a> Search<'a> {
                 select_unpredictable(leads, (lane, precedence), (leader, standing.precedence));
         }
         if leader < LANES {
-            offer(leader, bids[leader].0).write(best, &mut self.branches);
-            best.rough_turn = (rough >> leader & 1 == 1).then_some(bids[leader].0);
+            let (turn, is_rough) = (bids[leader].0, rough >> leader & 1 == 1);
             standing.is_shaky =
                 sweep.leads[leader] <= self.margin || !step.is_whole || sweep.known[leader] < members.len();
+            if !(is_rough && standing.is_shaky) {
+                offer(leader, turn).write(best, &mut self.branches);
+                best.rough_turn = is_rough.then_some(turn);
+            }
         }
     }
 }

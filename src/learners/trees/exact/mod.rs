@@ -27,7 +27,7 @@ pub use tree::Tree;
 
 use crate::data::View;
 use crate::learner::{Context, Model, Result, descend};
-use crate::numeric::{self, tolerant};
+use crate::numeric::tolerant;
 use path::Path;
 use sample::{Samples, Span};
 use screen::Screen;
@@ -120,8 +120,10 @@ impl<'a> Grower<'a> {
         let (weight, is_pure) = if self.data.class().is_numeric() {
             (sums.values[1], false)
         } else {
-            let weight = numeric::sum(sums.values);
-            (weight, sums.values.iter().fold(false, |is_pure, &class| is_pure | (weight - class < tolerant::EPSILON)))
+            let add =
+                |(weight, most): (f64, f64), &class: &f64| (weight + class, if class > most { class } else { most });
+            let (weight, most) = sums.values.iter().fold((0.0, f64::MIN), add);
+            (weight, weight - most < tolerant::EPSILON)
         };
         is_pure | (weight < 2.0 * self.limits.least_weight) | self.limits.depth.is_some_and(|most| depth >= most)
     }

@@ -5,6 +5,7 @@
 
 use super::path::{Path, Step};
 use crate::data::{Column, Groups};
+use crate::numeric::cache::warm;
 use crate::numeric::simd::with_simd;
 use crate::numeric::sort::{self, Sorted};
 use std::sync::Arc;
@@ -180,6 +181,9 @@ impl Step {
         let rows: Vec<u32> = self.members().iter().map(|member| member.row).collect();
         let sorting = self.tried[done..turns].iter().map(|&attribute| &columns[attribute as usize]);
         for codes in sorting.filter(|column| column.is_numeric()).map(|column| &column.codes().of_row[..]) {
+            if rows.len() > codes.len() / 8 {
+                warm(codes);
+            }
             sort::unstable_by_code(&mut self.order.places, |place| codes[rows[place as usize] as usize]);
         }
     }

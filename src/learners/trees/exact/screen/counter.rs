@@ -215,7 +215,8 @@ fn add<S: Simd, const EQUAL: bool>(sum: f32x16<S>, lanes: i32x16<S>, code: i32, 
     (if EQUAL { lanes.simd_eq(code) } else { lanes.simd_ge(code) }).select(sum + weight, sum)
 }
 
-#[inline(always)]
+/// Not inlined, so that it is not compiled to gather instructions, which are slower than single loads.
+#[inline(never)]
 fn look_up(of_row: &[u32], rows: &[u32], codes: &mut [i32]) {
     // Whole blocks run into the slack, whose rows are stale, but leave fewer lengths to mispredict.
     let Some(last) = of_row.len().checked_sub(1) else { return };

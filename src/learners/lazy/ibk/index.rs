@@ -8,6 +8,7 @@ use super::ranges::Ranges;
 use super::sieve::Sieve;
 use crate::numeric::cache::warm;
 use crate::numeric::first_max;
+use crate::numeric::simd::with_simd;
 use std::sync::OnceLock;
 
 pub const FAN: usize = 16;
@@ -15,6 +16,8 @@ pub const PARTS: usize = 4;
 pub const LEAF: usize = PARTS * FAN;
 /// A leaf is abandoned after each so many axes if all its points are already too far.
 pub const STRIDE: usize = 12;
+/// With a sieve and this many axes, an index is *wide*: all leaves are sifted, and exact distances are put off.
+const WIDE: usize = 8 * STRIDE;
 /// The coordinate of a missing value. It is at least 1 from any other, so its term is always the query's cap.
 pub const MISSING: f32 = -1.0;
 
@@ -44,7 +47,11 @@ pub struct Index {
     /// Each point's place in the leaves, and the point at each place.
     places: Vec<u32>,
     pub points: Vec<u32>,
-    pub strips: Vec<Strip>,
+    /// The points one after the other, each with a value for every attribute.
+    values: Vec<f64>,
+    width: usize,
+    /// A wide index makes a leaf's strips again if the sieve fails there, which saves much memory.
+    leaves: Vec<OnceLock<Vec<Strip>>>,
     /// From the boxes of the leaves upwards. They hold the known values only.
     pub boxes: Vec<Vec<Sides>>,
     sieve: OnceLock<Sieve>,
@@ -68,34 +75,87 @@ impl Axis {
 
 impl Index {
     /// `values` holds `count` points, one after the other, and `ranges` covers them all. `has_missing` is by attribute.
-    pub fn new(distance: &Distance, values: &[f64], count: usize, ranges: &Ranges, has_missing: Vec<bool>) -> Self {
+    pub fn new(distance: &Distance, values: Vec<f64>, count: usize, ranges: &Ranges, has_missing: Vec<bool>) -> Self {
         let width = ranges.lows.len();
         let (axes, length) = axes(distance, ranges, has_missing);
         // The widest axes come first, so that far leaves are abandoned early.
         let mut points: Vec<u32> = (0..count as u32).collect();
-        let spreads = Points { values, width, axes: &axes }.spreads(&points, 512);
+        let spreads = Points { values: &values, width, axes: &axes }.spreads(&points, 512);
         let mut by_spread: Vec<(f32, Axis)> = spreads.into_iter().zip(axes).collect();
         by_spread.sort_by(|a, b| b.0.total_cmp(&a.0));
         let axes: Vec<Axis> = by_spread.into_iter().map(|(_, axis)| axis).collect();
 
-        let (all, mut places) = (Points { values, width, axes: &axes }, vec![0; count]);
+        let (all, mut places) = (Points { values: &values, width, axes: &axes }, vec![0; count]);
         all.arrange(&mut points);
         points.iter().zip(0..).for_each(|(&point, place)| places[point as usize] = place);
-        let strips = all.strips(&points);
         let needs_caps = |axes: &[Axis]| axes.iter().any(|axis| axis.is_nominal || axis.has_missing);
-        Self {
+        let mut index = Self {
             is_squared: distance.is_squared,
             is_scaled: distance.is_scaled,
             is_exact: !ranges.is_nominal.contains(&false),
             length,
             needs_caps: axes.chunks(STRIDE).map(needs_caps).collect(),
-            boxes: boxes(&strips, axes.len(), count.div_ceil(LEAF)),
+            boxes: Vec::new(),
             axes,
             places,
             points,
-            strips,
+            values,
+            width,
+            leaves: vec![OnceLock::new(); count.div_ceil(LEAF)],
             sieve: OnceLock::new(),
+        };
+        index.fill();
+        index
+    }
+
+    /// Makes the leaves, and from each at once its box and, in a wide index, its part of the sieve.
+    fn fill(&mut self) {
+        let mut spans = vec![(0.0, 0.0); self.leaf_count() * self.axes.len()];
+        let mut sieve = self.is_wide().then(|| Sieve::new(self.axes.len(), self.leaf_count()));
+        for leaf in 0..self.leaf_count() {
+            let strips = self.new_strips(leaf);
+            with_simd!(_ => for (own, strip) in spans[leaf * strips.len()..].iter_mut().zip(&strips) {
+                *own = span(strip.0.as_flattened(), strip.0.as_flattened());
+            });
+            match &mut sieve {
+                Some(sieve) => sieve.add_leaf(&strips),
+                None => self.leaves[leaf] = strips.into(),
+            }
         }
+        self.sieve = sieve.map_or_else(OnceLock::new, OnceLock::from);
+        self.boxes = boxes(spans, self.axes.len(), self.leaf_count());
+    }
+
+    /// A point's values.
+    #[inline]
+    pub fn point(&self, point: u32) -> &[f64] {
+        &self.values[point as usize * self.width..][..self.width]
+    }
+
+    #[inline]
+    pub fn strips(&self, leaf: usize) -> &[Strip] {
+        self.leaves[leaf].get_or_init(|| self.new_strips(leaf))
+    }
+
+    /// The last point fills out the last leaf.
+    fn new_strips(&self, leaf: usize) -> Vec<Strip> {
+        let mut strips = vec![Strip([[0.0; FAN]; PARTS]); self.axes.len()];
+        for part in 0..PARTS {
+            let place = |lane: usize| (leaf * LEAF + part * FAN + lane).min(self.points.len() - 1);
+            let points: [&[f64]; FAN] = std::array::from_fn(|lane| self.point(self.points[place(lane)]));
+            points.into_iter().for_each(warm);
+            for (strip, axis) in strips.iter_mut().zip(&self.axes) {
+                strip.0[part]
+                    .iter_mut()
+                    .zip(points)
+                    .for_each(|(at, point)| *at = axis.coordinate(point[axis.attribute]));
+            }
+        }
+        strips
+    }
+
+    pub fn is_wide(&self) -> bool {
+        self.axes.len() >= WIDE && self.has_sieve()
     }
 
     /// Whether there are enough axes for a sieve to pay, and all are plain numbers.
@@ -103,9 +163,13 @@ impl Index {
         self.is_squared && self.axes.len() >= 2 * STRIDE && !self.needs_caps.contains(&true)
     }
 
-    /// It is made on first use, which in well-clustered data never comes.
+    /// Unless the index is wide it is made on first use, which in well-clustered data never comes.
     pub fn sieve(&self) -> &Sieve {
-        self.sieve.get_or_init(|| Sieve::new(&self.strips, self.axes.len()))
+        self.sieve.get_or_init(|| {
+            let mut sieve = Sieve::new(self.axes.len(), self.leaf_count());
+            (0..self.leaf_count()).for_each(|leaf| sieve.add_leaf(self.strips(leaf)));
+            sieve
+        })
     }
 
     pub fn leaf_count(&self) -> usize {
@@ -185,38 +249,18 @@ impl Points<'_> {
         self.arrange(left);
         self.arrange(right);
     }
-
-    /// Each leaf's strips. The last point fills out the last leaf.
-    fn strips(&self, points: &[u32]) -> Vec<Strip> {
-        let mut strips = Vec::with_capacity(points.len().div_ceil(LEAF) * self.axes.len());
-        for leaf in points.chunks(LEAF) {
-            let first = strips.len();
-            strips.resize(first + self.axes.len(), Strip([[0.0; FAN]; PARTS]));
-            for part in 0..PARTS {
-                let points: [&[f64]; FAN] =
-                    std::array::from_fn(|lane| self.get(leaf[(part * FAN + lane).min(leaf.len() - 1)]));
-                points.into_iter().for_each(warm);
-                for (strip, axis) in strips[first..].iter_mut().zip(self.axes) {
-                    strip.0[part]
-                        .iter_mut()
-                        .zip(points)
-                        .for_each(|(at, point)| *at = axis.coordinate(point[axis.attribute]));
-                }
-            }
-        }
-        strips
-    }
 }
 
-fn boxes(strips: &[Strip], axes: usize, leaves: usize) -> Vec<Vec<Sides>> {
-    let span = |lows: &[f32], highs: &[f32]| {
-        // As with the keys above, bits order the coordinates: unsigned, a missing one is last, and signed, first.
-        let low = lows.iter().fold(u32::MAX, |low, at| low.min(at.to_bits()));
-        let high = highs.iter().fold(i32::MIN, |high, at| high.max(at.to_bits() as i32));
-        (f32::from_bits(low), f32::from_bits(high as u32))
-    };
-    let mut spans: Vec<(f32, f32)> =
-        strips.iter().map(|strip| span(strip.0.as_flattened(), strip.0.as_flattened())).collect();
+#[inline(always)]
+fn span(lows: &[f32], highs: &[f32]) -> (f32, f32) {
+    // As with the keys above, bits order the coordinates: unsigned, a missing one is last, and signed, first.
+    let low = lows.iter().fold(u32::MAX, |low, at| low.min(at.to_bits()));
+    let high = highs.iter().fold(i32::MIN, |high, at| high.max(at.to_bits() as i32));
+    (f32::from_bits(low), f32::from_bits(high as u32))
+}
+
+/// `spans` are by leaf and axis.
+fn boxes(mut spans: Vec<(f32, f32)>, axes: usize, leaves: usize) -> Vec<Vec<Sides>> {
     let (mut levels, mut children) = (Vec::new(), leaves);
     loop {
         let sides = |at: usize| {

@@ -4,6 +4,7 @@ use super::index::{Axis, Index, MISSING};
 use super::ranges::Ranges;
 use super::sieve::Rounded;
 use crate::numeric::cache::warm;
+use crate::numeric::simd::with_simd;
 
 pub struct Probe {
     /// The leaf that holds the query itself.
@@ -40,7 +41,8 @@ impl Index {
         warm(values);
         let mut coordinates: Vec<f32> = self.axes.iter().map(|axis| axis.coordinate(values[axis.attribute])).collect();
         let (mut caps, mut gaps) = (vec![f32::MAX; self.axes.len()], Vec::new());
-        for (at, axis) in self.axes.iter().enumerate() {
+        let capped = if self.needs_caps.contains(&true) { &self.axes[..] } else { &[] };
+        for (at, axis) in capped.iter().enumerate() {
             let value = values[axis.attribute];
             if axis.is_nominal {
                 caps[at] = self.power(1.0 / self.length) as f32;
@@ -54,7 +56,7 @@ impl Index {
                 caps[at] = if value.is_nan() { 0.0 } else { self.power(farthest.from(value)) as f32 };
             }
         }
-        let rounded = if self.has_sieve() { Rounded::new(&coordinates) } else { Rounded::default() };
+        let rounded = if self.has_sieve() { with_simd!(_ => Rounded::new(&coordinates)) } else { Rounded::default() };
         Probe { home: self.leaf_of(point), coordinates, caps, gaps, rounded }
     }
 

@@ -11,10 +11,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16};
 
 pub const TEAM: usize = 32;
-/// From this many axes on, every leaf is sifted, exact distances are put off, and useless boxes are given up.
-const WIDE: usize = 8 * STRIDE;
 /// How many sifted points may wait for a member, and how many of a leaf's may be too near for the sieve to tell apart.
-const MOST_WAITING: usize = 64;
+const MOST_WAITING: usize = 128;
 const MOST_BLURRED: u32 = 3;
 
 pub trait Visitor {
@@ -38,14 +36,9 @@ impl Index {
 
     /// Shows each visitor every point whose bound from its probe is within its limit, mostly nearest first.
     pub fn search<V: Visitor>(&self, probes: &[Probe], visitors: &mut [V]) {
-        let (limits, waiting) = ([f32::MAX; TEAM], Default::default());
         match self.is_squared {
-            true => {
-                with_simd!(simd => Team::<_, V, true> { simd, index: self, probes, visitors, limits, waiting }.walk())
-            }
-            false => {
-                with_simd!(simd => Team::<_, V, false> { simd, index: self, probes, visitors, limits, waiting }.walk())
-            }
+            true => with_simd!(simd => Team::<_, V, true>::new(simd, self, probes, visitors).walk()),
+            false => with_simd!(simd => Team::<_, V, false>::new(simd, self, probes, visitors).walk()),
         }
     }
 }
@@ -53,6 +46,7 @@ impl Index {
 struct Team<'a, S, V, const SQUARED: bool> {
     simd: S,
     index: &'a Index,
+    is_wide: bool,
     probes: &'a [Probe],
     visitors: &'a mut [V],
     limits: [f32; TEAM],
@@ -69,11 +63,17 @@ struct Stop {
     nearest: [f32; FAN],
 }
 
-impl<S: Simd, V: Visitor, const SQUARED: bool> Team<'_, S, V, SQUARED> {
+impl<'a, S: Simd, V: Visitor, const SQUARED: bool> Team<'a, S, V, SQUARED> {
+    #[inline(always)]
+    fn new(simd: S, index: &'a Index, probes: &'a [Probe], visitors: &'a mut [V]) -> Self {
+        let (limits, waiting) = ([f32::MAX; TEAM], Default::default());
+        Self { simd, index, is_wide: index.is_wide(), probes, visitors, limits, waiting }
+    }
+
     #[inline(always)]
     fn walk(&mut self) {
         let (mut path, has_sieve) = (Vec::with_capacity(self.index.boxes.len()), self.index.has_sieve());
-        let (is_wide, mut first) = (self.is_wide(), 0);
+        let (is_wide, mut first) = (self.is_wide, 0);
         for neighbours in self.probes.chunk_by(|a, b| a.home == b.home) {
             let (leaf, members) = (neighbours[0].home, ((1 << neighbours.len()) - 1) << first);
             for member in bits::ones(if is_wide { self.sift(leaf, members) } else { members }) {
@@ -81,7 +81,6 @@ impl<S: Simd, V: Visitor, const SQUARED: bool> Team<'_, S, V, SQUARED> {
             }
             first += neighbours.len();
         }
-        (0..self.probes.len()).for_each(|member| self.show_waiting(member));
         path.push(self.stop(self.index.boxes.len() - 1, 0, (1 << self.probes.len()) - 1));
         while let (level, Some(stop)) = (self.index.boxes.len() - path.len(), path.last_mut()) {
             let nearest = f32x16::load_array(self.simd, stop.nearest);
@@ -102,12 +101,7 @@ impl<S: Simd, V: Visitor, const SQUARED: bool> Team<'_, S, V, SQUARED> {
                 path.push(self.stop(level - 1, child, members));
             }
         }
-        (0..self.probes.len()).for_each(|member| self.show_waiting(member));
-    }
-
-    #[inline(always)]
-    fn is_wide(&self) -> bool {
-        self.index.axes.len() >= WIDE && self.index.has_sieve()
+        (0..self.probes.len()).for_each(|member| self.show_waiting(member, 0));
     }
 
     /// The members whose limits these bounds are within, as bits.
@@ -129,7 +123,7 @@ impl<S: Simd, V: Visitor, const SQUARED: bool> Team<'_, S, V, SQUARED> {
         let (lanes, mut nearest) = (f32x16::from_fn(self.simd, |lane| lane as f32), infinity);
         let mut by_child = [[f32::INFINITY; TEAM]; FAN];
         // Where the boxes come nowhere near keeping the first members out, the others do not ask.
-        let mut tries = if self.is_wide() { 2 } else { TEAM };
+        let mut tries = if self.is_wide { 2 } else { TEAM };
         for member in bits::ones(members) {
             let probe = &self.probes[member];
             let bounds = if tries > 0 { self.box_bounds(sides, probe) } else { f32x16::splat(self.simd, 0.0) };
@@ -185,25 +179,27 @@ impl<S: Simd, V: Visitor, const SQUARED: bool> Team<'_, S, V, SQUARED> {
                 let points = &self.index.points[leaf * LEAF..];
                 let found = bits::ones(near).map_while(|lane| Some((bounds.as_flattened()[lane], *points.get(lane)?)));
                 self.waiting[member].extend(found);
-                if self.waiting[member].len() > MOST_WAITING || self.index.axes.len() < WIDE {
-                    self.show_waiting(member);
-                }
+                let spared = if self.limits[member] < f32::MAX { MOST_WAITING } else { LEAF / 2 };
+                self.show_waiting(member, if self.is_wide { spared } else { 0 });
             }
         }
         kept
     }
 
+    /// Shows a member the nearest points that wait for it, until no more than `spared` are left within its limit.
     #[inline(always)]
-    fn show_waiting(&mut self, member: usize) {
+    fn show_waiting(&mut self, member: usize, spared: usize) {
         let (waiting, limit) = (&mut self.waiting[member], &mut self.limits[member]);
         // Floats of one sign sort as their bits do.
-        while let Some(at) = (0..waiting.len()).min_by_key(|&at| waiting[at].0.to_bits())
-            && let (bound, point) = waiting.swap_remove(at)
-            && bound <= *limit
+        while waiting.len() > spared
+            && let Some(at) = (0..waiting.len()).min_by_key(|&at| waiting[at].0.to_bits())
         {
-            *limit = self.visitors[member].visit(point, bound).min(f32::MAX);
+            let (bound, point) = waiting.swap_remove(at);
+            if bound <= *limit {
+                *limit = self.visitors[member].visit(point, bound).min(f32::MAX);
+            }
+            waiting.retain(|&(bound, _)| bound <= *limit);
         }
-        waiting.clear();
     }
 
     /// Two members at a time halve the loads, and give enough separate sums to keep the multipliers busy.
@@ -221,7 +217,7 @@ impl<S: Simd, V: Visitor, const SQUARED: bool> Team<'_, S, V, SQUARED> {
     #[inline(always)]
     fn scan<const N: usize>(&mut self, leaf: usize, members: [usize; N]) {
         let (axes, probes) = (self.index.axes.len(), self.probes);
-        let strips = &self.index.strips[leaf * axes..][..axes];
+        let strips = &self.index.strips(leaf)[..axes];
         let mut sums = [[f32x16::splat(self.simd, 0.0); PARTS]; N];
         for (sums, &member) in sums.iter_mut().zip(&members) {
             for gap in &probes[member].gaps {

@@ -4,6 +4,7 @@
 //! one instruction gives 32 of the product's terms.
 
 use super::index::{FAN, PARTS, Strip};
+use crate::numeric::simd::with_simd;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i16x32, i32x16};
 
@@ -61,25 +62,27 @@ impl Rounded {
 }
 
 impl Sieve {
+    /// With room for so many leaves.
+    pub fn new(axes: usize, leaves: usize) -> Self {
+        let strips = Vec::with_capacity(leaves * (axes.div_ceil(2) + 1));
+        Self { axes, steps: steps(axes), slack: 1.02 * (axes as f32).sqrt(), strips }
+    }
+
     /// All coordinates must be from 0 to 1.
-    pub fn new(leaves: &[Strip], axes: usize) -> Self {
-        let (steps, zeros) = (steps(axes), Strip([[0.0; FAN]; PARTS]));
-        let mut strips = Vec::with_capacity(leaves.len() / axes * (axes.div_ceil(2) + 1));
-        for leaf in leaves.chunks_exact(axes) {
-            let (first, mut norms) = (strips.len(), PairStrip([[0; FAN]; PARTS]));
-            strips.push(norms);
-            for pair in leaf.chunks(2) {
-                let (mut strip, highs) = (norms, pair.get(1).unwrap_or(&zeros).0.as_flattened());
-                let lanes = strip.0.as_flattened_mut().iter_mut().zip(norms.0.as_flattened_mut());
-                for ((both, norm), (&low, &high)) in lanes.zip(pair[0].0.as_flattened().iter().zip(highs)) {
-                    let (rounded, square) = round_pair([low, high], steps);
-                    (*both, *norm) = (rounded, *norm + square);
-                }
-                strips.push(strip);
+    pub fn add_leaf(&mut self, leaf: &[Strip]) {
+        let (first, steps, zeros) = (self.strips.len(), self.steps, Strip([[0.0; FAN]; PARTS]));
+        let mut norms = PairStrip([[0; FAN]; PARTS]);
+        self.strips.push(norms);
+        with_simd!(_ => for pair in leaf.chunks(2) {
+            let (mut strip, highs) = (norms, pair.get(1).unwrap_or(&zeros).0.as_flattened());
+            let lanes = strip.0.as_flattened_mut().iter_mut().zip(norms.0.as_flattened_mut());
+            for ((both, norm), (&low, &high)) in lanes.zip(pair[0].0.as_flattened().iter().zip(highs)) {
+                let (rounded, square) = round_pair([low, high], steps);
+                (*both, *norm) = (rounded, *norm + square);
             }
-            strips[first] = norms;
-        }
-        Self { axes, steps, slack: 1.02 * (axes as f32).sqrt(), strips }
+            self.strips.push(strip);
+        });
+        self.strips[first] = norms;
     }
 
     /// Each query's squared distances to the leaf's points, in steps.

@@ -16,7 +16,6 @@ const SHORTLIST: (usize, usize) = (12, 200);
 
 pub struct Space {
     pub width: usize,
-    values: Vec<f64>,
     /// Shortlists hold under any ranges between these two, and the index under any within the second.
     narrowest: Ranges,
     pub widest: Ranges,
@@ -48,8 +47,8 @@ impl Space {
             }
         }
         let has_missing = |&attribute: &usize| parts.iter().any(|rows| rows.columns()[attribute].has_missing());
-        let index = Index::new(distance, &values, count, &widest, attributes.iter().map(has_missing).collect());
-        Self { width, values, narrowest, widest, index, shortlists: (0..count).map(|_| Default::default()).collect() }
+        let index = Index::new(distance, values, count, &widest, attributes.iter().map(has_missing).collect());
+        Self { width, narrowest, widest, index, shortlists: (0..count).map(|_| Default::default()).collect() }
     }
 
     pub fn of_table(distance: &Distance, attributes: &[usize], training: &Rows) -> Arc<Self> {
@@ -75,7 +74,7 @@ impl Space {
 
     #[inline]
     pub fn point(&self, point: u32) -> &[f64] {
-        &self.values[point as usize * self.width..][..self.width]
+        self.index.point(point)
     }
 
     /// Whether shortlists are valid under these ranges and any wider, and likely to hold `k` training rows.

@@ -91,38 +91,61 @@ impl Pruner<'_> {
     fn grow(&self, grower: &mut Grower, node: Node, held_out: &[Case]) -> Result<f64> {
         let (mut sums, Sums { keys, values }) = (vec![0.0; self.keys.len()], grower.sums(node));
         keys.iter().zip(values).for_each(|(&key, &value)| sums[key as usize] = value);
-        self.refit(&mut grower.tree, node.id, &sums, held_out);
-        let (own_cost, as_leaf) = (self.cost(&sums, held_out), grower.tree.mark(node.id));
-        // No subtree can beat a cost of 0, so it need not be grown.
-        if (self.options.prune && own_cost == 0.0) || !grower.open(node) {
-            return Ok(own_cost);
+        let (own_cost, unsplit) = (self.cost(&sums, held_out), grower.tree.mark(node.id));
+        let to_beat = self.options.prune.then_some(own_cost);
+        match self.split(grower, node, &sums, held_out, to_beat)? {
+            Some(cost) => Ok(cost),
+            None => {
+                grower.tree.prune(unsplit);
+                self.refit(&mut grower.tree, node.id, &sums, held_out);
+                Ok(own_cost)
+            }
+        }
+    }
+
+    /// The cost of the node's subtree, if it has one that is worth keeping. Growth stops once it is sure not to be.
+    fn split(
+        &self,
+        grower: &mut Grower,
+        node: Node,
+        sums: &[f64],
+        held_out: &[Case],
+        to_beat: Option<f64>,
+    ) -> Result<Option<f64>> {
+        let is_lost = |cost: f64| to_beat.is_some_and(|to_beat| cost >= to_beat);
+        if is_lost(0.0) || !grower.open(node) {
+            return Ok(None);
         }
         let Some(split) = grower.best_split(node, &self.attributes)?.filter(|split| self.has_two_branches(split))
         else {
-            return Ok(own_cost);
+            return Ok(None);
         };
         let columns = self.data.columns();
         let test = split.test(columns[split.attribute].codes());
         let dealt = parts::deal_in_order(&test, &split.all_shares(), columns, held_out);
-        let mut costs = vec![None; dealt.len()];
+        if split.has_empty_branch() {
+            self.refit(&mut grower.tree, node.id, sums, held_out);
+        }
+        let (mut costs, mut spent) = (vec![None; dealt.len()], 0.0);
         let first = grower.split(node, |grower, child| {
-            costs[child.branch] = Some(self.grow(grower, child, &dealt[child.branch])?);
+            if !is_lost(spent) {
+                spent += *costs[child.branch].insert(self.grow(grower, child, &dealt[child.branch])?);
+            }
             Ok(())
         })?;
+        if is_lost(spent) {
+            return Ok(None);
+        }
         let mut cost = 0.0;
         for ((child, held_out), child_cost) in (first..).zip(&dealt).zip(costs) {
             // An empty child is charged for its parent's answer, but gets its own from any held-out weight.
             if child_cost.is_none() && held_out.iter().any(|case| case.weight > 0.0) {
                 self.refit(&mut grower.tree, child, &vec![0.0; sums.len()], held_out);
-                cost += self.cost(&sums, held_out);
+                cost += self.cost(sums, held_out);
             }
             cost += child_cost.unwrap_or(0.0);
         }
-        if self.options.prune && cost >= own_cost {
-            grower.tree.prune(as_leaf);
-            return Ok(own_cost);
-        }
-        Ok(cost)
+        Ok((!is_lost(cost)).then_some(cost))
     }
 
     fn has_two_branches(&self, split: &Split) -> bool {
@@ -134,14 +157,14 @@ impl Pruner<'_> {
     }
 
     fn cost(&self, sums: &[f64], held_out: &[Case]) -> f64 {
+        if self.data.class().is_numeric() {
+            let error = |case: &Case| sums[0] - self.data.class().numbers()[case.row as usize];
+            return held_out.iter().fold(0.0, |cost, case| cost + error(case) * error(case) * case.weight);
+        }
         let mut answer: Vec<f64> = sums.iter().map(|weight| weight + self.smoothing).collect();
         numeric::normalize(&mut answer);
-        let (numbers, majority) = (self.data.class().numbers(), first_max(&answer) as u32);
-        let loss = |case: &Case| match numbers.get(case.row as usize) {
-            Some(target) => (sums[0] - target) * (sums[0] - target),
-            None => f64::from(u8::from(case.class != majority)),
-        };
-        held_out.iter().fold(0.0, |cost, case| cost + loss(case) * case.weight)
+        let majority = first_max(&answer) as u32;
+        held_out.iter().fold(0.0, |cost, case| cost + f64::from(u8::from(case.class != majority)) * case.weight)
     }
 
     /// Makes the node a leaf that has taken in the held-out cases.

@@ -32,7 +32,7 @@ struct Buffers {
     cuts: Vec<[u32; 3]>,
 }
 
-/// A leaf and the size of the tree before it was split.
+/// A node and the size of the tree before it was split.
 #[derive(Clone, Copy)]
 pub struct Mark {
     node: usize,
@@ -98,7 +98,7 @@ impl<'a> Tree<'a> {
         Mark { node, leaf: nodes[node], nodes: nodes.len(), cells: cells.used, cuts: cuts.len() }
     }
 
-    /// Makes the marked node the leaf that it was, and drops all that was added since.
+    /// Makes the marked node what it was, and drops all that was added since.
     pub fn prune(&mut self, Mark { node, leaf, nodes, cells, cuts }: Mark) {
         self.buffers.nodes[node] = leaf;
         self.buffers.nodes.truncate(nodes);

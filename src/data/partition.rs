@@ -1,25 +1,29 @@
 //! Stratifying and cutting into folds, as Weka does it for experiments and inside schemes.
 
 use super::View;
-use crate::numeric::Random;
+use crate::numeric::bits::Bits;
+use crate::numeric::{Random, lanes};
 
 /// Groups `items` by class and deals them out, so that each of `folds` consecutive blocks gets its share.
 pub fn stratify(items: &mut Vec<u32>, folds: usize, class_of: impl Fn(u32) -> u32) {
-    let mut grouped: Vec<(u32, u32)> = items.iter().map(|&item| (class_of(item), item)).collect();
+    let (mut classes, mut grouped): (Vec<u32>, _) = (items.iter().map(|&item| class_of(item)).collect(), items.clone());
     let mut end = 0;
-    while let Some(&(leader, _)) = grouped.get(end) {
+    while let Some(&leader) = classes.get(end) {
         let first = end;
+        let members = lanes::vectorized(
+            #[inline(always)]
+            || Bits::matching(&classes[first..], |&class| class == leader),
+        );
         // Exchanging, where a stable sort would shift, disturbs the rows still waiting. Weka's folds depend on it.
-        for at in first..grouped.len() {
-            if grouped[at].0 == leader {
-                grouped.swap(end, at);
-                end += 1;
-            }
-        }
+        members.iter().for_each(|distance| {
+            classes[first + distance] = classes[end];
+            grouped.swap(end, first + distance);
+            end += 1;
+        });
     }
     items.clear();
     for fold in 0..folds.min(grouped.len()) {
-        items.extend(grouped[fold..].iter().step_by(folds).map(|&(_, item)| item));
+        items.extend(grouped[fold..].iter().step_by(folds));
     }
 }
 

@@ -1,7 +1,7 @@
 //! One attribute's values.
 
 use super::{Groups, Span};
-use crate::numeric::bits::ones;
+use crate::numeric::bits::Bits;
 use crate::numeric::lanes::vectorized;
 use crate::numeric::text;
 use std::sync::{Arc, OnceLock};
@@ -267,15 +267,11 @@ impl Column {
 }
 
 fn rows_where<T: Copy>(values: &[T], test: impl Fn(T) -> bool) -> Vec<u32> {
-    let mut rows = Vec::new();
-    for (values, first) in values.chunks(16).zip((0..).step_by(16)) {
-        // Most chunks have none, which takes a few vector instructions to see.
-        if values.iter().fold(false, |any, &value| any | test(value)) {
-            let bits = values.iter().rev().fold(0, |bits, &value| bits << 1 | u64::from(test(value)));
-            rows.extend(ones(bits).map(|bit| first + bit as u32));
-        }
-    }
-    rows
+    let matching = vectorized(
+        #[inline(always)]
+        || Bits::matching(values, |&value| test(value)),
+    );
+    matching.iter().map(|row| row as u32).collect()
 }
 
 fn rank_through(source: &Codes, numbers: &[f64]) -> Codes {

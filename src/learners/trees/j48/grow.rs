@@ -6,7 +6,7 @@ use super::shape::{Fork, Shape};
 use crate::data::{Column, View};
 use crate::learner::{Context, Result, descend};
 use crate::learners::trees::c45::{
-    Candidates, Cases, Estimator, Foresight, Group, Pruning, Row, Search, Tables, Tally,
+    Candidates, Cases, Division, Estimator, Foresight, Group, Pruning, Row, Search, Tables, Tally,
 };
 use crate::learners::trees::parts::Test;
 use crate::numeric::simd::{self, LANES};
@@ -77,7 +77,7 @@ enum Source {
 }
 
 /// A finished subtree.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Subtree {
     /// The training errors of its leaves before any pruning.
     grown_errors: f64,
@@ -104,7 +104,7 @@ enum Choice {
 impl<S: Simd> Grower<'_, S> {
     /// Turns a leaf into a pruned subtree, if it has a test.
     fn grow(&mut self, node: usize, group: Group, tally: Tally, source: Source) -> Result<Subtree> {
-        let leaf = Subtree { grown_errors: tally.errors, is_cut_short: false, has_spread: false };
+        let leaf = Subtree { grown_errors: tally.errors, ..Subtree::default() };
         let found = match source {
             Source::Search(candidates) => {
                 let best = self.search.best(&self.cases, group, tally.weight, candidates);
@@ -119,29 +119,27 @@ impl<S: Simd> Grower<'_, S> {
             && matches!(source, Source::Search(_))
             && branches.together.grown_errors >= tally.errors - 0.001;
         let is_sure = !branches.together.is_cut_short;
-        let has_spread =
-            match if collapses && is_sure { Choice::Leaf } else { self.choose(node, &fork, group, &branches) } {
-                Choice::Keep | Choice::Raise { .. } if collapses && let Source::Search(candidates) = source => {
-                    // Only the whole subtree can tell whether it collapses, and here that matters.
-                    self.undo(node, &fork);
-                    let foresight = self.foresight.take();
-                    let whole = self.grow(node, group, tally, Source::Search(candidates.uncounted()));
-                    self.foresight = foresight;
-                    return whole;
-                }
-                Choice::Keep => {
-                    self.estimates[node] = branches.estimate;
-                    branches.together.has_spread
-                }
-                Choice::Leaf => {
-                    self.undo(node, &fork);
-                    self.cases.rows(group).iter().for_each(|&row| self.tree.homes[row as usize] = node as u32);
-                    false
-                }
-                Choice::Raise { branch } => {
-                    self.grow(node, group, tally, Source::Raised(fork.first + branch))?.has_spread
-                }
-            };
+        let choice = if collapses && is_sure { Choice::Leaf } else { self.choose(node, &fork, group, &branches) };
+        let has_spread = match choice {
+            Choice::Leaf => {
+                self.undo(node, &fork);
+                self.cases.rows(group).iter().for_each(|&row| self.tree.homes[row as usize] = node as u32);
+                false
+            }
+            // Only the whole subtree can tell whether it collapses, and here that matters.
+            _ if collapses && let Source::Search(candidates) = source => {
+                self.undo(node, &fork);
+                let foresight = self.foresight.take();
+                let whole = self.grow(node, group, tally, Source::Search(candidates.uncounted()));
+                self.foresight = foresight;
+                return whole;
+            }
+            Choice::Keep => {
+                self.estimates[node] = branches.estimate;
+                branches.together.has_spread
+            }
+            Choice::Raise { branch } => self.grow(node, group, tally, Source::Raised(fork.first + branch))?.has_spread,
+        };
         Ok(Subtree { has_spread, ..branches.together })
     }
 
@@ -155,54 +153,14 @@ impl<S: Simd> Grower<'_, S> {
     fn split(&mut self, node: usize, group: Group, test: Test, below: Source) -> Result<(Fork, Branches)> {
         let (simd, codes) = (self.simd, self.columns[test.attribute].codes());
         let division = self.cases.divide(simd, group, &test, codes, &mut self.tree.tables);
-        let (table, zero) = (division.table, f64x8::splat(simd, 0.0));
-        let fork = self.tree.shape.split(node, test, table);
+        let (fork, table) = (self.tree.shape.split(node, test, division.table), division.table);
         for (&row, branch) in self.cases.rows(group).iter().zip(self.cases.branches(group)) {
             self.tree.homes[row as usize] = fork.first as u32 + branch;
         }
-        if self.estimates.len() < self.tree.shape.node_count() {
-            self.estimates.resize(2 * self.tree.shape.node_count(), 0.0);
-        }
-        let is_spread = !division.missing.is_empty();
-        let (mut together, mut estimate) =
-            (Subtree { grown_errors: 0.0, is_cut_short: false, has_spread: is_spread }, 0.0);
-        let (waiting, mut narrowed) = (self.waiting.len(), None);
-        for first in table.vectors() {
-            let (tallies, is_branch) = (self.tree.tables.tallies(simd, table, first), table.is_branch(simd, first));
-            let estimates =
-                if let Some(estimator) = &self.estimator { estimator.errors_of_each(tallies) } else { zero };
-            simd::store(estimates, &mut self.estimates, fork.first + first);
-            together.grown_errors += simd::sum(is_branch.select(tallies.errors, zero));
-            estimate += simd::sum(is_branch.select(estimates, zero));
-            let open = match below {
-                Source::Search(_) => {
-                    let open = (self.options.splitting.may_split_each(tallies) & is_branch).to_bitmask();
-                    let futile = match &self.foresight {
-                        Some(foresight) => foresight.will_prune(tallies.weight, estimates).to_bitmask(),
-                        None => 0,
-                    };
-                    together.is_cut_short |= open & futile != 0;
-                    open & !futile
-                }
-                Source::Raised(old) => self.tree.shape.inner_nodes(simd, old + first),
-            };
-            for branch in bits::ones(open).map(|lane| first + lane) {
-                let source = if let Source::Raised(old) = below { Source::Raised(old + branch) } else { below };
-                if let (Source::Search(candidates), None) = (source, narrowed) {
-                    let own = (branch, self.tree.tables.get(table, Row::Weight, branch));
-                    narrowed = self
-                        .search
-                        .narrow(simd, &mut self.cases, &division, own, candidates)
-                        .map(|candidates| (branch, Source::Search(candidates)));
-                    if narrowed.is_some() {
-                        continue;
-                    }
-                }
-                self.waiting.push((branch, source));
-            }
-        }
-        // The search's counts are good only until the next search.
-        self.waiting.extend(narrowed);
+        let (waiting, is_spread) = (self.waiting.len(), !division.missing.is_empty());
+        let (mut together, mut estimate) = self.as_leaves(&fork, below);
+        together.has_spread = is_spread;
+        self.narrow(&division, waiting);
         let (mut heaviest, mut raisable) = (None, None);
         while self.waiting.len() > waiting
             && let Some((branch, source)) = self.waiting.pop()
@@ -222,6 +180,51 @@ impl<S: Simd> Grower<'_, S> {
         division.missing.iter().for_each(|&(row, _)| self.tree.homes[row as usize] = NO_HOME);
         self.cases.close(division);
         Ok((fork, Branches { together, estimate, raisable }))
+    }
+
+    /// Sums up a new fork's branches and their estimates, and puts those that may grow on the waiting list.
+    #[inline(always)]
+    fn as_leaves(&mut self, fork: &Fork, below: Source) -> (Subtree, f64) {
+        let (simd, table, zero) = (self.simd, fork.table, f64x8::splat(self.simd, 0.0));
+        if self.estimates.len() < self.tree.shape.node_count() {
+            self.estimates.resize(2 * self.tree.shape.node_count(), 0.0);
+        }
+        let (mut together, mut estimate) = (Subtree::default(), 0.0);
+        for first in table.vectors() {
+            let (tallies, is_branch) = (self.tree.tables.tallies(simd, table, first), table.is_branch(simd, first));
+            let estimates =
+                if let Some(estimator) = &self.estimator { estimator.errors_of_each(tallies) } else { zero };
+            simd::store(estimates, &mut self.estimates, fork.first + first);
+            together.grown_errors += simd::sum(is_branch.select(tallies.errors, zero));
+            estimate += simd::sum(is_branch.select(estimates, zero));
+            if let Source::Raised(old) = below {
+                let inner = bits::ones(self.tree.shape.inner_nodes(simd, old + first)).map(|lane| first + lane);
+                self.waiting.extend(inner.map(|branch| (branch, Source::Raised(old + branch))));
+                continue;
+            }
+            let mut open = (self.options.splitting.may_split_each(tallies) & is_branch).to_bitmask();
+            if let Some(foresight) = &self.foresight {
+                let futile = open & foresight.will_prune(tallies.weight, estimates).to_bitmask();
+                (open, together.is_cut_short) = (open & !futile, together.is_cut_short | (futile != 0));
+            }
+            for lane in bits::ones(open) {
+                self.waiting.push((first + lane, below));
+            }
+        }
+        (together, estimate)
+    }
+
+    /// Lets one of the branches waiting from `start` on take over the search's counts. It then has to be grown first.
+    #[inline(always)]
+    fn narrow(&mut self, division: &Division, start: usize) {
+        for place in start..self.waiting.len() {
+            let (branch, Source::Search(candidates)) = self.waiting[place] else { return };
+            let own = (branch, self.tree.tables.get(division.table, Row::Weight, branch));
+            if let Some(candidates) = self.search.narrow(self.simd, &mut self.cases, division, own, candidates) {
+                self.waiting.swap_remove(place);
+                return self.waiting.push((branch, Source::Search(candidates)));
+            }
+        }
     }
 
     /// The last of the heaviest branches.

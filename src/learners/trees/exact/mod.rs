@@ -28,7 +28,7 @@ pub use tree::Tree;
 use crate::data::View;
 use crate::learner::{Context, Model, Result, descend};
 use crate::numeric::tolerant;
-use path::Path;
+use path::{Path, Step};
 use sample::{Samples, Span};
 use screen::Screen;
 use search::Search;
@@ -38,6 +38,7 @@ use std::sync::Arc;
 thread_local! {
     /// The last tree's buffers. For a shallow tree on many rows, making them takes a tenth of the time.
     static SPARE: Cell<(Samples, Screen)> = Cell::default();
+    static SPARE_STEPS: Cell<Vec<Step>> = Cell::default();
 }
 
 /// When a node is a leaf without a search.
@@ -85,7 +86,7 @@ enum Criterion<'a> {
 impl<'a> Grower<'a> {
     /// Also returns the root. All rows must have a class.
     pub fn new(data: &'a View, ordering: Ordering, mut limits: Limits, context: &'a Context) -> (Self, Node) {
-        let mut path = Path::new(data, ordering);
+        let mut path = Path::new(data, ordering, SPARE_STEPS.take());
         let (criterion, sample, sums) = if data.class().is_numeric() {
             let (search, sums, variance) = numbers::Search::new(&mut path);
             limits.least_variance *= variance;
@@ -201,6 +202,7 @@ impl<'a> Grower<'a> {
         if let Criterion::Entropy(search, samples) = self.criterion {
             SPARE.set((samples.unwrap_or_default(), search.screen));
         }
+        SPARE_STEPS.set(self.path.steps);
         self.tree.finish(smoothing)
     }
 }

@@ -8,6 +8,9 @@ use fearless_simd::f64x2;
 use fearless_simd::prelude::*;
 use std::ops::Range;
 
+/// From this many rows on, the sides of a cut are counted first, to save memory.
+const COUNTED: usize = 1 << 14;
+
 /// A training row, or the fraction of one that reaches a node. A node's members are in training order, and a *place*
 /// is a number among them.
 #[derive(Clone, Copy, Default)]
@@ -62,17 +65,12 @@ pub struct Step {
 }
 
 impl<'a> Path<'a> {
-    pub fn new(data: &'a View, ordering: Ordering) -> Self {
+    /// `steps` may be any that are no longer needed.
+    pub fn new(data: &'a View, ordering: Ordering, mut steps: Vec<Step>) -> Self {
+        steps.resize_with(steps.len().max(1), Step::default);
+        steps[0].ranges.clear();
         let has_numbers = data.columns().iter().any(|column| column.is_numeric());
-        Self {
-            data,
-            ordering,
-            has_numbers,
-            steps: vec![Step::default()],
-            depth: 0,
-            root_ranks: Vec::new(),
-            sorted: Sorted::default(),
-        }
+        Self { data, ordering, has_numbers, steps, depth: 0, root_ranks: Vec::new(), sorted: Sorted::default() }
     }
 
     /// Goes below the node at hand, and exchanges its split for one that is no longer needed.
@@ -130,12 +128,12 @@ impl<'a> Path<'a> {
         for depth in known..self.depth {
             let [above, step, ..] = &mut self.steps[depth..] else { unreachable!("the node at hand lies deeper") };
             let codes = self.data.columns()[step.split.attribute].codes();
-            let members = above.members().iter().zip(0..);
+            let members = above.members().iter().zip(0..above.members().len() as u32);
             let members =
                 members.map(|(&own, place)| Member { origin: if keeps_origin { own.origin } else { place }, ..own });
             step.is_whole = above.is_whole;
             match step.split.shape {
-                Shape::Cut { low, .. } => step.deal_in_two(members, above.members().len(), codes, low),
+                Shape::Cut { low, .. } => step.deal_in_two(members, codes, low),
                 Shape::Labels(_) => step.deal_by_label(members, codes),
             }
         }
@@ -163,9 +161,14 @@ impl Step {
 
     /// Writes each member to both sides and keeps it on one, so that there is no branch to mispredict.
     #[inline(always)]
-    fn deal_in_two(&mut self, members: impl Iterator<Item = Member>, count: usize, codes: &Codes, rank: u32) {
-        self.make_room(2 * count);
-        let (dealt, mut ends) = (&mut self.dealt[..], [0, count]);
+    fn deal_in_two(&mut self, members: impl ExactSizeIterator<Item = Member> + Clone, codes: &Codes, rank: u32) {
+        let takes = |side: bool| {
+            let codes_here = members.clone().map(|member| member.code(codes));
+            1 + codes_here.filter(|&code| (code == codes.levels) | ((code > rank) == side)).count()
+        };
+        let rooms = if members.len() < COUNTED { [members.len(); 2] } else { [false, true].map(takes) };
+        self.make_room(rooms[0] + rooms[1]);
+        let (dealt, mut ends) = (&mut self.dealt[..], [0, rooms[0]]);
         for member in members {
             let code = member.code(codes);
             if code < codes.levels {
@@ -179,7 +182,7 @@ impl Step {
                 }
             }
         }
-        self.ranges.extend([0..ends[0], count..ends[1]]);
+        self.ranges.extend([0..ends[0], rooms[0]..ends[1]]);
     }
 
     #[inline(always)]

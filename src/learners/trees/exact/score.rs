@@ -3,7 +3,7 @@
 use super::split::{Reached, Split, share_out, shares_equally};
 use crate::data::Codes;
 use crate::learners::trees::parts::Case;
-use crate::numeric::{self, entropy};
+use crate::numeric::{self, entropy, keyed};
 use std::ops::RangeInclusive;
 
 /// Writes a node's splits, one at a time.
@@ -93,16 +93,18 @@ impl Scorer {
         self.sweep.clear();
         self.sweep.resize(2 * width, 0.0);
         let table = &mut self.sweep[..];
-        known.iter().for_each(|case| table[width + place(case)] += case.weight);
+        keyed::add(&mut table[width..], known.iter().map(|case| (place(case), case.weight)));
         let from = known.partition_point(|case| code(case) < *ranks.start());
         let to = known.partition_point(|case| code(case) <= *ranks.end()).min(known.len().checked_sub(1)?);
         // With one cut to choose from there is nothing to compare.
         let before = (ranks.start() < ranks.end()).then(|| entropy::class_entropy(table, width));
+        keyed::add(&mut table[..width], known[..from].iter().map(|case| (place(case), case.weight)));
+        keyed::add(&mut table[width..], known[..from].iter().map(|case| (place(case), -case.weight)));
         let (mut best, mut best_gain) = (None, f64::MIN);
-        for (at, case) in known[..to].iter().enumerate() {
+        for (at, case) in known[..to].iter().enumerate().skip(from) {
             table[place(case)] += case.weight;
             table[width + place(case)] -= case.weight;
-            if at >= from && code(&known[at + 1]) > code(case) {
+            if code(&known[at + 1]) > code(case) {
                 let gain = before.map_or(0.0, |before| before - entropy::conditional_entropy(table, width));
                 if gain > best_gain {
                     (best, best_gain) = (Some(at), gain);

@@ -3,6 +3,7 @@
 //! Points are scaled by the widest ranges that any query will meet, so one index serves all folds. They lie in the
 //! leaves of a k-d tree, under boxes that are tested sixteen at a time.
 
+use super::boxes::{Sides, boxes, span};
 use super::distance::Distance;
 use super::ranges::Ranges;
 use super::sieve::Sieve;
@@ -25,14 +26,6 @@ pub const MISSING: f32 = -1.0;
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub struct Strip(pub [[f32; FAN]; PARTS]);
-
-/// One axis of sixteen boxes.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-pub struct Sides {
-    pub lows: [f32; FAN],
-    pub highs: [f32; FAN],
-}
 
 pub struct Index {
     pub is_squared: bool,
@@ -248,31 +241,5 @@ impl Points<'_> {
         let (left, right) = points.split_at_mut(middle);
         self.arrange(left);
         self.arrange(right);
-    }
-}
-
-#[inline(always)]
-fn span(lows: &[f32], highs: &[f32]) -> (f32, f32) {
-    // As with the keys above, bits order the coordinates: unsigned, a missing one is last, and signed, first.
-    let low = lows.iter().fold(u32::MAX, |low, at| low.min(at.to_bits()));
-    let high = highs.iter().fold(i32::MIN, |high, at| high.max(at.to_bits() as i32));
-    (f32::from_bits(low), f32::from_bits(high as u32))
-}
-
-/// `spans` are by leaf and axis.
-fn boxes(mut spans: Vec<(f32, f32)>, axes: usize, leaves: usize) -> Vec<Vec<Sides>> {
-    let (mut levels, mut children) = (Vec::new(), leaves);
-    loop {
-        let sides = |at: usize| {
-            let child = |lane: usize| spans[(at / axes * FAN + lane).min(children - 1) * axes + at % axes];
-            Sides { lows: std::array::from_fn(|lane| child(lane).0), highs: std::array::from_fn(|lane| child(lane).1) }
-        };
-        let level: Vec<Sides> = (0..children.div_ceil(FAN) * axes).map(sides).collect();
-        (spans, children) =
-            (level.iter().map(|sides| span(&sides.lows, &sides.highs)).collect(), children.div_ceil(FAN));
-        levels.push(level);
-        if children <= 1 {
-            return levels;
-        }
     }
 }

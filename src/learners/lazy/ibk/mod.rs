@@ -1,5 +1,6 @@
 //! IBk: k nearest neighbours (Aha, Kibler and Albert 1991, *Instance-based learning algorithms*).
 
+mod boxes;
 mod distance;
 mod index;
 mod nearest;
@@ -8,6 +9,7 @@ mod probe;
 mod ranges;
 mod search;
 mod sieve;
+mod sifting;
 mod space;
 
 pub use distance::{DISTANCES, SEARCH};

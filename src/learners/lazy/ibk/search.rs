@@ -2,18 +2,16 @@
 //!
 //! Queries that lie near each other walk the tree as a team, so that a leaf comes from memory once for all of them.
 
-use super::index::{FAN, Index, LEAF, PARTS, STRIDE, Sides, Strip};
+use super::boxes::Sides;
+use super::index::{FAN, Index, LEAF, PARTS, STRIDE, Strip};
 use super::probe::{Gap, Probe};
 use super::sieve::GROUP;
 use crate::numeric::bits;
 use crate::numeric::simd::with_simd;
+use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, i32x16};
 
 pub const TEAM: usize = 32;
-/// How many sifted points may wait for a member, and how many of a leaf's may be too near for the sieve to tell apart.
-const MOST_WAITING: usize = 128;
-const MOST_BLURRED: u32 = 3;
 
 pub trait Visitor {
     /// Takes a point and the bound of its distance, and returns the greatest bound that is still of interest.
@@ -43,15 +41,15 @@ impl Index {
     }
 }
 
-struct Team<'a, S, V, const SQUARED: bool> {
-    simd: S,
-    index: &'a Index,
-    is_wide: bool,
-    probes: &'a [Probe],
-    visitors: &'a mut [V],
-    limits: [f32; TEAM],
+pub struct Team<'a, S, V, const SQUARED: bool> {
+    pub simd: S,
+    pub index: &'a Index,
+    pub is_wide: bool,
+    pub probes: &'a [Probe],
+    pub visitors: &'a mut [V],
+    pub limits: [f32; TEAM],
     /// Points that have passed the sieve, with their bounds. The later they are shown, the fewer need be.
-    waiting: [Vec<(f32, u32)>; TEAM],
+    pub waiting: [Vec<(f32, u32)>; TEAM],
 }
 
 /// A node on the way down.
@@ -148,58 +146,6 @@ impl<'a, S: Simd, V: Visitor, const SQUARED: bool> Team<'a, S, V, SQUARED> {
             sums += Self::term(lows.max(at).min(highs) - at).min(cap);
         }
         sums
-    }
-
-    /// Lets a leaf's points wait for the members that they are near. Returns those for whom the sieve is too coarse.
-    #[inline(never)]
-    fn sift(&mut self, leaf: usize, members: u64) -> u64 {
-        with_simd!(@ self.simd, _ => self.sift_groups(leaf, members))
-    }
-
-    #[inline(always)]
-    fn sift_groups(&mut self, leaf: usize, members: u64) -> u64 {
-        let (sieve, mut members, mut kept) = (self.index.sieve(), bits::ones(members), 0);
-        while let Some(first) = members.next() {
-            let (mut group, mut count) = ([first; GROUP], 1);
-            group[1..].iter_mut().zip(&mut members).for_each(|(slot, member)| (*slot, count) = (member, count + 1));
-            let distances = sieve.distances(self.simd, leaf, group.map(|member| &self.probes[member].rounded));
-            for (&member, distances) in group[..count].iter().zip(&distances) {
-                let near = at_most(distances, sieve.limit(self.limits[member]));
-                if near == 0 {
-                    continue;
-                }
-                if (near & at_most(distances, sieve.blur())).count_ones() > MOST_BLURRED {
-                    kept |= 1 << member;
-                    continue;
-                }
-                let mut bounds = [[0.0; FAN]; PARTS];
-                for (bounds, &distances) in bounds.iter_mut().zip(distances) {
-                    *bounds = sieve.bounds(distances).to_array();
-                }
-                let points = &self.index.points[leaf * LEAF..];
-                let found = bits::ones(near).map_while(|lane| Some((bounds.as_flattened()[lane], *points.get(lane)?)));
-                self.waiting[member].extend(found);
-                let spared = if self.limits[member] < f32::MAX { MOST_WAITING } else { LEAF / 2 };
-                self.show_waiting(member, if self.is_wide { spared } else { 0 });
-            }
-        }
-        kept
-    }
-
-    /// Shows a member the nearest points that wait for it, until no more than `spared` are left within its limit.
-    #[inline(always)]
-    fn show_waiting(&mut self, member: usize, spared: usize) {
-        let (waiting, limit) = (&mut self.waiting[member], &mut self.limits[member]);
-        // Floats of one sign sort as their bits do.
-        while waiting.len() > spared
-            && let Some(at) = (0..waiting.len()).min_by_key(|&at| waiting[at].0.to_bits())
-        {
-            let (bound, point) = waiting.swap_remove(at);
-            if bound <= *limit {
-                *limit = self.visitors[member].visit(point, bound).min(f32::MAX);
-            }
-            waiting.retain(|&(bound, _)| bound <= *limit);
-        }
     }
 
     /// Two members at a time halve the loads, and give enough separate sums to keep the multipliers busy.
@@ -308,14 +254,4 @@ impl<'a, S: Simd, V: Visitor, const SQUARED: bool> Team<'a, S, V, SQUARED> {
 #[inline(always)]
 fn least<S: Simd>(sums: &[f32x16<S>; PARTS]) -> f32x16<S> {
     sums[0].min(sums[1]).min(sums[2].min(sums[3]))
-}
-
-/// A bit for each of a leaf's points.
-#[inline(always)]
-fn at_most<S: Simd>(distances: &[i32x16<S>; PARTS], limit: i32) -> u64 {
-    let mut points = 0;
-    for (part, distances) in distances.iter().enumerate() {
-        points |= distances.simd_le(limit).to_bitmask() << (part * FAN);
-    }
-    points
 }

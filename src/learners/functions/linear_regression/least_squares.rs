@@ -9,6 +9,7 @@ use crate::learners::functions::linear::Linear;
 use crate::numeric::Moments;
 use crate::numeric::lanes::{add_scaled, vectorized};
 use crate::numeric::products::Bands;
+use crate::numeric::simd::LANES;
 
 /// The normal equations of this many columns take half a gigabyte.
 const MAX_COLUMNS: usize = 8192;
@@ -72,7 +73,12 @@ impl LeastSquares {
         let target = self.attributes.len();
         // Where rounding defeats the ridge, Weka gives up. A larger ridge does not.
         let mut ridges = std::iter::successors(Some(self.ridge), |ridge| Some((ridge * 10.0).max(1e-12))).take(16);
-        let upper = ridges.find_map(|ridge| self.cholesky(&columns, ridge));
+        let upper = ridges.find_map(|ridge| {
+            vectorized(
+                #[inline(always)]
+                || self.cholesky(&columns, ridge),
+            )
+        });
         let upper = upper.ok_or_else(|| LearnError::failed("the numbers are too large for a regression"))?;
 
         let mut solution: Vec<f64> = columns.iter().map(|&column| self.products[column][target]).collect();
@@ -95,25 +101,36 @@ impl LeastSquares {
     }
 
     /// The rows of U, where UᵀU is the matrix of the normal equations; `None` if there is no such U.
+    #[inline(always)]
     fn cholesky(&self, columns: &[usize], ridge: f64) -> Option<Vec<Vec<f64>>> {
         let mut upper: Vec<Vec<f64>> = Vec::with_capacity(columns.len());
         for (j, &own) in columns.iter().enumerate() {
-            let mut row: Vec<f64> = columns.iter().map(|&other| self.products[own][other]).collect();
+            let mut row = Vec::with_capacity(columns.len() + LANES);
+            row.extend(columns.iter().map(|&other| self.products[own][other]));
             row[j] += ridge;
             let (earlier_blocks, own_block) = upper.split_at(j - j % LAPACK_BLOCK);
             let block_end = (j + 1).next_multiple_of(LAPACK_BLOCK).min(columns.len());
             for (above, span) in [(earlier_blocks, j..columns.len()), (own_block, j..block_end)] {
-                let mut sums = vec![0.0; span.len()];
-                above.iter().for_each(|above| add_scaled(&mut sums, above[j], &above[span.clone()]));
-                add_scaled(&mut row[span], -1.0, &sums);
+                // Vectors are taken whole, from padded rows, and the lanes outside the span are dropped.
+                for at in span.clone().step_by(LANES) {
+                    let mut sums = [0.0; LANES];
+                    for above in above {
+                        add_scaled(&mut sums, above[j], &above[at..at + LANES]);
+                    }
+                    add_scaled(&mut row[at..span.end], -1.0, &sums);
+                }
             }
-            own_block.iter().for_each(|above| add_scaled(&mut row[block_end..], -above[j], &above[block_end..]));
+            if block_end < columns.len() {
+                own_block.iter().for_each(|above| add_scaled(&mut row[block_end..], -above[j], &above[block_end..]));
+            }
             let root = Some(row[j].sqrt()).filter(|&root| root > 0.0)?;
             row[j] = root;
             row[j + 1..block_end].iter_mut().for_each(|cell| *cell *= 1.0 / root);
             row[block_end..].iter_mut().for_each(|cell| *cell /= root);
+            row.extend([0.0; LANES]);
             upper.push(row);
         }
+        upper.iter_mut().for_each(|row| row.truncate(columns.len()));
         Some(upper)
     }
 

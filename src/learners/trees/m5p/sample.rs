@@ -28,16 +28,16 @@ impl Sample {
     }
 
     pub fn best_split(&mut self, data: &View) -> Option<Split> {
-        let mut search = Search::new(data.class().numbers());
+        let mut search = Search::new(data.class().numbers(), &self.rows, self.inherited.is_some());
         for (attribute, column) in data.columns().iter().enumerate() {
             let values = column.numbers();
             if let Some(orders) = &self.inherited {
-                search.try_boundaries(attribute, values, &orders[attribute]);
+                search.try_attribute(attribute, values, &orders[attribute]);
                 continue;
             }
             let codes = &column.codes().of_row;
             sort::unstable_by_code(&mut self.rows, |row| codes[row as usize]);
-            search.try_every_gap(attribute, values, &self.rows);
+            search.try_attribute(attribute, values, &self.rows);
         }
         search.best()
     }
@@ -46,14 +46,35 @@ impl Sample {
     pub fn divide(self, split: Split, data: &View, may_split: impl Fn(&[u32]) -> bool) -> (Vec<u32>, [Self; 2]) {
         let values = data.columns()[split.attribute].numbers();
         let goes_left = |row: u32| values[row as usize] <= split.threshold;
-        let sides = [true, false].map(|side| {
-            let rows = retained(&self.rows, self.rows.len(), |row| goes_left(row) == side);
-            let orders = self.inherited.as_ref().filter(|_| may_split(&rows));
-            let inherit = |order: &Vec<u32>| retained(order, rows.len(), |row| goes_left(row) == side);
-            Self { inherited: orders.map(|orders| orders.iter().map(inherit).collect()), rows }
+        let left_count = self.rows.iter().filter(|&&row| goes_left(row)).count();
+        let mut sides = divided(&self.rows, left_count, goes_left).map(|rows| {
+            let inherited =
+                self.inherited.as_ref().filter(|_| may_split(&rows)).map(|all| Vec::with_capacity(all.len()));
+            Self { rows, inherited }
         });
+        if sides.iter().any(|side| side.inherited.is_some()) {
+            for order in self.inherited.iter().flatten() {
+                for (side, part) in sides.iter_mut().zip(divided(order, left_count, goes_left)) {
+                    if let Some(orders) = &mut side.inherited {
+                        orders.push(part);
+                    }
+                }
+            }
+        }
         (self.rows, sides)
     }
+}
+
+/// Each row is written to both sides and kept on one, since no branch could be predicted.
+fn divided(rows: &[u32], left_count: usize, goes_left: impl Fn(u32) -> bool) -> [Vec<u32>; 2] {
+    let (mut left, mut right, mut lefts) = (vec![0; left_count + 1], vec![0; rows.len() - left_count + 1], 0);
+    for (at, &row) in rows.iter().enumerate() {
+        (left[lefts], right[at - lefts]) = (row, row);
+        lefts += usize::from(goes_left(row));
+    }
+    left.pop();
+    right.pop();
+    [left, right]
 }
 
 /// The rows by ascending value. `copies` says how often each row of the table is among them.

@@ -1,12 +1,13 @@
 //! The split that most reduces the fifth root of the variance.
 
-use crate::numeric::lanes;
 use crate::numeric::pow;
-use crate::numeric::simd::{LANES, exp, load_or, with_simd};
+use crate::numeric::simd::{LANES, first_lanes, lane_numbers, load, store, with_simd};
 use crate::numeric::tolerant::EPSILON;
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
-use std::ops::RangeInclusive;
+
+/// A bound on the relative error of [`fifth_roots`], with room for the rounding of a gain.
+const ROOT_ERROR: f64 = 1e-7;
 
 #[derive(Clone, Copy)]
 pub struct Split {
@@ -27,7 +28,11 @@ struct Sums {
 
 impl Sums {
     fn of(rows: &[u32], targets: &[f64]) -> Self {
-        rows.iter().fold(Self::default(), |sums, &row| sums.with(targets[row as usize], 1.0))
+        Self::default().with_rows(rows, targets, 1.0)
+    }
+
+    fn with_rows(self, rows: &[u32], targets: &[f64], sign: f64) -> Self {
+        rows.iter().fold(self, |sums, &row| sums.with(targets[row as usize], sign))
     }
 
     fn of_ones(count: usize, ones: usize) -> Self {
@@ -46,155 +51,204 @@ impl Sums {
     fn variance(self) -> f64 {
         ((self.squares - self.sum * self.sum / self.count) / self.count).abs()
     }
+}
 
-    /// The same number, rounded as Weka rounds it for one side of a split.
-    fn side_variance(self) -> f64 {
-        ((self.count * self.squares - self.sum * self.sum) / (self.count * self.count)).abs()
-    }
+/// [`Sums::variance`], rounded as Weka rounds it for one side of a split.
+#[inline(always)]
+fn side_variances<S: Simd>(counts: f64x8<S>, sums: f64x8<S>, squares: f64x8<S>) -> f64x8<S> {
+    ((counts * squares - sums * sums) / (counts * counts)).abs()
 }
 
 /// The search at one node. A *gap* is the number of rows that would go left.
 pub struct Search<'a> {
     targets: &'a [f64],
+    /// The number of rows whose class is 1, if all others have 0. Sums are then exact in any order.
+    ones: Option<usize>,
     best: Option<(f64, Split)>,
-    /// The present attribute's candidates: their gaps, and the variance on either side of each.
-    gaps: Vec<usize>,
-    variances: Vec<f64>,
-}
-
-/// Rows in ascending order of an attribute.
-struct Sorted<'a> {
-    attribute: usize,
-    values: &'a [f64],
-    rows: &'a [u32],
+    /// Planes that go by gap: the greatest value on its left, and [`Sums`] on either side. The screen replaces each
+    /// side's sum by its variance, and the left side's squares by the estimated loss.
+    planes: Vec<f64>,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(targets: &'a [f64]) -> Self {
-        Self { targets, best: None, gaps: Vec::new(), variances: Vec::new() }
+    pub fn new(targets: &'a [f64], rows: &[u32], is_indicator: bool) -> Self {
+        let ones = is_indicator.then(|| ones_in(rows, targets));
+        Self { targets, ones, best: None, planes: vec![0.0; 5 * (rows.len() + LANES)] }
     }
 
     pub fn best(&self) -> Option<Split> {
         self.best.map(|(_, split)| split)
     }
 
-    pub fn try_every_gap(&mut self, attribute: usize, values: &[f64], rows: &[u32]) {
-        let sorted = Sorted { attribute, values, rows };
-        let Some(allowed) = sorted.allowed_gaps() else { return };
-        let (left, right) = rows.split_at(allowed.start() - 1);
-        let (mut left, mut right) = (Sums::of(left, self.targets), Sums::of(right, self.targets));
-        for gap in allowed {
-            let crossing = self.targets[rows[gap - 1] as usize];
-            (left, right) = (left.with(crossing, 1.0), right.with(crossing, -1.0));
-            if sorted.is_open(gap) {
-                self.offer(gap, left, right);
-            }
+    /// `rows` are in ascending order of the attribute's `values`.
+    pub fn try_attribute(&mut self, attribute: usize, values: &[f64], rows: &[u32]) {
+        // Each side must have more than a fifth of the rows.
+        let (count, fewest) = (rows.len(), (rows.len() / 5).max(1) + 1);
+        let value = |at: usize| values[rows[at] as usize];
+        if count < 4 || value(fewest - 1) >= value(count - fewest) {
+            return;
         }
-        self.judge(&sorted, Sums::of(rows, self.targets));
-    }
-
-    /// For a class of 0 and 1. The gain is convex along a run of one class, so only the gaps at its ends can win.
-    pub fn try_boundaries(&mut self, attribute: usize, values: &[f64], rows: &[u32]) {
-        let sorted = Sorted { attribute, values, rows };
-        let Some((first, last)) = sorted.allowed_gaps().map(RangeInclusive::into_inner) else { return };
-        let is_one: Vec<bool> = rows.iter().map(|&row| self.targets[row as usize] != 0.0).collect();
-        let ones_in = |part: &[bool]| part.iter().map(|&is_one| u32::from(is_one)).sum::<u32>() as usize;
-        let (all_ones, mut left_ones, mut counted) = (ones_in(&is_one), 0, 0);
-        let mut boundary = first;
-        while boundary <= last {
-            let (below, above) = sorted.open_gaps_around(boundary);
-            for gap in [below, above] {
-                if gap > counted && (first..=last).contains(&gap) {
-                    left_ones += ones_in(&is_one[counted..gap]);
-                    counted = gap;
-                    self.offer(
-                        gap,
-                        Sums::of_ones(gap, left_ones),
-                        Sums::of_ones(rows.len() - gap, all_ones - left_ones),
-                    );
-                }
-            }
-            if above >= last {
-                break;
-            }
-            boundary = above + is_one[above..last].iter().take_while(|&&other| other == is_one[above]).count();
-        }
-        self.judge(&sorted, Sums::of_ones(rows.len(), all_ones));
-    }
-
-    fn offer(&mut self, gap: usize, left: Sums, right: Sums) {
-        self.gaps.push(gap);
-        self.variances.extend([left.side_variance(), right.side_variance()]);
-    }
-
-    /// Screens the candidates with a quick root, and computes the gain as Weka does for those that could win.
-    fn judge(&mut self, sorted: &Sorted, whole: Sums) {
-        let (count, impurity) = (whole.count, pow(whole.variance(), 0.2));
-        let gain = |gap: usize, [left, right]: [f64; 2]| {
-            impurity - gap as f64 / count * left - (count - gap as f64) / count * right
+        // Long ties at either end hold no open gap.
+        let allowed = &rows[fewest..=count - fewest];
+        let first = fewest + allowed.partition_point(|&row| values[row as usize] <= value(fewest - 1));
+        let last = fewest + allowed.partition_point(|&row| values[row as usize] < value(count - fewest));
+        let mut planes = self.planes.chunks_exact_mut(count + LANES);
+        let mut gaps = Gaps { count, first, last, planes: std::array::from_fn(|_| planes.next().unwrap_or_default()) };
+        gaps.planes[0][first..].iter_mut().zip(first - 1..=last).for_each(|(cell, at)| *cell = value(at));
+        let whole = match self.ones {
+            Some(ones) => gaps.count_ones(rows, self.targets, ones),
+            None => gaps.sum_up(rows, self.targets, fewest),
         };
-        let roots = with_simd!(simd => fifth_roots(simd, &self.variances));
-        let estimates = self.gaps.iter().zip(roots.as_chunks().0).map(|(&gap, &roots)| gain(gap, roots));
         let to_beat = self.best.map_or(f64::MIN, |(gain, _)| gain);
-        let floor = estimates.clone().fold(to_beat + EPSILON, f64::max) - 1e-11 * impurity;
+        if let Some((gain, gap)) = with_simd!(simd => gaps.best(simd, whole.variance(), to_beat)) {
+            // Midway, unless that rounds to the upper value, which would then go to the wrong side.
+            let (lower, upper) = (value(gap - 1), value(gap));
+            let threshold = Some((lower + upper) * 0.5).filter(|middle| (lower..upper).contains(middle));
+            self.best = Some((gain, Split { attribute, threshold: threshold.unwrap_or(lower) }));
+        }
+    }
+}
 
-        let mut winner = (f64::MIN, 0);
-        for (at, _) in estimates.enumerate().filter(|&(_, estimate)| estimate >= floor) {
-            let exact = gain(self.gaps[at], [0, 1].map(|side| pow(self.variances[2 * at + side], 0.2)));
-            if exact > winner.0 {
-                winner = (exact, self.gaps[at]);
+fn ones_in(rows: &[u32], targets: &[f64]) -> usize {
+    rows.iter().filter(|&&row| targets[row as usize] != 0.0).count()
+}
+
+/// One attribute's gaps from `first` to `last`.
+struct Gaps<'a> {
+    count: usize,
+    first: usize,
+    last: usize,
+    planes: [&'a mut [f64]; 5],
+}
+
+impl Gaps<'_> {
+    /// Returns the sums of all rows.
+    fn count_ones(&mut self, rows: &[u32], targets: &[f64], ones: usize) -> Sums {
+        let (whole, left) = (Sums::of_ones(self.count, ones), ones_in(&rows[..self.first - 1], targets));
+        self.sweep(
+            rows,
+            targets,
+            Sums::of_ones(self.first - 1, left),
+            Sums::of_ones(self.count + 1 - self.first, ones - left),
+        );
+        whole
+    }
+
+    /// The same in Weka's order, whose right side is summed from the first allowed gap on.
+    fn sum_up(&mut self, rows: &[u32], targets: &[f64], fewest: usize) -> Sums {
+        let right = Sums::of(&rows[fewest - 1..], targets).with_rows(&rows[fewest - 1..self.first - 1], targets, -1.0);
+        let left = self.sweep(rows, targets, Sums::of(&rows[..self.first - 1], targets), right);
+        left.with_rows(&rows[self.last..], targets, 1.0)
+    }
+
+    /// Takes the sums at the gap before the first, and returns those on the left of the last.
+    fn sweep(&mut self, rows: &[u32], targets: &[f64], mut left: Sums, mut right: Sums) -> Sums {
+        let [_, left_sums, left_squares, right_sums, right_squares] =
+            self.planes.each_mut().map(|plane| &mut plane[self.first..=self.last]);
+        for (at, &row) in rows[self.first - 1..self.last].iter().enumerate() {
+            (left, right) = (left.with(targets[row as usize], 1.0), right.with(targets[row as usize], -1.0));
+            (left_sums[at], left_squares[at], right_sums[at], right_squares[at]) =
+                (left.sum, left.squares, right.sum, right.squares);
+        }
+        left
+    }
+
+    /// The gain and gap that beat `to_beat`. Gaps are screened with a quick root, and the gain is computed as Weka
+    /// does for those that could win.
+    #[inline(always)]
+    fn best<S: Simd>(&mut self, simd: S, variance: f64, to_beat: f64) -> Option<(f64, usize)> {
+        let ([values, lefts, losses, rights, right_squares], count) = (&mut self.planes, self.count as f64);
+        let closed = f64x8::splat(simd, f64::INFINITY);
+        let mut least = closed;
+        for gap in (self.first..=self.last).step_by(LANES) {
+            let steps = load(simd, values, gap + 1) - load(simd, values, gap);
+            let is_open = steps.simd_ge(EPSILON) & first_lanes(simd, self.last + 1 - gap);
+            if !is_open.any_true() {
+                store(closed, losses, gap);
+                continue;
+            }
+            let on_left = lane_numbers(simd) + gap as f64;
+            let on_right = f64x8::splat(simd, count) - on_left;
+            let left = side_variances(on_left, load(simd, lefts, gap), load(simd, losses, gap));
+            let right = side_variances(on_right, load(simd, rights, gap), load(simd, right_squares, gap));
+            let loss = is_open.select(on_left * fifth_roots(left) + on_right * fifth_roots(right), closed);
+            least = loss.simd_lt(least).select(loss, least);
+            store(left, lefts, gap);
+            store(right, rights, gap);
+            store(loss, losses, gap);
+        }
+        let (least, impurity) = (least.reduce_min(), fifth_roots(f64x8::splat(simd, variance))[0]);
+        let margin = ROOT_ERROR * (impurity + least / count);
+        if least == f64::INFINITY || impurity - least / count + margin < to_beat + EPSILON {
+            return None;
+        }
+        let (impurity, limit, mut winner) = (pow(variance, 0.2), least + 2.0 * margin * count, (f64::MIN, 0));
+        for gap in (self.first..=self.last).filter(|&gap| losses[gap] <= limit) {
+            let gain = impurity
+                - gap as f64 / count * pow(lefts[gap], 0.2)
+                - (count - gap as f64) / count * pow(rights[gap], 0.2);
+            if gain > winner.0 {
+                winner = (gain, gap);
             }
         }
-        if winner.0 - to_beat > EPSILON {
-            self.best = Some((winner.0, Split { attribute: sorted.attribute, threshold: sorted.threshold(winner.1) }));
-        }
-        self.gaps.clear();
-        self.variances.clear();
+        (winner.0 - to_beat > EPSILON).then_some(winner)
     }
 }
 
-/// Good to about 1e-14.
+/// Newton's method for the inverse root, from a guess that divides the exponent by -5.
 #[inline(always)]
-fn fifth_roots<S: Simd>(simd: S, values: &[f64]) -> Vec<f64> {
-    let mut roots = Vec::with_capacity(values.len() + LANES);
-    for from in (0..values.len()).step_by(LANES) {
-        let logs = lanes::ln(load_or(f64x8::splat(simd, 1.0), values, from).max(f64::MIN_POSITIVE)) * 0.2;
-        let below_one = exp(-logs.abs());
-        roots.extend(logs.simd_gt(0.0).select(f64x8::splat(simd, 1.0) / below_one, below_one).to_array());
+fn fifth_roots<S: Simd>(values: f64x8<S>) -> f64x8<S> {
+    const TINY: f64 = 1e-300;
+    const GUESS_AT_ZERO: u64 = 1.0_f64.to_bits() / 5 * 6 - (1 << 52) / 17;
+    let values = values.simd_lt(TINY).select(f64x8::splat(values.token(), TINY), values);
+    let mut fifth = (values.to_bits() >> 3) + (values.to_bits() >> 4);
+    for shift in [4, 8, 16] {
+        fifth = fifth + (fifth >> shift);
     }
-    roots
+    let mut inverse = f64x8::from_bits(!fifth + GUESS_AT_ZERO);
+    for _ in 0..3 {
+        let square = inverse * inverse;
+        inverse *= (values * -0.2 * inverse) * (square * square) + 1.2;
+    }
+    let square = inverse * inverse;
+    values * (square * square)
 }
 
-impl Sorted<'_> {
-    fn value(&self, at: usize) -> f64 {
-        self.values[self.rows[at] as usize]
-    }
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numeric::Random;
 
-    /// Each side must have more than a fifth of the rows. `None` if no such gap can be open.
-    fn allowed_gaps(&self) -> Option<RangeInclusive<usize>> {
-        let (count, fewest) = (self.rows.len(), (self.rows.len() / 5).max(1) + 1);
-        (count >= 4 && self.value(fewest - 1) < self.value(count - fewest)).then(|| fewest..=count - fewest)
-    }
-
-    fn is_open(&self, gap: usize) -> bool {
-        self.value(gap) - self.value(gap - 1) >= EPSILON
-    }
-
-    /// The nearest open gaps at or below, and at or above, this one; the ends of the list if there are none.
-    fn open_gaps_around(&self, gap: usize) -> (usize, usize) {
-        let (mut below, mut above) = (gap, gap);
-        while below > 0 && !self.is_open(below) {
-            below = self.rows[..below].partition_point(|&row| self.values[row as usize] < self.value(below - 1));
+    #[test]
+    fn quick_roots_are_within_their_bound() {
+        for value in (-70_000..70_000).map(|step| (f64::from(step) * 0.010_03).exp()) {
+            let root = with_simd!(simd => fifth_roots(f64x8::splat(simd, value))[0]);
+            assert!((root / value.powf(0.2) - 1.0).abs() < ROOT_ERROR / 2.0, "{value}");
         }
-        while above < self.rows.len() && !self.is_open(above) {
-            above += self.rows[above..].partition_point(|&row| self.values[row as usize] <= self.value(above));
-        }
-        (below, above)
     }
 
-    /// Midway, unless that rounds to the upper value, which would then go to the wrong side.
-    fn threshold(&self, gap: usize) -> f64 {
-        let (lower, upper) = (self.value(gap - 1), self.value(gap));
-        Some((lower + upper) * 0.5).filter(|middle| (lower..upper).contains(middle)).unwrap_or(lower)
+    #[test]
+    fn the_split_is_the_best_of_all_allowed() {
+        let mut random = Random::new(1);
+        for round in 0..600 {
+            let (count, levels, is_indicator) = (1 + random.below(90), 2 << random.below(8), round % 2 == 0);
+            let mut values: Vec<f64> = (0..count).map(|_| random.below(levels) as f64).collect();
+            values.sort_by(f64::total_cmp);
+            let target = |_| if is_indicator { random.below(2) as f64 } else { random.double() };
+            let (targets, rows): (Vec<f64>, Vec<u32>) = ((0..count).map(target).collect(), (0..count as u32).collect());
+            let spread = |part: &[f64]| {
+                let mean = part.iter().sum::<f64>() / part.len() as f64;
+                (part.iter().map(|y| (y - mean) * (y - mean)).sum::<f64>() / part.len() as f64).powf(0.2)
+                    * part.len() as f64
+            };
+            let loss = |gap: usize| spread(&targets[..gap]) + spread(&targets[gap..]);
+            let is_allowed = |&gap: &usize| gap.min(count - gap) > (count / 5).max(1) && values[gap - 1] < values[gap];
+            let least = (1..count).filter(is_allowed).map(loss).reduce(f64::min);
+            let mut search = Search::new(&targets, &rows, is_indicator);
+            search.try_attribute(0, &values, &rows);
+            let found = search.best().map(|split| loss(values.partition_point(|&value| value <= split.threshold)));
+            assert_eq!(found.is_some(), least.is_some(), "round {round}");
+            assert!(found.zip(least).is_none_or(|(found, least)| (found - least).abs() < 1e-9), "round {round}");
+        }
     }
 }

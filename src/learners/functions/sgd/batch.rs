@@ -82,14 +82,14 @@ fn filled_up(members: &[u32]) -> [usize; SIZE] {
 #[repr(C, align(64))]
 pub struct Batch {
     /// What each row's pull, but the last's, adds to the scores of the later ones.
-    pub influences: [Each; SIZE - 1],
+    influences: [Each; SIZE - 1],
     /// 0 in the lanes that a short batch does not need.
     rates: Each,
     targets: Each,
     /// The decay from the batch's start to each row, from each row to its end, and from start to end.
     decays_before: Each,
     decays_after: Each,
-    pub decay: f64,
+    decay: f64,
     /// The rows whose influences are still to be found, one bit each. Under hinge loss most are never needed.
     unknown: u8,
     len: u8,
@@ -124,9 +124,10 @@ impl Batch {
     /// Returns the steps taken.
     #[inline(always)]
     pub fn descend<S: Simd>(&mut self, simd: S, course: &Course, plane: &mut Plane) -> f64x8<S> {
-        let scores = self.scores(simd, course, plane, 1.0);
+        let rows = course.rows.vectors(self.positions.map(|position| position as usize));
+        let scores = dots(simd, rows, &plane.coefficients) * load(simd, &self.decays_before, 0) + plane.intercept;
         let pulls = match course.loss {
-            Loss::Hinge if !(scores * self.targets(simd)).simd_lt(1.0).any_true() => {
+            Loss::Hinge if !(scores * load(simd, &self.targets, 0)).simd_lt(1.0).any_true() => {
                 plane.coefficients.iter_mut().for_each(|coefficient| *coefficient *= self.decay);
                 return f64x8::splat(simd, 0.0);
             }
@@ -139,25 +140,6 @@ impl Batch {
             },
             loss => f64x8::load_array(simd, self.pulls(loss, scores.to_array())),
         };
-        self.step(pulls, course, plane)
-    }
-
-    #[inline(always)]
-    pub fn targets<S: Simd>(&self, simd: S) -> f64x8<S> {
-        load(simd, &self.targets, 0)
-    }
-
-    /// What the rows would score if none took a step, for a plane that decays by `decay` before the batch starts.
-    #[inline(always)]
-    pub fn scores<S: Simd>(&self, simd: S, course: &Course, plane: &Plane, decay: f64) -> f64x8<S> {
-        let rows = course.rows.vectors(self.positions.map(|position| position as usize));
-        dots(simd, rows, &plane.coefficients) * (load(simd, &self.decays_before, 0) * decay) + plane.intercept
-    }
-
-    /// Returns the steps taken.
-    #[inline(always)]
-    pub fn step<S: Simd>(&self, pulls: f64x8<S>, course: &Course, plane: &mut Plane) -> f64x8<S> {
-        let (simd, rows) = (pulls.token(), course.rows.vectors(self.positions.map(|position| position as usize)));
         let steps = pulls * load(simd, &self.rates, 0);
         plane.intercept = steps.to_array().iter().fold(plane.intercept, |sum, step| sum + step);
         let factors = steps * load(simd, &self.decays_after, 0);
@@ -199,16 +181,6 @@ impl Batch {
     }
 }
 
-/// What these pulls add to scores, given the influence of each.
-#[inline(always)]
-pub fn combined<S: Simd, const N: usize>(influences: &[Each; N], pulls: f64x8<S>) -> f64x8<S> {
-    let mut sums = [f64x8::splat(pulls.token(), 0.0); 2];
-    for row in 0..N {
-        sums[row % 2] += load(pulls.token(), &influences[row], 0) * pulls[row];
-    }
-    sums[0] + sums[1]
-}
-
 #[inline(always)]
 fn dots<S: Simd>(simd: S, rows: [&[[f64; LANES]]; SIZE], vector: &[f64]) -> f64x8<S> {
     let mut sums = [f64x8::splat(simd, 0.0); SIZE];
@@ -217,7 +189,12 @@ fn dots<S: Simd>(simd: S, rows: [&[[f64; LANES]]; SIZE], vector: &[f64]) -> f64x
             *sums += load(simd, &row[at], 0) * load(simd, factors, 0);
         }
     }
-    let [a, b, c, d, e, f, g, h] = sums;
+    totals(sums)
+}
+
+/// Each vector's sum, in one lane.
+#[inline(always)]
+pub fn totals<S: Simd>([a, b, c, d, e, f, g, h]: [f64x8<S>; SIZE]) -> f64x8<S> {
     paired(paired(paired(a, b), paired(c, d)), paired(paired(e, f), paired(g, h)))
 }
 

@@ -4,88 +4,160 @@
 //! forecast, and all pulls found side by side. The pulls give the shifts anew, and are found again if the forecast was
 //! wrong; each such pass settles at least one more row.
 //!
-//! Meanwhile the next batch is scored, and then corrected for the steps that it has not seen.
+//! Meanwhile one sweep over the coefficients takes the last batch's steps and scores the next batch. Those scores are
+//! then corrected for the steps that they have not seen.
 
-use super::batch::{Batch, Course, Each, Plane, SIZE, combined};
-use crate::numeric::simd::{load, sigmoid};
+use super::batch::{Course, Each, Plane, SIZE, totals};
+use crate::numeric::simd::{self, LANES, load, sigmoid};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
+use std::array::from_fn;
 
 /// The most by which a row's score may be off when its pull is taken.
 const TOLERANCE: f64 = 1e-9;
 
 pub struct Relay<'a> {
     course: &'a Course,
-    batches: Vec<Batch>,
     legs: Vec<Leg>,
+    /// For each batch, a tile for each vector of coefficients. A batch of zeros comes first, and another last.
+    tiles: Vec<Tile>,
 }
 
-/// What the relay keeps for each batch.
+/// One vector of each row of a batch.
+#[derive(Clone, Default)]
 #[repr(align(64))]
+struct Tile([[f64; LANES]; SIZE]);
+
+/// A batch of consecutive rows.
+#[derive(Default)]
+#[repr(C, align(64))]
 struct Leg {
     /// The last epoch's shifts, and their backward differences.
     trend: [Each; 4],
-    /// What each row's pull adds to the scores of the next batch.
+    /// 0 past the last row, which makes the pull 0 too.
+    targets: Each,
+    /// What each row's pull adds to the scores of this batch, and of the next.
+    influences: [Each; SIZE - 1],
     handover: [Each; SIZE],
 }
 
 impl<'a> Relay<'a> {
     #[inline(always)]
     pub fn new<S: Simd>(simd: S, course: &'a Course) -> Self {
-        let batches = course.all_batches(simd);
-        let mut legs = Vec::with_capacity(batches.len());
-        for (at, batch) in batches.iter().enumerate() {
-            let mut leg = Leg { trend: Default::default(), handover: Default::default() };
-            if let Some(next) = batches.get(at + 1) {
-                for (influences, position) in leg.handover.iter_mut().zip(batch.positions) {
-                    *influences = course.influences(simd, position as usize, &next.positions);
+        let (positions, width) = ((0..course.targets.len() as u32).collect::<Vec<_>>(), course.rows.stride() / LANES);
+        let batches: Vec<&[u32]> = positions.chunks(SIZE).collect();
+        let (mut legs, mut tiles) =
+            (Vec::with_capacity(batches.len()), vec![Tile::default(); (batches.len() + 2) * width]);
+        for (at, members) in batches.iter().enumerate() {
+            let mut leg = Leg::default();
+            for (row, position) in members.iter().map(|&position| position as usize).enumerate() {
+                leg.targets[row] = course.targets[position];
+                if row + 1 < members.len() {
+                    leg.influences[row] = course.influences(simd, position, members);
                 }
+                if let Some(next) = batches.get(at + 1) {
+                    leg.handover[row] = course.influences(simd, position, next);
+                }
+                let vectors = course.rows.row(position).as_chunks().0;
+                tiles[(at + 1) * width..].iter_mut().zip(vectors).for_each(|(tile, vector)| tile.0[row] = *vector);
             }
             legs.push(leg);
         }
-        Self { course, batches, legs }
+        Self { course, legs, tiles }
     }
 
     #[inline(always)]
     pub fn run_epoch<S: Simd>(&mut self, simd: S, plane: &mut Plane) {
-        let Some(first) = self.batches.first() else { return };
-        let mut scores = first.scores(simd, self.course, plane, 1.0);
-        for (at, (batch, leg)) in self.batches.iter().zip(&mut self.legs).enumerate() {
-            let pulls = leg.pulls(batch, scores);
-            if let Some(next) = self.batches.get(at + 1) {
-                scores = next.scores(simd, self.course, plane, batch.decay) + combined(&leg.handover, pulls);
-            }
-            batch.step(pulls, self.course, plane);
+        let Course { rate, decays, targets, .. } = self.course;
+        let (count, width) = (self.legs.len(), plane.coefficients.len() / LANES);
+        let (zero, tiles) = (f64x8::splat(simd, 0.0), |slot: usize| &self.tiles[slot * width..][..width]);
+        // The decay up to each row of a batch that lies this far ahead, and from each row to the end of one this long.
+        let decays_before = |ahead: usize| -> Each { from_fn(|row| decays[(ahead + row).min(targets.len())]) };
+        let decays_after =
+            |len: usize| -> (Each, f64) { (from_fn(|row| decays[len.saturating_sub(row + 1)]), decays[len]) };
+        let (whole, last) =
+            (decays_after(SIZE.min(targets.len())), decays_after(targets.len() - count.saturating_sub(1) * SIZE));
+        let [before_first, before_next] = [decays_before(0), decays_before(SIZE)];
+
+        let mut scores = sweep(plane, tiles(0), zero, 1.0, tiles(1)) * load(simd, &before_first, 0) + plane.intercept;
+        // The factors and decay of the batch whose steps the coefficients have yet to take.
+        let (mut owed, mut decay) = (zero, 1.0);
+        for (at, leg) in self.legs.iter_mut().enumerate() {
+            let shifts = leg.forecast(simd);
+            let pulls = leg.pulls(scores + shifts);
+            let next =
+                sweep(plane, tiles(at), owed, decay, tiles(at + 2)) * load(simd, &before_next, 0) + plane.intercept;
+            let pulls = leg.settle(scores, shifts, pulls);
+            scores = next + combined(&leg.handover, pulls);
+            let (steps, (after, over_all)) = (pulls * *rate, if at + 1 < count { &whole } else { &last });
+            plane.intercept += simd::sum(steps);
+            (owed, decay) = (steps * load(simd, after, 0), *over_all);
+        }
+        sweep(plane, tiles(count), owed, decay, tiles(0));
+    }
+}
+
+/// Decays the coefficients, adds the `stepping` rows times their factors, and returns the dot products of `scored`.
+#[inline(always)]
+fn sweep<S: Simd>(plane: &mut Plane, stepping: &[Tile], factors: f64x8<S>, decay: f64, scored: &[Tile]) -> f64x8<S> {
+    let simd = factors.token();
+    let mut sums = [f64x8::splat(simd, 0.0); SIZE];
+    for ((coefficients, stepping), scored) in
+        plane.coefficients.as_chunks_mut::<LANES>().0.iter_mut().zip(stepping).zip(scored)
+    {
+        let mut moved = load(simd, coefficients, 0) * decay;
+        for row in 0..SIZE {
+            moved += load(simd, &stepping.0[row], 0) * factors[row];
+        }
+        *coefficients = moved.to_array();
+        for (sums, row) in sums.iter_mut().zip(&scored.0) {
+            *sums += load(simd, row, 0) * moved;
         }
     }
+    totals(sums)
 }
 
 impl Leg {
     #[inline(always)]
-    fn pulls<S: Simd>(&mut self, batch: &Batch, scores: f64x8<S>) -> f64x8<S> {
-        let simd = scores.token();
-        let (targets, mut shifts) = (batch.targets(simd), f64x8::splat(simd, 0.0));
-        for difference in &self.trend {
+    fn forecast<S: Simd>(&self, simd: S) -> f64x8<S> {
+        let mut shifts = load(simd, &self.trend[0], 0);
+        for difference in &self.trend[1..] {
             shifts += load(simd, difference, 0);
         }
-        let mut passes = 0;
-        loop {
-            let pulls = sigmoid((scores + shifts) * -targets) * targets;
-            let assumed = std::mem::replace(&mut shifts, combined(&batch.influences, pulls));
-            passes += 1;
-            if (shifts - assumed).abs().simd_le(TOLERANCE).all_true() || passes == SIZE {
-                self.record(shifts);
-                return pulls;
-            }
-        }
+        shifts
     }
 
     #[inline(always)]
-    fn record<S: Simd>(&mut self, mut new: f64x8<S>) {
-        for difference in &mut self.trend {
-            (*difference, new) = (new.to_array(), new - load(new.token(), difference, 0));
-        }
+    fn pulls<S: Simd>(&self, scores: f64x8<S>) -> f64x8<S> {
+        let targets = load(scores.token(), &self.targets, 0);
+        sigmoid(scores * -targets) * targets
     }
+
+    /// Takes `pulls` that were found with these `shifts`, and returns ones that agree with their own.
+    #[inline(always)]
+    fn settle<S: Simd>(&mut self, scores: f64x8<S>, mut shifts: f64x8<S>, mut pulls: f64x8<S>) -> f64x8<S> {
+        for _ in 1..SIZE {
+            let assumed = std::mem::replace(&mut shifts, combined(&self.influences, pulls));
+            if (shifts - assumed).abs().simd_le(TOLERANCE).all_true() {
+                break;
+            }
+            pulls = self.pulls(scores + shifts);
+        }
+        for difference in &mut self.trend {
+            (*difference, shifts) = (shifts.to_array(), shifts - load(scores.token(), difference, 0));
+        }
+        pulls
+    }
+}
+
+/// What these pulls add to scores, given the influence of each.
+#[inline(always)]
+fn combined<S: Simd, const N: usize>(influences: &[Each; N], pulls: f64x8<S>) -> f64x8<S> {
+    let mut sums = [f64x8::splat(pulls.token(), -0.0); 2];
+    for row in 0..N {
+        sums[row % 2] += load(pulls.token(), &influences[row], 0) * pulls[row];
+    }
+    sums[0] + sums[1]
 }
 
 #[cfg(test)]
@@ -101,7 +173,9 @@ mod tests {
     #[test]
     fn the_steps_are_those_of_one_row_at_a_time() {
         let mut random = Random::new(1);
-        for (count, width, rate) in [(1, 1, 0.01), (8, 3, 0.5), (9, 8, 0.01), (43, 11, 0.3), (200, 20, 0.05)] {
+        for (count, width, rate) in
+            [(0, 1, 0.01), (1, 1, 0.01), (8, 3, 0.5), (9, 8, 0.01), (43, 11, 0.3), (200, 20, 0.05)]
+        {
             let column = |_| Arc::new(Column::numeric("x", (0..count).map(|_| random.double()).collect()));
             let rows = Matrix::of(&Rows::all(Arc::new(Table::new((0..width).map(column).collect(), count))));
             let targets = (0..count).map(|_| [-1.0, 1.0][random.below(2)]).collect();

@@ -24,7 +24,7 @@ use std::sync::Arc;
 pub static ENTRY: Entry<dyn Learner> = Entry {
     class: "weka.classifiers.functions.SGD",
     summary: "A linear model by stochastic gradient descent, for two classes or a number.",
-    revision: 5,
+    revision: 6,
     configure: |options| {
         let epsilon = options.number("-C", 0.001, 0.0.., "epsilon of the losses 3 and 4");
         let losses = [

@@ -193,13 +193,15 @@ fn naive_bayes_counts_the_labels_of_any_rows_with_any_whole_weights() {
 
 #[test]
 fn the_nearest_neighbours_are_those_of_a_linear_search() {
-    for seed in 0..15 {
+    for seed in 0..18 {
         let data = random_data(seed, 1500, [4, 41, 131][seed as usize / 6], [0.0, 0.1][seed as usize % 2]);
         let k = [1, 1, 4][seed as usize % 3];
+        // Few training rows have much narrower ranges than the index.
+        let end = if seed < 14 { 1500 } else { 400 };
         let (split, columns) =
-            (Split { train: (100..1500).collect(), test: (0..100).collect() }, data.table().columns());
+            (Split { train: (100..end as u32).collect(), test: (0..100).collect() }, data.table().columns());
         let widen = |(low, high): (f64, f64), value: f64| (low.min(value), high.max(value));
-        let range = |column: &Arc<Column>| column.numbers()[100..].iter().copied().fold((f64::MAX, f64::MIN), widen);
+        let range = |column: &Arc<Column>| column.numbers()[100..end].iter().copied().fold((f64::MAX, f64::MIN), widen);
         let (mut ranges, mut expected): (Vec<_>, Vec<f64>) = (columns.iter().map(range).collect(), Vec::new());
         for &query in &split.test {
             ranges.iter_mut().zip(columns).for_each(|(range, column)| *range = widen(*range, column.value(query)));
@@ -215,7 +217,7 @@ fn the_nearest_neighbours_are_those_of_a_linear_search() {
             };
             let mut distances: Vec<f64> = split.train.iter().map(|&row| distance(row)).collect();
             let radius = *distances.select_nth_unstable_by(k - 1, f64::total_cmp).1;
-            let mut votes = vec![1.0 / 1400.0; data.class().labels().len()];
+            let mut votes = vec![1.0 / split.train.len() as f64; data.class().labels().len()];
             split
                 .train
                 .iter()

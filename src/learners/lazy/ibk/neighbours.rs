@@ -1,6 +1,6 @@
 //! Finding each query's exact neighbours among the rows that an index cannot rule out.
 
-use super::distance::Distance;
+use super::distance::{Distance, roughly_between};
 use super::nearest::{Nearest, Neighbour};
 use super::probe::Probe;
 use super::ranges::Ranges;
@@ -13,6 +13,8 @@ use std::sync::Arc;
 
 /// How many queries one task takes.
 const BATCH: usize = 256;
+/// After more exact distances in vain, a second screen pays.
+const FEW_MISSES: usize = 2;
 
 /// Turns a query's position and neighbours into numbers.
 pub type Answer<'a> = dyn Fn(usize, &mut [Neighbour], &mut [f64]) + Sync + 'a;
@@ -26,6 +28,8 @@ pub struct Finder<'a> {
     /// Each query's point, and which of `ranges` hold for it.
     queries: Vec<(u32, u32)>,
     ranges: Vec<Ranges>,
+    /// Whether points that pass the index are tested under the query's own ranges.
+    screens_again: bool,
 }
 
 impl<'a> Finder<'a> {
@@ -58,7 +62,8 @@ impl<'a> Finder<'a> {
             (point, versions.len() as u32 - 1)
         };
         let queries = points.1.iter().map(version).collect();
-        Self { distance, space, positions, queries, ranges: versions }
+        let screens_again = distance.is_scaled && space.index.is_wide();
+        Self { distance, space, positions, queries, ranges: versions, screens_again }
     }
 
     /// Gives each query an answer of `width` numbers. With `leave_out`, the queries are the training rows, and none
@@ -133,18 +138,34 @@ struct Query<'a> {
     ranges: &'a Ranges,
     nearest: Nearest,
     terms: Vec<f64>,
+    /// Those of the ranges; empty until they are needed.
+    scales: Vec<f64>,
+    /// How many exact distances were in vain.
+    misses: usize,
 }
 
 impl<'a> Query<'a> {
     fn new(finder: &'a Finder<'a>, k: usize, leave_out: bool) -> Self {
         let (nearest, terms) = (Nearest::new(k), vec![0.0; finder.space.width]);
-        Self { finder, leave_out, position: 0, point: 0, ranges: &finder.ranges[0], nearest, terms }
+        Self {
+            finder,
+            leave_out,
+            position: 0,
+            point: 0,
+            ranges: &finder.ranges[0],
+            nearest,
+            terms,
+            scales: Vec::new(),
+            misses: 0,
+        }
     }
 
     fn start(&mut self, position: u32) {
         let (point, version) = self.finder.queries[position as usize];
         (self.position, self.point, self.ranges) = (position, point, &self.finder.ranges[version as usize]);
         self.nearest.clear();
+        self.scales.clear();
+        self.misses = 0;
     }
 
     fn probe(&self) -> Probe {
@@ -164,6 +185,18 @@ impl<'a> Query<'a> {
         limit <= shortlist.horizon
     }
 
+    /// A cheap test for wide data. The index has all rows' ranges, and a bag's may be far narrower.
+    #[inline(never)]
+    fn is_too_far(&mut self, point: u32) -> bool {
+        let (space, radius) = (&self.finder.space, self.nearest.radius());
+        with_simd!(simd => {
+            if self.scales.is_empty() {
+                self.ranges.write_scales(&mut self.scales);
+            }
+            roughly_between(simd, space.point(self.point), space.point(point), &self.scales) > space.index.limit(radius).into()
+        })
+    }
+
     /// Not inlined, so that the search's loops stay small.
     #[inline(never)]
     fn distance_to(&mut self, point: u32) -> f64 {
@@ -176,8 +209,9 @@ impl Visitor for Query<'_> {
     #[inline(always)]
     fn visit(&mut self, point: u32, bound: f32) -> f32 {
         let (index, positions) = (&self.finder.space.index, self.finder.positions.get(point as usize));
-        if !positions.is_empty() {
+        if !(positions.is_empty() || self.finder.screens_again && self.misses > FEW_MISSES && self.is_too_far(point)) {
             let distance = if index.is_exact { bound.into() } else { self.distance_to(point) };
+            self.misses += usize::from(distance > self.nearest.radius());
             for &item in positions {
                 if !(self.leave_out && item == self.position) {
                     self.nearest.offer(Neighbour { distance, item });

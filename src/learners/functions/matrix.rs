@@ -118,10 +118,7 @@ impl Panel {
             terms[count] = (column, value);
             count += usize::from(value != 0.0);
         }
-        Sparse {
-            squares: terms[..count].iter().fold(0.0, |sum, term| sum + term.1 * term.1),
-            terms: terms[..count].into(),
-        }
+        Sparse::new(&terms[..count])
     }
 
     pub fn rows(&self) -> Vec<Sparse> {
@@ -156,6 +153,22 @@ pub struct Sparse {
 }
 
 impl Sparse {
+    /// Every row, unless together they have more than `most` terms.
+    pub fn rows_of(rows: &Rows, most: usize) -> Option<Vec<Self>> {
+        let (mut all, mut room) = (vec![Vec::new(); rows.len()], most);
+        for (at, column) in rows.columns().iter().enumerate() {
+            for (terms, value) in all.iter_mut().zip(values_or_zeros(column, rows)).filter(|(_, value)| *value != 0.0) {
+                room = room.checked_sub(1)?;
+                terms.push((at, value));
+            }
+        }
+        Some(all.iter().map(|terms| Self::new(terms)).collect())
+    }
+
+    fn new(terms: &[(usize, f64)]) -> Self {
+        Self { squares: terms.iter().fold(0.0, |sum, term| sum + term.1 * term.1), terms: terms.into() }
+    }
+
     #[inline(always)]
     pub fn terms(&self) -> impl Iterator<Item = (usize, f64)> + '_ {
         self.terms.iter().copied()

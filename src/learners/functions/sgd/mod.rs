@@ -8,7 +8,7 @@ mod screen;
 
 use super::descent::{Loss, Schedule, check_finite};
 use super::linear::{Linear, attribute_names};
-use super::matrix::Matrix;
+use super::matrix::{Matrix, Sparse};
 use crate::data::{Rows, View};
 use crate::filters::{Filtered, Fit, nominal_to_binary, remove, replace_missing, scale};
 use crate::learner::{Capabilities, Context, Learner, Model, Predictions, Result};
@@ -24,7 +24,7 @@ use std::sync::Arc;
 pub static ENTRY: Entry<dyn Learner> = Entry {
     class: "weka.classifiers.functions.SGD",
     summary: "A linear model by stochastic gradient descent, for two classes or a number.",
-    revision: 6,
+    revision: 7,
     configure: |options| {
         let epsilon = options.number("-C", 0.001, 0.0.., "epsilon of the losses 3 and 4");
         let losses = [
@@ -42,6 +42,10 @@ pub static ENTRY: Entry<dyn Learner> = Entry {
         })
     },
 };
+
+/// From this many attributes on, zeros are skipped if there are this many cells for each that is not one.
+const WIDE: usize = 128;
+const CELLS_PER_TERM: usize = 16;
 
 #[derive(Clone, Copy)]
 struct Sgd {
@@ -71,13 +75,19 @@ impl Learner for Sgd {
 
         let targets: Vec<f64> =
             data.targets().map(|y| if self.loss.classifies() { 2.0 * y - 1.0 } else { y }).collect();
-        let decay = self.schedule.decay(data.len());
-        let decays = std::iter::successors(Some(1.0), |left| Some(left * decay)).take(data.len() + 1).collect();
-        let course =
-            Course { rows: Matrix::of(data.rows()), targets, loss: self.loss, rate: self.schedule.rate, decays };
-        let Plane { coefficients, intercept } = with_simd!(simd => self.descend(simd, &course, context))?;
+        let width = data.columns().len();
+        let sparse = (width >= WIDE).then(|| Sparse::rows_of(data.rows(), data.len() * width / CELLS_PER_TERM));
+        let Plane { coefficients, intercept } = if let Some(rows) = sparse.flatten() {
+            self.descend_sparsely(&rows, &targets, width, context)?
+        } else {
+            let decay = self.schedule.decay(data.len());
+            let decays = std::iter::successors(Some(1.0), |left| Some(left * decay)).take(data.len() + 1).collect();
+            let course =
+                Course { rows: Matrix::of(data.rows()), targets, loss: self.loss, rate: self.schedule.rate, decays };
+            with_simd!(simd => self.descend(simd, &course, context))?
+        };
         check_finite(coefficients.iter().copied(), intercept)?;
-        let linear = Linear::dense(coefficients.into_iter().take(data.columns().len()), intercept);
+        let linear = Linear::dense(coefficients.into_iter().take(width), intercept);
         Ok(transform.before(Arc::new(Score { linear, loss: self.loss, names: attribute_names(data.columns()) })))
     }
 
@@ -89,6 +99,23 @@ impl Learner for Sgd {
 }
 
 impl Sgd {
+    fn descend_sparsely(&self, rows: &[Sparse], targets: &[f64], width: usize, context: &Context) -> Result<Plane> {
+        let (mut coefficients, mut intercept) = (self.schedule.coefficients(width, rows.len()), 0.0);
+        for _ in 0..self.schedule.epochs {
+            context.check()?;
+            for (row, &target) in rows.iter().zip(targets) {
+                let sum = row.terms().fold(0.0, |sum, (column, value)| sum + coefficients.unscaled[column] * value);
+                let step = self.schedule.rate * self.loss.pull(target, sum * coefficients.scale + intercept);
+                coefficients.decay();
+                if step != 0.0 {
+                    row.add_to(&mut coefficients.unscaled, step / coefficients.scale);
+                    intercept += step;
+                }
+            }
+        }
+        Ok(Plane { coefficients: coefficients.values().collect(), intercept })
+    }
+
     #[inline(always)]
     fn descend<S: Simd>(&self, simd: S, course: &Course, context: &Context) -> Result<Plane> {
         let mut plane = Plane { coefficients: vec![0.0; course.rows.stride()], intercept: 0.0 };
@@ -135,5 +162,39 @@ impl Model for Score {
     fn describe(&self) -> Option<String> {
         let left_side = if self.loss.classifies() { "score of the second class" } else { "prediction" };
         Some(self.linear.equation(left_side, &self.names))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::data::{Column, Dataset};
+    use crate::learner::Scheme;
+
+    #[test]
+    fn skipping_zeros_changes_no_step() {
+        let (mut random, count) = (Random::new(1), 60);
+        let mut column = |share: f64| -> Vec<f64> {
+            (0..count).map(|_| if random.double() < share { random.double() } else { 0.0 }).collect()
+        };
+        let (columns, targets): (Vec<_>, _) = ((0..WIDE).map(|_| column(0.03)).collect(), column(1.0));
+        let all = columns.iter().chain([&targets]).map(|values| Arc::new(Column::numeric("x", values.clone())));
+        let (data, context) = (Dataset::new(all.collect(), WIDE, None).view_all(), Context::default());
+        let scheme: Scheme = crate::Registry::standard().parse("SGD -F 2 -N -E 9 -L 0.1 -R 2").ok().unwrap();
+        let found = scheme.train(&data, &context).unwrap().predict(data.rows(), &context).unwrap();
+
+        let (mut order, mut coefficients, mut intercept) = ((0..count).collect::<Vec<_>>(), [0.0; WIDE], 0.0);
+        Random::new(1).shuffle(&mut order);
+        let dot =
+            |coefficients: &[f64], row: usize| columns.iter().zip(coefficients).map(|(x, c)| x[row] * c).sum::<f64>();
+        for row in order.repeat(9) {
+            let step = 0.1 * (targets[row] - dot(&coefficients, row) - intercept);
+            coefficients
+                .iter_mut()
+                .zip(&columns)
+                .for_each(|(c, x)| *c = *c * (1.0 - 0.2 / count as f64) + step * x[row]);
+            intercept += step;
+        }
+        assert!((0..count).all(|row| (found.values()[row] - dot(&coefficients, row) - intercept).abs() < 1e-12));
     }
 }

@@ -1,6 +1,7 @@
 //! Attributes without the class, and lists of their rows.
 
 use super::{Column, Memo};
+use crate::numeric::cache;
 use std::sync::{Arc, OnceLock};
 
 /// The attribute columns of a data set, without its class.
@@ -124,7 +125,7 @@ impl Rows {
     /// Brings a list that goes by table row into the cache, ahead of reads at these rows.
     pub(crate) fn prefetch<T: Copy>(&self, by_row: &[T]) {
         if self.are_many() {
-            by_row.iter().step_by(64 / size_of::<T>()).for_each(|&value| _ = std::hint::black_box(value));
+            cache::warm(by_row);
         }
     }
 

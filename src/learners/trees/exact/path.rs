@@ -9,7 +9,7 @@ use fearless_simd::prelude::*;
 use std::ops::Range;
 
 /// From this many rows on, the sides of a cut are counted first, to save memory.
-const COUNTED: usize = 1 << 14;
+const COUNTED: usize = 1 << 12;
 
 /// A training row, or the fraction of one that reaches a node. A node's members are in training order, and a *place*
 /// is a number among them.

@@ -1,6 +1,7 @@
 //! One attribute's values.
 
-use super::{Groups, Span};
+use super::Groups;
+use super::span::Outermost;
 use crate::numeric::bits::Bits;
 use crate::numeric::lanes::vectorized;
 use crate::numeric::text;
@@ -40,7 +41,7 @@ pub struct Column {
     ascending: OnceLock<Groups>,
     has_missing: bool,
     missing_rows: OnceLock<Vec<u32>>,
-    block_ranges: OnceLock<Vec<Span>>,
+    outermost: OnceLock<Outermost>,
     /// A column of whose values the numbers are a function.
     source: Option<Arc<Column>>,
 }
@@ -62,7 +63,7 @@ impl Column {
             ascending: OnceLock::new(),
             has_missing,
             missing_rows: OnceLock::new(),
-            block_ranges: OnceLock::new(),
+            outermost: OnceLock::new(),
             source: None,
         }
     }
@@ -126,7 +127,7 @@ impl Column {
             ascending: OnceLock::new(),
             has_missing,
             missing_rows: OnceLock::new(),
-            block_ranges: OnceLock::new(),
+            outermost: OnceLock::new(),
             source: None,
         }
     }
@@ -174,9 +175,8 @@ impl Column {
         })
     }
 
-    /// The range of the numbers in each block of [`Span::BLOCK`] rows.
-    pub(crate) fn block_ranges(&self) -> &[Span] {
-        self.block_ranges.get_or_init(|| Span::of_blocks(&self.numbers))
+    pub(super) fn outermost(&self) -> &Outermost {
+        self.outermost.get_or_init(|| Outermost::of(&self.numbers))
     }
 
     /// The declared labels or distinct texts; none for numbers and dates.

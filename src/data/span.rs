@@ -1,9 +1,9 @@
 //! The range of a column at a fold's rows.
 
 use super::{Column, Rows};
-use crate::numeric::simd::{LANES, load_or, with_simd};
-use fearless_simd::f64x8;
-use fearless_simd::prelude::*;
+
+/// How many of a column's outermost rows are kept at each end.
+const KEPT: usize = 4;
 
 /// The least and greatest known value; infinite, and the wrong way round, if there is none.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,44 +13,49 @@ pub struct Span {
 }
 
 impl Span {
-    pub const BLOCK: usize = 128;
-    const NONE: Self = Self { least: f64::INFINITY, greatest: f64::NEG_INFINITY };
-
     pub fn of(column: &Column, rows: &Rows) -> Self {
-        if !(column.is_numeric() && rows.are_many()) {
-            return rows.ids().iter().map(|&row| column.value(row)).fold(Self::NONE, Self::with);
-        }
-        let blocks = column.numbers().chunks(Self::BLOCK).zip(rows.members().chunks(Self::BLOCK));
-        // Few blocks reach beyond all that came before, and the others need not be read.
-        blocks.zip(column.block_ranges()).fold(Self::NONE, |span, ((numbers, members), block)| {
-            if block.least >= span.least && block.greatest <= span.greatest {
-                return span;
+        // A fold nearly always has one of the table's outermost rows, and then need not be read.
+        let outermost = (column.is_numeric() && rows.are_many()).then(|| column.outermost());
+        let least = |end: usize, sign: f64| {
+            let kept = outermost.map(|outermost| &outermost.0[end]);
+            match kept.and_then(|kept| kept.iter().find(|(_, row)| rows.members()[*row as usize])) {
+                Some(&(number, _)) => number,
+                None if kept.is_some_and(|kept| kept.len() < KEPT) => f64::INFINITY,
+                None => {
+                    let values = rows.ids().iter().map(|&row| sign * column.value(row));
+                    values.fold(f64::INFINITY, |least, value| if value < least { value } else { least })
+                }
             }
-            numbers.iter().zip(members).filter(|(_, is_member)| **is_member).map(|(&x, _)| x).fold(span, Self::with)
-        })
+        };
+        Self { least: least(0, 1.0), greatest: -least(1, -1.0) }
     }
+}
 
-    pub(super) fn of_blocks(numbers: &[f64]) -> Vec<Self> {
-        let mut spans = Vec::with_capacity(numbers.len().div_ceil(Self::BLOCK));
-        with_simd!(simd => for block in numbers.chunks(Self::BLOCK) {
-            let (mut least, mut greatest) = (f64x8::splat(simd, f64::INFINITY), f64x8::splat(simd, f64::NEG_INFINITY));
-            for at in (0..block.len()).step_by(LANES) {
-                let values = load_or(f64x8::splat(simd, f64::NAN), block, at);
-                least = values.simd_lt(least).select(values, least);
-                greatest = values.simd_gt(greatest).select(values, greatest);
+/// A column's lowest numbers, and its lowest negated numbers, in ascending order and with their rows.
+#[derive(Debug)]
+pub struct Outermost([Vec<(f64, u32)>; 2]);
+
+impl Outermost {
+    pub fn of(numbers: &[f64]) -> Self {
+        Self([1.0, -1.0].map(|sign| lowest(numbers, sign)))
+    }
+}
+
+fn lowest(numbers: &[f64], sign: f64) -> Vec<(f64, u32)> {
+    let (mut lowest, mut limit) = (Vec::<(f64, u32)>::new(), f64::INFINITY);
+    for (block, first) in numbers.chunks(16).zip((0..).step_by(16)) {
+        if !block.iter().fold(false, |any, number| any | (sign * number < limit)) {
+            continue;
+        }
+        for (number, row) in block.iter().map(|number| sign * number).zip(first..) {
+            if number < limit {
+                lowest.insert(lowest.partition_point(|old| old.0 <= number), (number, row));
+                lowest.truncate(KEPT);
+                limit = lowest.get(KEPT - 1).map_or(f64::INFINITY, |last| last.0);
             }
-            spans.push(Self { least: least.reduce_min(), greatest: greatest.reduce_max() });
-        });
-        spans
-    }
-
-    /// A NaN changes nothing.
-    fn with(self, value: f64) -> Self {
-        Self {
-            least: if value < self.least { value } else { self.least },
-            greatest: if value > self.greatest { value } else { self.greatest },
         }
     }
+    lowest
 }
 
 #[cfg(test)]

@@ -24,7 +24,7 @@ use std::sync::Arc;
 pub static ENTRY: Entry<dyn Learner> = Entry {
     class: "weka.classifiers.functions.SGD",
     summary: "A linear model by stochastic gradient descent, for two classes or a number.",
-    revision: 7,
+    revision: 8,
     configure: |options| {
         let epsilon = options.number("-C", 0.001, 0.0.., "epsilon of the losses 3 and 4");
         let losses = [
@@ -46,6 +46,9 @@ pub static ENTRY: Entry<dyn Learner> = Entry {
 /// From this many attributes on, zeros are skipped if there are this many cells for each that is not one.
 const WIDE: usize = 128;
 const CELLS_PER_TERM: usize = 16;
+
+/// The epochs at which screening the rows is tried. Before the first, the plane moves too fast for it.
+const TRIALS: [usize; 2] = [48, 200];
 
 #[derive(Clone, Copy)]
 struct Sgd {
@@ -119,17 +122,20 @@ impl Sgd {
     #[inline(always)]
     fn descend<S: Simd>(&self, simd: S, course: &Course, context: &Context) -> Result<Plane> {
         let mut plane = Plane { coefficients: vec![0.0; course.rows.stride()], intercept: 0.0 };
-        if self.loss == Loss::Hinge && course.decays.get(1).is_some_and(|&decay| decay > 0.0) {
-            let mut screen = Screen::new(simd, course, plane.clone());
+        if self.loss.classifies() {
+            let (mut relay, mut screen) = (Relay::new(simd, course), None);
+            let may_screen = self.loss == Loss::Hinge && course.decays.get(1).is_some_and(|&decay| decay > 0.0);
             for epoch in 0..self.schedule.epochs {
                 context.check()?;
-                screen.run_epoch(simd, epoch, &mut plane);
-            }
-        } else if self.loss == Loss::Log {
-            let mut relay = Relay::new(simd, course);
-            for _ in 0..self.schedule.epochs {
-                context.check()?;
-                relay.run_epoch(simd, &mut plane);
+                if may_screen && TRIALS.contains(&epoch) && screen.is_none() {
+                    screen = Some((epoch, Screen::new(simd, course, plane.clone())));
+                }
+                let Some((start, own)) = &mut screen else {
+                    relay.run_epoch(simd, &mut plane);
+                    continue;
+                };
+                own.run_epoch(simd, epoch - *start, &mut plane);
+                screen.take_if(|(_, own)| own.is_crowded());
             }
         } else {
             let mut batches = course.all_batches(simd);

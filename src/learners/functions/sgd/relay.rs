@@ -1,6 +1,6 @@
-//! Under log loss a row would wait for the exponential of the one before. Two things spare it that.
+//! Under log or hinge loss a row would wait for the pull of the one before. Two things spare it that.
 //!
-//! What the earlier rows of its batch add to its score changes smoothly from epoch to epoch. So these shifts are
+//! What the earlier rows of its batch add to its score changes little from epoch to epoch. So these shifts are
 //! forecast, and all pulls found side by side. The pulls give the shifts anew, and are found again if the forecast was
 //! wrong; each such pass settles at least one more row.
 //!
@@ -8,6 +8,7 @@
 //! then corrected for the steps that they have not seen.
 
 use super::batch::{Course, Each, Plane, SIZE, totals};
+use crate::learners::functions::descent::Loss;
 use crate::numeric::simd::{self, LANES, load, sigmoid};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
@@ -69,6 +70,7 @@ impl<'a> Relay<'a> {
     #[inline(always)]
     pub fn run_epoch<S: Simd>(&mut self, simd: S, plane: &mut Plane) {
         let Course { rate, decays, targets, .. } = self.course;
+        let is_hinge = self.course.loss == Loss::Hinge;
         let (count, width) = (self.legs.len(), plane.coefficients.len() / LANES);
         let (zero, tiles) = (f64x8::splat(simd, 0.0), |slot: usize| &self.tiles[slot * width..][..width]);
         // The decay up to each row of a batch that lies this far ahead, and from each row to the end of one this long.
@@ -83,11 +85,11 @@ impl<'a> Relay<'a> {
         // The factors and decay of the batch whose steps the coefficients have yet to take.
         let (mut owed, mut decay) = (zero, 1.0);
         for (at, leg) in self.legs.iter_mut().enumerate() {
-            let shifts = leg.forecast(simd);
-            let pulls = leg.pulls(scores + shifts);
+            let shifts = if is_hinge { load(simd, &leg.trend[0], 0) } else { leg.forecast(simd) };
+            let pulls = leg.pulls(scores + shifts, is_hinge);
             let next =
                 sweep(plane, tiles(at), owed, decay, tiles(at + 2)) * load(simd, &before_next, 0) + plane.intercept;
-            let pulls = leg.settle(scores, shifts, pulls);
+            let pulls = if is_hinge { leg.settle_hinge(scores, pulls) } else { leg.settle(scores, shifts, pulls) };
             scores = next + combined(&leg.handover, pulls);
             let (steps, (after, over_all)) = (pulls * *rate, if at + 1 < count { &whole } else { &last });
             plane.intercept += simd::sum(steps);
@@ -128,9 +130,27 @@ impl Leg {
     }
 
     #[inline(always)]
-    fn pulls<S: Simd>(&self, scores: f64x8<S>) -> f64x8<S> {
+    fn pulls<S: Simd>(&self, scores: f64x8<S>, is_hinge: bool) -> f64x8<S> {
         let targets = load(scores.token(), &self.targets, 0);
-        sigmoid(scores * -targets) * targets
+        match is_hinge {
+            true => (scores * targets).simd_lt(1.0).select(targets, f64x8::splat(scores.token(), 0.0)),
+            false => sigmoid(scores * -targets) * targets,
+        }
+    }
+
+    /// A hinge pulls fully or not at all, so its pulls settle exactly.
+    #[inline(always)]
+    fn settle_hinge<S: Simd>(&mut self, scores: f64x8<S>, mut pulls: f64x8<S>) -> f64x8<S> {
+        for _ in 1..SIZE {
+            let shifts = combined(&self.influences, pulls);
+            self.trend[0] = shifts.to_array();
+            let again = self.pulls(scores + shifts, true);
+            if again.simd_eq(pulls).all_true() {
+                break;
+            }
+            pulls = again;
+        }
+        pulls
     }
 
     /// Takes `pulls` that were found with these `shifts`, and returns ones that agree with their own.
@@ -141,7 +161,7 @@ impl Leg {
             if (shifts - assumed).abs().simd_le(TOLERANCE).all_true() {
                 break;
             }
-            pulls = self.pulls(scores + shifts);
+            pulls = self.pulls(scores + shifts, false);
         }
         for difference in &mut self.trend {
             (*difference, shifts) = (shifts.to_array(), shifts - load(scores.token(), difference, 0));
@@ -164,7 +184,6 @@ fn combined<S: Simd, const N: usize>(influences: &[Each; N], pulls: f64x8<S>) ->
 mod tests {
     use super::*;
     use crate::data::{Column, Rows, Table};
-    use crate::learners::functions::descent::Loss;
     use crate::learners::functions::matrix::Matrix;
     use crate::numeric::Random;
     use crate::numeric::simd::with_simd;
@@ -173,14 +192,14 @@ mod tests {
     #[test]
     fn the_steps_are_those_of_one_row_at_a_time() {
         let mut random = Random::new(1);
-        for (count, width, rate) in
-            [(0, 1, 0.01), (1, 1, 0.01), (8, 3, 0.5), (9, 8, 0.01), (43, 11, 0.3), (200, 20, 0.05)]
+        let sizes = [(0, 1, 0.01), (1, 1, 0.01), (8, 3, 0.5), (9, 8, 0.01), (43, 11, 0.3), (200, 20, 0.05)];
+        for ((count, width, rate), loss) in sizes.into_iter().flat_map(|size| [(size, Loss::Log), (size, Loss::Hinge)])
         {
             let column = |_| Arc::new(Column::numeric("x", (0..count).map(|_| random.double()).collect()));
             let rows = Matrix::of(&Rows::all(Arc::new(Table::new((0..width).map(column).collect(), count))));
             let targets = (0..count).map(|_| [-1.0, 1.0][random.below(2)]).collect();
             let decays = (0..=count as i32).map(|rows| 0.999_f64.powi(rows)).collect();
-            let course = Course { rows, targets, loss: Loss::Log, rate, decays };
+            let course = Course { rows, targets, loss, rate, decays };
             let mut plane = Plane { coefficients: vec![0.0; course.rows.stride()], intercept: 0.0 };
             let Plane { mut coefficients, mut intercept } = plane.clone();
             with_simd!(simd => {
@@ -190,7 +209,12 @@ mod tests {
             for position in (0..count).cycle().take(100 * count) {
                 let (row, target) = (course.rows.row(position), course.targets[position]);
                 let score = row.iter().zip(&coefficients).map(|(x, c)| x * c).sum::<f64>() + intercept;
-                let step = rate * target / (1.0 + (target * score).exp());
+                let pull = if loss == Loss::Log {
+                    1.0 / (1.0 + (target * score).exp())
+                } else {
+                    f64::from(target * score < 1.0)
+                };
+                let step = rate * target * pull;
                 coefficients.iter_mut().zip(row).for_each(|(c, x)| *c = *c * 0.999 + step * x);
                 intercept += step;
             }

@@ -65,6 +65,11 @@ impl<'a> Screen<'a> {
         }
     }
 
+    /// Whether so many rows stay near the margin that it is quicker to take all.
+    pub fn is_crowded(&self) -> bool {
+        self.radius.is_finite() && 5 * self.batches.len() * SIZE > 2 * self.lengths.len()
+    }
+
     #[inline(always)]
     fn drop_anchor<S: Simd>(&mut self, simd: S, plane: &Plane, radius: f64) {
         let (course, moved) = (self.course, distance(simd, plane, &self.anchor));

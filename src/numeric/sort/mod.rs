@@ -68,7 +68,12 @@ fn sort_by_codes(items: &mut [u32], mut codes: Vec<u32>) {
 
 #[inline(always)]
 fn bits_needed(numbers: &[u32]) -> u32 {
-    u32::BITS - numbers.iter().fold(0, |all, number| all | number).leading_zeros()
+    bits_for(numbers.iter().fold(0, |all, number| all | number))
+}
+
+#[inline(always)]
+fn bits_for(number: u32) -> u32 {
+    u32::BITS - number.leading_zeros()
 }
 
 /// Sorts by the bits above those of `payload`, and leaves slack at the end. Short stretches are left to `windows`.

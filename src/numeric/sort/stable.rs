@@ -1,5 +1,6 @@
 //! A stable sort of codes, for lists that are mostly short and come by the million.
 
+use super::bits_for;
 use super::network::{self, LANES};
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
@@ -106,11 +107,6 @@ impl<const LISTS: usize> Sorted<LISTS> {
         }
         self.adopt(list, items.into_iter());
     }
-}
-
-#[inline(always)]
-fn bits_for(number: u32) -> u32 {
-    u32::BITS - number.leading_zeros()
 }
 
 #[cfg(test)]

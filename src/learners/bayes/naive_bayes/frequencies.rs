@@ -14,9 +14,10 @@ pub fn of_each(data: &View) -> Vec<Vec<f64>> {
     if columns.is_empty() {
         return Vec::new();
     }
-    let is_whole = data.has_whole_weights();
-    let tables = if is_whole {
-        let tables = count_whole(&columns, data).into_iter();
+    let by_row = data.counts_by_row();
+    let is_whole = by_row.is_some();
+    let tables = if let Some(by_row) = by_row {
+        let tables = count_whole(&columns, data, &by_row).into_iter();
         tables.map(|table| table.into_iter().map(|cell| cell as f64).collect()).collect()
     } else {
         let mut tables = blank(&columns, data, 1.0);
@@ -33,10 +34,9 @@ struct Totals {
 }
 
 /// Whole weights sum exactly in any order, so a fold's counts are the table's less those of the rows that it lacks.
-fn count_whole(columns: &[&Column], data: &View) -> Vec<Vec<i64>> {
+fn count_whole(columns: &[&Column], data: &View, by_row: &[u32]) -> Vec<Vec<i64>> {
     let (table, class) = (data.rows().table(), data.class());
-    let mut weights = vec![0; table.row_count()];
-    data.ids().iter().zip(data.weights()).for_each(|(&row, &weight)| weights[row as usize] += i64::from(weight as u32));
+    let mut weights: Vec<i64> = by_row.iter().map(|&count| i64::from(count)).collect();
     let add = |mut tables: Vec<Vec<i64>>, by_row: &[i64]| {
         let rows = bits::Bits::matching(by_row, |&weight| weight != 0);
         let (rows, weights): (Vec<u32>, Vec<i64>) = rows.iter().map(|row| (row as u32, by_row[row])).unzip();

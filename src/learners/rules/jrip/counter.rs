@@ -3,7 +3,6 @@
 use super::best::Best;
 use super::rule::{Condition, Relation};
 use super::training::Training;
-use crate::data::Column;
 use crate::numeric::bits::Bits;
 use std::hint::select_unpredictable;
 
@@ -26,8 +25,6 @@ pub struct Counter {
     of_row: Vec<Stake>,
     /// Zeros between uses.
     of_code: Vec<Stake>,
-    /// Each attribute's commonest code.
-    commonest: Vec<u32>,
     /// Room for the codes that a positive row has, each with the stake below it and its own.
     candidates: Vec<(u32, Stake, Stake)>,
 }
@@ -45,7 +42,6 @@ impl Counter {
             of_position: data.weights().iter().zip(&training.classes).map(stake).collect(),
             of_row: vec![0; data.class().row_count()],
             of_code: vec![0; most_levels + 1 + SPARE],
-            commonest: training.commonest.clone(),
             candidates: vec![(0, 0, 0); most_levels + 1],
         })
     }
@@ -65,7 +61,7 @@ impl Counter {
             // Once a good condition is known, its rivals can cover only a few rows at either end of a column.
             let reach = (f64::from(best.most_negative) + best.whole.positive / 4.0) * dilution;
             if column.is_nominal() || SWEEP_COST * reach > covered.len() as f64 {
-                self.count(attribute, column, training.codes(attribute), covered, &stakes, best);
+                self.count(training, attribute, covered, &stakes, best);
                 continue;
             }
             if !std::mem::replace(&mut has_swept, true) {
@@ -89,16 +85,9 @@ impl Counter {
         }
     }
 
-    fn count(
-        &mut self,
-        attribute: usize,
-        column: &Column,
-        codes: &[u32],
-        covered: &[u32],
-        stakes: &[Stake],
-        best: &mut Best,
-    ) {
-        let (levels, commonest) = (column.codes().levels as usize, self.commonest[attribute] as usize);
+    fn count(&mut self, training: &Training, attribute: usize, covered: &[u32], stakes: &[Stake], best: &mut Best) {
+        let (column, codes) = (&training.data.columns()[attribute], training.codes(attribute));
+        let (levels, commonest) = (column.codes().levels as usize, training.commonest[attribute] as usize);
         let (of_code, codes) =
             (&mut self.of_code[..=levels + SPARE], covered.iter().map(|&position| codes[position as usize] as usize));
         for (turn, (code, stake)) in codes.clone().zip(stakes).enumerate() {

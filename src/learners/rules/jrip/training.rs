@@ -86,7 +86,7 @@ impl<'a> Training<'a> {
         }
         let (all, positive) = vectorized(
             #[inline(always)]
-            || (set.len() as f64, set.and(positives).len() as f64),
+            || (set.len() as f64, set.count_shared(positives) as f64),
         );
         Weights {
             all: start.all + all,

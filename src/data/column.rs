@@ -41,6 +41,7 @@ pub struct Column {
     ascending: OnceLock<Groups>,
     has_missing: bool,
     missing_rows: OnceLock<Vec<u32>>,
+    nonzero: OnceLock<Vec<(u32, f64)>>,
     outermost: OnceLock<Outermost>,
     /// A column of whose values the numbers are a function.
     source: Option<Arc<Column>>,
@@ -63,6 +64,7 @@ impl Column {
             ascending: OnceLock::new(),
             has_missing,
             missing_rows: OnceLock::new(),
+            nonzero: OnceLock::new(),
             outermost: OnceLock::new(),
             source: None,
         }
@@ -111,25 +113,14 @@ impl Column {
         let has_missing = vectorized(
             #[inline(always)]
             || {
-                codes.iter_mut().fold(0, |greatest, code| {
+                codes.iter_mut().fold(false, |any, code| {
                     *code = (*code).min(levels);
-                    greatest.max(*code)
-                }) == levels
+                    any | (*code == levels)
+                })
             },
-        ) && !codes.is_empty();
+        );
         let codes = OnceLock::from(Codes { of_row: codes, levels, numbers: Vec::new() });
-        Self {
-            name: name.into(),
-            kind: Kind::Nominal,
-            numbers: Vec::new(),
-            labels,
-            codes,
-            ascending: OnceLock::new(),
-            has_missing,
-            missing_rows: OnceLock::new(),
-            outermost: OnceLock::new(),
-            source: None,
-        }
+        Self { kind: Kind::Nominal, labels, codes, ..Self::of_numbers(name, Vec::new(), has_missing) }
     }
 
     /// As [`Column::nominal`], with the distinct texts in place of labels.
@@ -172,6 +163,17 @@ impl Column {
                 let Codes { of_row, levels, .. } = self.codes();
                 rows_where(of_row, |code| code == *levels)
             }
+        })
+    }
+
+    /// The rows that a sparse file would list, in ascending order and with their [`Column::value`].
+    pub(crate) fn nonzero(&self) -> &[(u32, f64)] {
+        self.nonzero.get_or_init(|| {
+            let rows = match self.is_numeric() {
+                true => rows_where(&self.numbers, |number| number != 0.0),
+                false => rows_where(&self.codes().of_row, |code| code != 0 || self.labels.is_empty()),
+            };
+            rows.into_iter().map(|row| (row, self.value(row))).collect()
         })
     }
 

@@ -232,3 +232,39 @@ fn the_nearest_neighbours_are_those_of_a_linear_search() {
         }
     }
 }
+
+#[test]
+fn sparse_rows_have_the_neighbours_that_an_index_finds() {
+    for seed in 0..24 {
+        let (mut random, rows) = (Random::new(seed), 400);
+        let missing = [0.0, 0.004][seed as usize % 2];
+        let mut value = |at: usize| match random.double() {
+            draw if draw < missing => f64::NAN,
+            // The first two columns have few zeros or none, so that a query can bring the first.
+            draw if at < 2 => {
+                if draw > 0.995 {
+                    0.0
+                } else {
+                    1e6 + random.below(3) as f64
+                }
+            }
+            draw if draw > 0.97 => [1.0, 2.0, -0.3, random.double() * 9.0][random.below(2 + 2 * (at % 2))],
+            _ => 0.0,
+        };
+        let mut values: Vec<Vec<f64>> = (0..120).map(|at| (0..rows).map(|_| value(at)).collect()).collect();
+        let labels = |name: &str, codes| Arc::new(Column::nominal(name, ["a", "b", "c"].map(String::from), codes));
+        let codes = |values: &[f64]| values.iter().map(|&value| value.min(3.0) as u32).collect();
+        let mut columns: Vec<_> = values.drain(..100).map(|numbers| Arc::new(Column::numeric("x", numbers))).collect();
+        columns.extend(values.iter().map(|values| labels("label", codes(values))));
+        columns.push(labels("class", (0..rows).map(|_| random.below(3) as u32).collect()));
+        // Constant columns add nothing to a distance, but make the rows dense.
+        let constant = Arc::new(Column::numeric("constant", vec![1.0; rows]));
+        let dense = Dataset::new([columns.clone(), vec![constant; 120]].concat(), 120, None);
+        let split = Split { train: (0..150).map(|_| random.below(120) as u32).collect(), test: (100..400).collect() };
+        let distance = ["EuclideanDistance", "ManhattanDistance", "EuclideanDistance -D"][seed as usize % 3];
+        let options = ["-K 1", "-K 5", "-K 6 -X", "-K 200"][seed as usize / 6];
+        let scheme = parse(&format!(r#"IBk {options} -A "LinearNNSearch -A \"{distance}\"""#));
+        let [ours, expected] = [Dataset::new(columns, 120, None), dense].map(|data| predict(&scheme, &data, &split));
+        assert_eq!(ours.unwrap().values(), expected.unwrap().values(), "seed {seed}");
+    }
+}

@@ -76,20 +76,24 @@ impl Distance {
         let count = terms.len();
         let (a, b, is_nominal) = (&a[..count], &b[..count], &ranges.is_nominal[..count]);
         let (lows, highs) = (&ranges.lows[..count], &ranges.highs[..count]);
-        // Every choice is between values already worked out, so that this is compiled to vector code.
         for at in 0..count {
-            let (a, b, low, high) = (a[at], b[at], lows[at], highs[at]);
-            let place = |value: f64| if high > low { (value - low) / (high - low) } else { 0.0 };
-            let (x, y, bottom, top) = if self.is_scaled { (place(a), place(b), 0.0, 1.0) } else { (a, b, low, high) };
-            // A missing value is taken to be as far away as it can.
-            let known = if a.is_nan() { y } else { x };
-            let farthest = if top - known > known - bottom { top - known } else { known - bottom };
-            let unknown = if a.is_nan() & b.is_nan() { (top - bottom).max(0.0) } else { farthest };
-            let numeric = if a.is_nan() | b.is_nan() { unknown } else { x - y };
-            let difference = if is_nominal[at] { f64::from(u8::from(a != b)) } else { numeric };
-            terms[at] = if self.is_squared { difference * difference } else { difference.abs() };
+            terms[at] = self.term(a[at], b[at], (lows[at], highs[at]), is_nominal[at]);
         }
         crate::numeric::sum(terms)
+    }
+
+    /// What one attribute adds. Every choice is between values already worked out, so that loops become vector code.
+    #[inline(always)]
+    pub(super) fn term(&self, a: f64, b: f64, (low, high): (f64, f64), is_nominal: bool) -> f64 {
+        let place = |value: f64| if high > low { (value - low) / (high - low) } else { 0.0 };
+        let (x, y, bottom, top) = if self.is_scaled { (place(a), place(b), 0.0, 1.0) } else { (a, b, low, high) };
+        // A missing value is taken to be as far away as it can.
+        let known = if a.is_nan() { y } else { x };
+        let farthest = if top - known > known - bottom { top - known } else { known - bottom };
+        let unknown = if a.is_nan() & b.is_nan() { (top - bottom).max(0.0) } else { farthest };
+        let numeric = if a.is_nan() | b.is_nan() { unknown } else { x - y };
+        let difference = if is_nominal { f64::from(u8::from(a != b)) } else { numeric };
+        if self.is_squared { difference * difference } else { difference.abs() }
     }
 }
 

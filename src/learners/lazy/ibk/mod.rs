@@ -2,7 +2,9 @@
 
 mod boxes;
 mod distance;
+mod estimates;
 mod index;
+mod listing;
 mod nearest;
 mod neighbours;
 mod probe;
@@ -11,6 +13,7 @@ mod search;
 mod sieve;
 mod sifting;
 mod space;
+mod sparse;
 
 pub use distance::{DISTANCES, SEARCH};
 
@@ -21,8 +24,9 @@ use crate::numeric::first_max;
 use crate::options::{Entry, Options};
 use distance::{Distance, Search};
 use nearest::Neighbour;
-use neighbours::Finder;
+use neighbours::{Finder, Request};
 use ranges::Ranges;
+use sparse::SparseFinder;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub static ENTRY: Entry<dyn Learner> = Entry {
@@ -98,9 +102,15 @@ struct Memory {
 }
 
 impl Memory {
-    fn finder(&self, queries: &Rows) -> Finder<'_> {
-        let mut ranges = self.ranges.lock().unwrap_or_else(PoisonError::into_inner);
-        Finder::new(&self.options.distance, &self.attributes, self.data.rows(), queries, &mut ranges)
+    fn answer_each(&self, queries: &Rows, request: &Request, context: &Context) -> Result<Predictions> {
+        let (distance, training) = (&self.options.distance, self.data.rows());
+        let ranges = || self.ranges.lock().unwrap_or_else(PoisonError::into_inner);
+        if SparseFinder::suits(&self.attributes, training) {
+            let finder = SparseFinder::new(distance, &self.attributes, training, queries, &mut ranges());
+            return finder.answer_each(request, context);
+        }
+        let finder = Finder::new(distance, &self.attributes, training, queries, &mut ranges());
+        finder.answer_each(request, context)
     }
 
     fn target(&self, position: usize) -> f64 {
@@ -143,21 +153,22 @@ impl Memory {
     /// The smallest k with the least leave-one-out loss.
     fn best_k(&self, context: &Context) -> Result<usize> {
         let most = self.options.k.min(self.data.len());
-        let losses =
-            self.finder(self.data.rows()).answer_each(most, true, most, context, &|position, neighbours, losses| {
-                let (target, mut answer) = (self.target(position), vec![0.0; self.data.prediction_width()]);
-                in_training_order(neighbours);
-                for (k, loss) in (1..).zip(losses) {
-                    let boundary = neighbours.get(k - 1).map(|last| self.spread(last));
-                    let ties = neighbours.iter().skip(k).take_while(|next| Some(self.spread(next)) == boundary).count();
-                    self.vote(&neighbours[..neighbours.len().min(k + ties)], &mut answer);
-                    *loss = match answer[..] {
-                        [number] if self.options.squared_error => (number - target) * (number - target),
-                        [number] => (number - target).abs(),
-                        _ => f64::from(u8::from(first_max(&answer) != target as usize)),
-                    };
-                }
-            })?;
+        let answer = &|position: usize, neighbours: &mut [Neighbour], losses: &mut [f64]| {
+            let (target, mut answer) = (self.target(position), vec![0.0; self.data.prediction_width()]);
+            in_training_order(neighbours);
+            for (k, loss) in (1..).zip(losses) {
+                let boundary = neighbours.get(k - 1).map(|last| self.spread(last));
+                let ties = neighbours.iter().skip(k).take_while(|next| Some(self.spread(next)) == boundary).count();
+                self.vote(&neighbours[..neighbours.len().min(k + ties)], &mut answer);
+                *loss = match answer[..] {
+                    [number] if self.options.squared_error => (number - target) * (number - target),
+                    [number] => (number - target).abs(),
+                    _ => f64::from(u8::from(first_max(&answer) != target as usize)),
+                };
+            }
+        };
+        let request = Request { k: most, leave_out: true, width: most, answer };
+        let losses = self.answer_each(self.data.rows(), &request, context)?;
         let merits: Vec<f64> = (0..most).map(|k| losses.rows().fold(0.0, |merit, losses| merit - losses[k])).collect();
         Ok(first_max(&merits) + 1)
     }
@@ -172,18 +183,14 @@ impl Model for Memory {
     fn predict(&self, rows: &Rows, context: &Context) -> Result<Predictions> {
         // Only unequal terms make the order of tied neighbours matter.
         let order_matters = self.data.class().is_numeric() || !self.data.has_uniform_weights();
-        self.finder(rows).answer_each(
-            self.options.k,
-            false,
-            self.data.prediction_width(),
-            context,
-            &|_, neighbours, answer| {
-                if order_matters {
-                    in_training_order(neighbours);
-                }
-                self.vote(neighbours, answer);
-            },
-        )
+        let answer = &|_: usize, neighbours: &mut [Neighbour], answer: &mut [f64]| {
+            if order_matters {
+                in_training_order(neighbours);
+            }
+            self.vote(neighbours, answer);
+        };
+        let request = Request { k: self.options.k, leave_out: false, width: self.data.prediction_width(), answer };
+        self.answer_each(rows, &request, context)
     }
 
     fn describe(&self) -> Option<String> {

@@ -12,12 +12,22 @@ use crate::numeric::simd::with_simd;
 use std::sync::Arc;
 
 /// How many queries one task takes.
-const BATCH: usize = 256;
+pub const BATCH: usize = 256;
 /// After more exact distances in vain, a second screen pays.
 const FEW_MISSES: usize = 2;
 
 /// Turns a query's position and neighbours into numbers.
-pub type Answer<'a> = dyn Fn(usize, &mut [Neighbour], &mut [f64]) + Sync + 'a;
+type Answer<'a> = dyn Fn(usize, &mut [Neighbour], &mut [f64]) + Sync + 'a;
+
+/// What is wanted for each query.
+pub struct Request<'a> {
+    pub k: usize,
+    /// Whether the queries are the training rows, and none is its own neighbour.
+    pub leave_out: bool,
+    /// How many numbers an answer has.
+    pub width: usize,
+    pub answer: &'a Answer<'a>,
+}
 
 /// Some queries against one training set.
 pub struct Finder<'a> {
@@ -66,16 +76,8 @@ impl<'a> Finder<'a> {
         Self { distance, space, positions, queries, ranges: versions, screens_again }
     }
 
-    /// Gives each query an answer of `width` numbers. With `leave_out`, the queries are the training rows, and none
-    /// is its own neighbour.
-    pub fn answer_each(
-        &self,
-        k: usize,
-        leave_out: bool,
-        width: usize,
-        context: &Context,
-        answer: &Answer,
-    ) -> Result<Predictions> {
+    pub fn answer_each(&self, request: &Request, context: &Context) -> Result<Predictions> {
+        let &Request { k, leave_out, width, answer } = request;
         // Queries that lie together in the index need the same parts of it.
         let index = &self.space.index;
         let leaf = |query: u32| index.leaf_of(self.queries[query as usize].0) as u32;

@@ -21,6 +21,24 @@ impl Ranges {
         Self { lows, highs, is_nominal: attributes.iter().map(|&attribute| columns[attribute].is_nominal()).collect() }
     }
 
+    #[inline(always)]
+    pub fn get(&self, at: usize) -> (f64, f64) {
+        (self.lows[at], self.highs[at])
+    }
+
+    /// Whether a value would widen its attribute's range.
+    #[inline(always)]
+    pub fn lacks(&self, at: usize, value: f64) -> bool {
+        !self.is_nominal[at] && (value < self.lows[at] || value > self.highs[at])
+    }
+
+    #[inline]
+    pub fn widen_one(&mut self, at: usize, value: f64) {
+        if self.lacks(at, value) {
+            (self.lows[at], self.highs[at]) = (self.lows[at].min(value), self.highs[at].max(value));
+        }
+    }
+
     /// Takes in a row's values, and returns whether any range grew.
     #[inline(always)]
     pub fn widen(&mut self, values: &[f64]) -> bool {

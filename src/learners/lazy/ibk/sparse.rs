@@ -1,0 +1,114 @@
+//! Finding neighbours where most values are zeros. No index is needed: the distances to all training rows are
+//! estimated from their other values, and Weka's sums are formed only for the nearest.
+
+use super::distance::Distance;
+use super::estimates::Estimates;
+use super::listing::Listing;
+use super::nearest::{Nearest, Neighbour};
+use super::neighbours::{BATCH, Request};
+use super::ranges::Ranges;
+use crate::data::{Groups, Rows};
+use crate::learner::{Context, Predictions, Result};
+use crate::numeric::simd::LANES;
+
+/// A value that is not zero costs as much as this many attributes do in an index, and a row as this many such values.
+const ENTRY_COST: f64 = 8.0;
+const ROW_COST: f64 = 4.0;
+
+/// Some queries against one training set.
+pub struct SparseFinder<'a> {
+    distance: &'a Distance,
+    training: Listing,
+    /// Each training point's positions.
+    positions: Groups,
+    queries: Listing,
+    /// The attributes whose range even a zero would widen.
+    without_zero: Vec<usize>,
+    /// The ranges before each batch.
+    ranges: Vec<Ranges>,
+    /// Estimates that differ by more than this are in the order of their distances.
+    margin: f64,
+}
+
+impl<'a> SparseFinder<'a> {
+    /// Whether there are so many zeros that an index would be slower.
+    pub fn suits(attributes: &[usize], training: &Rows) -> bool {
+        let mut spare = (attributes.len() as f64 / ENTRY_COST - ROW_COST) * training.table().row_count() as f64;
+        spare > 0.0
+            && attributes.iter().all(|&attribute| {
+                spare -= training.columns()[attribute].nonzero().len() as f64;
+                spare > 0.0
+            })
+    }
+
+    /// Widens `ranges` by the queries.
+    pub fn new(
+        distance: &'a Distance,
+        attributes: &[usize],
+        training: &Rows,
+        queries: &Rows,
+        ranges: &mut Ranges,
+    ) -> Self {
+        let (training, queries) = (Listing::new(training, attributes), Listing::new(queries, attributes));
+        let point_at = &training.point_at;
+        let positions = Groups::new(0..point_at.len() as u32, training.point_count, |at| point_at[at as usize]);
+        let without_zero = (0..attributes.len()).filter(|&at| ranges.lacks(at, 0.0)).collect();
+        let mut finder = Self { distance, training, positions, queries, without_zero, ranges: Vec::new(), margin: 0.0 };
+        for batch in finder.queries.point_at.chunks(BATCH) {
+            finder.ranges.push(ranges.clone());
+            batch.iter().for_each(|&query| finder.widen(ranges, query));
+        }
+        finder.margin = Estimates::margin(distance, ranges);
+        finder
+    }
+
+    fn widen(&self, ranges: &mut Ranges, query: u32) {
+        self.queries.point(query).for_each(|(at, value)| ranges.widen_one(at, value));
+        for &at in self.without_zero.iter().filter(|&&at| !self.queries.lists(query, at)) {
+            ranges.widen_one(at, 0.0);
+        }
+    }
+
+    pub fn answer_each(&self, request: &Request, context: &Context) -> Result<Predictions> {
+        let answers = context.map(self.ranges.len(), |batch| self.answer_batch(batch, request, context))?;
+        let mut predictions = Predictions::zeros(self.queries.point_at.len(), request.width);
+        predictions.values_mut().copy_from_slice(&answers.concat());
+        Ok(predictions)
+    }
+
+    fn answer_batch(&self, batch: usize, request: &Request, context: &Context) -> Result<Vec<f64>> {
+        let (mut ranges, mut position) = (self.ranges[batch].clone(), batch * BATCH);
+        let (mut estimates, mut answers) = (Estimates::new(self.distance, &self.training), Vec::new());
+        for team in self.queries.point_at[position..].chunks(LANES).take(BATCH / LANES) {
+            context.check()?;
+            estimates.make(&self.queries, team, &ranges);
+            let candidates = estimates.least(request.k.saturating_add(request.leave_out.into()), self.margin);
+            for (&query, candidates) in team.iter().zip(candidates) {
+                self.widen(&mut ranges, query);
+                let (mut nearest, left_out) = (Nearest::new(request.k), request.leave_out.then_some(position as u32));
+                for point in candidates {
+                    let distance = self.distance_between(query, point, &ranges);
+                    let items = self.positions.get(point as usize).iter().filter(|&&item| Some(item) != left_out);
+                    items.for_each(|&item| nearest.offer(Neighbour { distance, item }));
+                }
+                let first = answers.len();
+                answers.resize(first + request.width, 0.0);
+                (request.answer)(position, &mut nearest.found, &mut answers[first..]);
+                position += 1;
+            }
+        }
+        Ok(answers)
+    }
+
+    /// Weka's sum. Two zeros add nothing to it.
+    fn distance_between(&self, query: u32, point: u32, ranges: &Ranges) -> f64 {
+        let (mut own, mut other) = (self.queries.point(query).peekable(), self.training.point(point).peekable());
+        let mut sum = 0.0;
+        while let Some(at) = own.peek().into_iter().chain(other.peek()).map(|entry| entry.0).min() {
+            let entries = [own.next_if(|entry| entry.0 == at), other.next_if(|entry| entry.0 == at)];
+            let [a, b] = entries.map(|entry| entry.map_or(0.0, |entry| entry.1));
+            sum += self.distance.term(a, b, ranges.get(at), ranges.is_nominal[at]);
+        }
+        sum
+    }
+}

@@ -2,18 +2,17 @@
 
 use super::best::{Best, accuracy};
 use super::counter::Counter;
-use super::rule::{Condition, Relation};
-use super::training::{Training, Weights};
-use crate::data::Column;
+use super::covered::Covered;
+use super::rule::{Condition, Relation, Rule};
+use super::training::Training;
 use crate::learner::{Context, Result};
-use crate::numeric::{sort, tolerant};
+use crate::numeric::tolerant;
 
 pub struct Grower<'a> {
     training: &'a Training<'a>,
     class: usize,
     least_weight: f64,
-    /// Present if the weights are whole, so that their sums are exact in any order.
-    counter: Option<Counter>,
+    counter: Counter,
 }
 
 impl<'a> Grower<'a> {
@@ -21,93 +20,66 @@ impl<'a> Grower<'a> {
         Self { training, class, least_weight, counter: Counter::new(training, class) }
     }
 
-    /// Extends a rule, given the positions that it covers. They are left as the first search has sorted them.
-    pub fn grow(
+    pub fn grow(&mut self, positions: &[u32], context: &Context) -> Result<Vec<Condition>> {
+        self.extend(Vec::new(), Covered::new(self.training, self.class, positions), context)
+    }
+
+    /// A rule's revision, which extends it, and its replacement.
+    pub fn variants(&mut self, rule: &Rule, positions: &[u32], context: &Context) -> Result<[Vec<Condition>; 2]> {
+        let all = Covered::new(self.training, self.class, positions);
+        let mut own = all.clone();
+        // Weka takes the revision's rows as the first search for the replacement has sorted them.
+        let is_sorted = has_weight(&mut own) && is_impure(&mut own);
+        own.keep_set(&rule.covered, is_sorted);
+        Ok([self.extend(rule.conditions.clone(), own, context)?, self.extend(Vec::new(), all, context)?])
+    }
+
+    fn extend(
         &mut self,
         mut conditions: Vec<Condition>,
-        positions: &mut [u32],
+        mut covered: Covered,
         context: &Context,
     ) -> Result<Vec<Condition>> {
-        let mut weights = self.training.weigh_list(positions, self.class);
-        if !tolerant::gt(weights.all, 0.0) {
+        if !has_weight(&mut covered) {
             return Ok(conditions);
         }
-        let (mut covered, mut kept) = (positions, None);
-        while tolerant::lt(accuracy(weights), 1.0) {
+        while is_impure(&mut covered) {
             context.check()?;
             let is_used = |attribute| {
                 conditions.iter().any(|used| used.attribute == attribute && used.relation == Relation::Equals)
             };
             let attributes = (0..self.training.data.columns().len()).filter(|&attribute| !is_used(attribute));
-            let mut best = Best::new(weights);
-            let order = match &mut self.counter {
-                Some(counter) => {
-                    counter.search(self.training, attributes, covered, &mut best);
-                    None
+            match self.keep_best(attributes, &mut covered) {
+                Some(best) if !covered.decide(|kept| tolerant::lt(kept.positive, self.least_weight)) => {
+                    conditions.push(best)
                 }
-                None => Some(self.search_as_weka_sums(attributes, covered, &mut best)),
-            };
-            let Some(found) = best.found.filter(|(_, kept)| !tolerant::lt(kept.positive, self.least_weight)) else {
-                break;
-            };
-            conditions.push(found.0);
-            weights = found.1;
-            let rest = found.0.covered(self.training).filter(order.as_deref().unwrap_or(covered));
-            covered = kept.insert(rest);
+                _ => break,
+            }
         }
         Ok(conditions)
     }
 
-    /// Rounding picks among equal gains, so each numeric attribute sorts the rows on from where the last left them.
-    /// Returns their order at the winner's turn.
-    fn search_as_weka_sums(
-        &self,
-        attributes: impl Iterator<Item = usize>,
-        covered: &mut [u32],
-        best: &mut Best,
-    ) -> Vec<u32> {
-        let mut order = Vec::new();
-        for attribute in attributes {
-            let column = &self.training.data.columns()[attribute];
-            if column.is_nominal() {
-                self.try_labels(attribute, column, covered, best);
-            } else {
-                self.try_thresholds(attribute, column, covered, best);
-            }
-            if best.found.is_some_and(|(condition, _)| condition.attribute == attribute) {
-                order = covered.to_vec();
-            }
+    /// Finds the best condition, and keeps the rows that meet it.
+    fn keep_best(
+        &mut self,
+        attributes: impl Iterator<Item = usize> + Clone,
+        covered: &mut Covered,
+    ) -> Option<Condition> {
+        let mut best = Best::new(covered.weights, self.training.rounding);
+        self.counter.search(self.training, attributes.clone(), &covered.positions, &mut best);
+        if best.is_sure(self.training.lightest) {
+            let (condition, weights) = best.found?;
+            covered.keep(condition, weights);
+            return Some(condition);
         }
-        order
+        covered.keep_wekas_best(&attributes.filter(|&attribute| best.may_be_on(attribute)).collect::<Vec<_>>())
     }
+}
 
-    fn add(&self, weights: &mut Weights, position: u32, sign: f64) {
-        let at = position as usize;
-        weights.add(sign * self.training.data.weights()[at], self.training.classes[at] == self.class);
-    }
+fn has_weight(covered: &mut Covered) -> bool {
+    covered.decide(|weights| tolerant::gt(weights.all, 0.0))
+}
 
-    fn try_labels(&self, attribute: usize, column: &Column, covered: &[u32], best: &mut Best) {
-        let (codes, mut of_label) =
-            (self.training.codes(attribute), vec![Weights::default(); column.labels().len() + 1]);
-        covered.iter().for_each(|&position| self.add(&mut of_label[codes[position as usize] as usize], position, 1.0));
-        for (code, weights) in (0..column.codes().levels).zip(of_label) {
-            best.offer(Condition { attribute, code, relation: Relation::Equals }, weights);
-        }
-    }
-
-    fn try_thresholds(&self, attribute: usize, column: &Column, covered: &mut [u32], best: &mut Best) {
-        let codes = self.training.codes(attribute);
-        let code = |position: u32| codes[position as usize];
-        sort::unstable_by_code(covered, code);
-        let known = covered.partition_point(|&position| code(position) < column.codes().levels);
-        let (mut below, mut above) = (Weights::default(), self.training.weigh_list(&covered[..known], self.class));
-        for tied in covered[..known].chunk_by(|&a, &b| code(a) == code(b)) {
-            best.offer(Condition { attribute, code: code(tied[0]), relation: Relation::AtLeast }, above);
-            for &position in tied {
-                self.add(&mut below, position, 1.0);
-                self.add(&mut above, position, -1.0);
-            }
-            best.offer(Condition { attribute, code: code(tied[0]), relation: Relation::AtMost }, below);
-        }
-    }
+fn is_impure(covered: &mut Covered) -> bool {
+    covered.decide(|weights| tolerant::lt(accuracy(weights), 1.0))
 }

@@ -3,7 +3,9 @@
 //! This is RIPPER: Cohen, "Fast effective rule induction", 1995.
 
 mod best;
+mod bounds;
 mod counter;
+mod covered;
 mod description_length;
 mod grow;
 mod rule;

@@ -2,7 +2,7 @@
 
 use super::training::Training;
 use crate::data::Column;
-use crate::numeric::bits::Bits;
+use crate::numeric::bits::{self, Bits};
 use crate::numeric::lanes::vectorized;
 use crate::numeric::text;
 use std::sync::Arc;
@@ -41,16 +41,26 @@ impl Condition {
 
     /// The training positions that meet the condition.
     pub fn covered(&self, training: &Training) -> Bits {
+        let (codes, is_met) = (training.codes(self.attribute), self.test(training));
+        vectorized(
+            #[inline(always)]
+            || Bits::matching(codes, |&code| is_met(code)),
+        )
+    }
+
+    /// Those of some training positions that meet the condition, in their order.
+    pub fn filter(&self, training: &Training, positions: &[u32]) -> Vec<u32> {
+        let (codes, is_met) = (training.codes(self.attribute), self.test(training));
+        bits::retained(positions, positions.len(), |position| is_met(codes[position as usize]))
+    }
+
+    fn test(&self, training: &Training) -> impl Fn(u32) -> bool + use<> {
         let (least, most) = match self.relation {
             Relation::Equals => (self.code, self.code),
             Relation::AtLeast => (self.code, training.data.columns()[self.attribute].codes().levels - 1),
             Relation::AtMost => (0, self.code),
         };
-        let codes = training.codes(self.attribute);
-        vectorized(
-            #[inline(always)]
-            || Bits::matching(codes, |code| code.wrapping_sub(least) <= most - least),
-        )
+        move |code| code.wrapping_sub(least) <= most - least
     }
 
     pub fn describe(&self, trained: &[Arc<Column>]) -> String {

@@ -101,7 +101,7 @@ impl<'a> ListLearner<'a> {
         let mut shortest = length;
         loop {
             let (growing, pruning) = self.split(&dealt);
-            let grown = self.grower.grow(Vec::new(), &mut growing.to_vec(), self.context)?;
+            let grown = self.grower.grow(growing, self.context)?;
             let rule = self.pruned(grown, pruning, Worth::Precision);
             length += self.cost(list, list.len(), &rule, [order; 2]);
             shortest = shortest.min(length);
@@ -129,12 +129,9 @@ impl<'a> ListLearner<'a> {
                 continue;
             }
             let (growing, pruning) = self.split(&dealt);
-            let (mut growing, pruning) = (growing.to_vec(), self.uncovered(pruning, &list[at + 1..]));
-            let replacement = self.grower.grow(Vec::new(), &mut growing, self.context)?;
-            let mut growing = list[at].covered.filter(&growing);
-            let revision = self.grower.grow(list[at].conditions.clone(), &mut growing, self.context)?;
-            let present = list[at].clone();
-            let variants = [revision, replacement].map(|variant| self.pruned(variant, &pruning, Worth::Accuracy));
+            let (pruning, present) = (self.uncovered(pruning, &list[at + 1..]), list[at].clone());
+            let variants = self.grower.variants(&present, growing, self.context)?;
+            let variants = variants.map(|variant| self.pruned(variant, &pruning, Worth::Accuracy));
             let mut least = None;
             for variant in variants.into_iter().filter(|variant| variant.conditions != present.conditions) {
                 let cost = self.cost(list, at, &variant, [&self.pool, &dealt]);

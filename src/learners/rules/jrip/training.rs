@@ -1,10 +1,12 @@
 //! What stays the same while all classes' rules are learned.
 
+use super::bounds::Binned;
 use crate::data::{Column, View};
 use crate::numeric::bits::Bits;
 use crate::numeric::lanes::vectorized;
 use crate::numeric::{Random, sort};
 use std::cell::OnceCell;
+use std::sync::Arc;
 
 pub struct Training<'a> {
     pub data: &'a View,
@@ -16,9 +18,17 @@ pub struct Training<'a> {
     pub condition_count: f64,
     /// Each attribute's commonest code in the table.
     pub commonest: Vec<u32>,
+    pub binned: Arc<Binned>,
+    /// How far a sum of weights can be from Weka's. It is 0 where any order gives Weka's choices.
+    pub rounding: f64,
+    /// The least weight of a row.
+    pub lightest: f64,
     has_unit_weights: bool,
     codes: Vec<OnceCell<Vec<u32>>>,
 }
+
+/// Rounds of boosting share it.
+struct ConditionCount(usize);
 
 /// The weight of some rows.
 #[derive(Clone, Copy, Default)]
@@ -45,9 +55,15 @@ impl<'a> Training<'a> {
         let conditions = |column: &Column| {
             if column.is_numeric() { 2 * distinct_numbers(column, data.ids()) } else { column.labels().len() }
         };
-        let condition_count = data.columns().iter().map(|column| conditions(column)).sum::<usize>() as f64;
+        let count = || ConditionCount(data.columns().iter().map(|column| conditions(column)).sum());
+        let (condition_count, table) = (data.rows().memo().get(count).0 as f64, data.rows().table());
+        let (lightest, total) = (data.weights().iter().copied().fold(f64::INFINITY, f64::min), data.total_weight());
+        let is_exact = data.has_whole_weights() && lightest > 0.0 && total < 1e15;
         Self {
             data,
+            rounding: if is_exact { 0.0 } else { 3.0 * f64::EPSILON * (data.len() + 8) as f64 * (total + 1.0) },
+            lightest,
+            binned: table.memo().get(|| Binned::new(table)),
             classes: data.classes().collect(),
             class_order,
             condition_count,

@@ -120,20 +120,18 @@ impl Densities {
             let (points, places) = self.distinct_points(values);
             let (width, step) = (self.classes.len(), self.step);
             let mut table = vec![0.0; points.len() * width];
-            for (first, rows) in (0..).step_by(LANES).zip(table.chunks_mut(LANES * width)) {
-                let own = simd::load_or(f64x8::splat(simd, points[first]), &points, first);
-                for (class, Density { deviation, shape }) in self.classes.iter().enumerate() {
-                    let cells = rows[class..].iter_mut().step_by(width);
-                    match shape {
-                        Shape::Normal { mean } => {
-                            let densities = mass(own - *mean, step, *deviation) / step;
-                            cells.zip(densities.to_array()).for_each(|(cell, density)| *cell = density);
+            for (class, Density { deviation, shape }) in self.classes.iter().enumerate() {
+                match shape {
+                    Shape::Normal { mean } => {
+                        for (first, rows) in (0..).step_by(LANES).zip(table.chunks_mut(LANES * width)) {
+                            let own = simd::load_or(f64x8::splat(simd, points[first]), &points, first);
+                            let densities = (mass(own - *mean, step, *deviation) / step).to_array();
+                            rows[class..].iter_mut().step_by(width).zip(densities).for_each(|(cell, own)| *cell = own);
                         }
-                        Shape::Kernels(kernels) => {
-                            for (cell, point) in cells.zip(own.to_array()) {
-                                *cell = kernels.at(simd, point, step, *deviation);
-                            }
-                        }
+                    }
+                    Shape::Kernels(kernels) => {
+                        let densities = kernels.at_each(&points, step, *deviation);
+                        table.chunks_mut(width).zip(densities).for_each(|(row, density)| row[class] = density);
                     }
                 }
             }

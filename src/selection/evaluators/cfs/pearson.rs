@@ -34,20 +34,18 @@ impl Pearson {
 
 impl Variable {
     fn new(column: &Column, data: &View, keeps_missing: bool) -> Self {
-        let values = data.ids().iter().map(|&row| column.value(row));
+        let mut values = column.values(data.ids());
         if column.is_numeric() {
-            let mean = Moments::of(&[column.values(data.ids())], data.weights())[0].mean;
-            let values: Vec<f64> = values.map(|value| if value.is_nan() { 0.0 } else { value - mean }).collect();
+            let mean = Moments::of(&[&values], data.weights())[0].mean;
+            values.iter_mut().for_each(|value| *value = if value.is_nan() { 0.0 } else { *value - mean });
             return Self::Centred { squares: products(&values, &values), values };
         }
         let mut counts = vec![0.0; column.labels().len() + 1];
-        values.clone().filter(|label| !label.is_nan()).for_each(|label| counts[label as usize] += 1.0);
+        values.iter().filter(|label| !label.is_nan()).for_each(|&label| counts[label as usize] += 1.0);
         let substitute = if keeps_missing { counts.len() - 1 } else { first_max(&counts) };
-        counts[substitute] += values.clone().filter(|label| label.is_nan()).count() as f64;
-        Self::Labels {
-            codes: values.map(|label| if label.is_nan() { substitute } else { label as usize }).collect(),
-            counts,
-        }
+        counts[substitute] += values.iter().filter(|label| label.is_nan()).count() as f64;
+        let code = |label: f64| if label.is_nan() { substitute } else { label as usize };
+        Self::Labels { codes: values.into_iter().map(code).collect(), counts }
     }
 }
 

@@ -1,7 +1,8 @@
 //! Attributes that together take few combinations of values. What has to be summed by each of them can be summed by
 //! combination first, with one visit to each row.
 
-use super::{Column, Groups, Table};
+use super::{Cells, Column, Groups, Rows, Table};
+use crate::numeric::bits::Bits;
 use std::sync::Arc;
 
 /// A bundle has at least this many rows for each combination.
@@ -23,7 +24,9 @@ pub struct Bundles {
 }
 
 impl Bundles {
-    pub fn new(table: &Table) -> Self {
+    pub fn new(table: &Arc<Table>) -> Self {
+        let all = Rows::all(table.clone());
+        let empty = Draft { attributes: Vec::new(), combinations: Cells::of(&all, &Bits::default()) };
         let (columns, rows) = (table.columns(), table.row_count());
         let (most, mut drafts) = (rows / ROWS_PER_COMBINATION, Vec::<Draft>::new());
         for (attribute, column) in columns.iter().enumerate() {
@@ -31,16 +34,17 @@ impl Bundles {
                 continue;
             }
             let latest = drafts.len().saturating_sub(TRIES);
-            let joined = (latest..drafts.len()).filter_map(|at| Some((at, drafts[at].with(attribute, column, most)?)));
-            match joined.min_by_key(|(at, joined)| joined.examples.len() * 64 / drafts[*at].examples.len()) {
+            let joined = (latest..drafts.len()).filter_map(|at| Some((at, drafts[at].with(attribute, &all, most)?)));
+            match joined.min_by_key(|(at, joined)| joined.combinations.count() * 64 / drafts[*at].combinations.count())
+            {
                 Some((at, joined)) => drafts[at] = joined,
-                None => drafts.extend(Draft::empty(rows).with(attribute, column, most)),
+                None => drafts.extend(empty.with(attribute, &all, most)),
             }
         }
         // Without a bundle, each attribute's commonest value can be had by subtraction.
         let visits = |&attribute: &usize| rows - columns[attribute].groups().largest().1;
         drafts.retain(|draft| {
-            let with_bundle = rows + draft.examples.len() * (draft.attributes.len() + 4);
+            let with_bundle = rows + draft.combinations.count() * (draft.attributes.len() + 4);
             3 * with_bundle < 2 * draft.attributes.iter().map(visits).sum::<usize>()
         });
         let mut is_bundled = vec![false; columns.len()];
@@ -52,37 +56,18 @@ impl Bundles {
 
 struct Draft {
     attributes: Vec<usize>,
-    combinations: Vec<u32>,
-    /// A row of each combination.
-    examples: Vec<u32>,
+    combinations: Cells,
 }
 
 impl Draft {
-    fn empty(rows: usize) -> Self {
-        Self { attributes: Vec::new(), combinations: vec![0; rows], examples: vec![0] }
-    }
-
     /// The bundle with one more attribute, unless that makes more than `most` combinations.
-    fn with(&self, attribute: usize, column: &Column, most: usize) -> Option<Self> {
-        let (mut combinations, mut examples) = (vec![0; self.combinations.len()], Vec::new());
-        // By old combination, the latest new one that came of it, counted from 1.
-        let mut latest = vec![0; self.examples.len()];
-        for code in 0..=column.codes().levels as usize {
-            let before = examples.len();
-            for &row in column.groups().get(code) {
-                let own = &mut latest[self.combinations[row as usize] as usize];
-                if *own <= before {
-                    (examples.len() < most).then(|| examples.push(row))?;
-                    *own = examples.len();
-                }
-                combinations[row as usize] = *own as u32 - 1;
-            }
-        }
-        Some(Self { attributes: [&self.attributes[..], &[attribute]].concat(), combinations, examples })
+    fn with(&self, attribute: usize, all: &Rows, most: usize) -> Option<Self> {
+        let combinations = self.combinations.refined_within(all, attribute, most)?;
+        Some(Self { attributes: [&self.attributes[..], &[attribute]].concat(), combinations })
     }
 
     fn finish(self, columns: &[Arc<Column>]) -> Bundle {
-        let Self { attributes, combinations, examples } = self;
+        let Self { attributes, combinations: Cells { of_position: combinations, first_positions: examples } } = self;
         let rows = Groups::new(0..combinations.len() as u32, examples.len(), |row| combinations[row as usize]);
         let members = attributes.into_iter().map(|at| (at, Arc::new(columns[at].gather(&examples)))).collect();
         Bundle { rows, members }
@@ -102,7 +87,7 @@ mod tests {
             column(|row| if row % 5 == 0 { f64::NAN } else { f64::from(row % 5) }),
             column(|row| f64::from(row % 6)),
         ];
-        let Bundles { bundles, others } = Bundles::new(&Table::new(columns.clone(), 3000));
+        let Bundles { bundles, others } = Bundles::new(&Arc::new(Table::new(columns.clone(), 3000)));
         assert_eq!((bundles.len(), others), (1, vec![1]));
         assert_eq!(bundles[0].rows.starts().len() - 1, 60, "the least common multiple");
         for (attribute, by_combination) in &bundles[0].members {

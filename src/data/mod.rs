@@ -5,6 +5,7 @@
 //! to such rows, for training.
 
 mod bundles;
+mod cells;
 mod column;
 mod dataset;
 mod groups;
@@ -15,11 +16,12 @@ mod table;
 mod view;
 
 pub use bundles::{Bundle, Bundles};
+pub use cells::Cells;
 pub use column::{Codes, Column, Kind};
 pub use dataset::Dataset;
 pub use groups::Groups;
 pub use memo::Memo;
-pub use partition::{InnerFold, cut_fold, stratify};
+pub use partition::{InnerFold, cut_fold, fold_range, stratify};
 pub use span::Span;
 pub use table::{Rows, Table};
 pub use view::View;

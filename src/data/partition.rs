@@ -3,6 +3,7 @@
 use super::View;
 use crate::numeric::bits::Bits;
 use crate::numeric::{Random, lanes};
+use std::ops::Range;
 
 /// Groups `items` by class and deals them out, so that each of `folds` consecutive blocks gets its share.
 pub fn stratify(items: &mut Vec<u32>, folds: usize, class_of: impl Fn(u32) -> u32) {
@@ -27,11 +28,16 @@ pub fn stratify(items: &mut Vec<u32>, folds: usize, class_of: impl Fn(u32) -> u3
     }
 }
 
+/// Where the test part of the 0-based `fold` lies among `count` items.
+pub fn fold_range(count: usize, folds: usize, fold: usize) -> Range<usize> {
+    let start = |fold: usize| fold * (count / folds) + fold.min(count % folds);
+    start(fold)..start(fold + 1)
+}
+
 /// The training and test parts of the 0-based `fold`, both in the order of `items`.
 pub fn cut_fold(items: &[u32], folds: usize, fold: usize) -> (Vec<u32>, Vec<u32>) {
-    let start = |fold: usize| fold * (items.len() / folds) + fold.min(items.len() % folds);
-    let (from, to) = (start(fold), start(fold + 1));
-    ([&items[..from], &items[to..]].concat(), items[from..to].to_vec())
+    let test = fold_range(items.len(), folds, fold);
+    ([&items[..test.start], &items[test.end..]].concat(), items[test].to_vec())
 }
 
 /// One fold of a cross-validation inside a scheme.
@@ -58,7 +64,7 @@ impl View {
     pub(crate) fn shuffled_folds(&self, folds: usize, random: &mut Random) -> ShuffledFolds<'_> {
         let generator = |fold: usize| {
             let start = random.clone();
-            random.skip_shuffle(self.len() - self.len() / folds - usize::from(fold < self.len() % folds));
+            random.skip_shuffle(self.len() - fold_range(self.len(), folds, fold).len());
             start
         };
         ShuffledFolds { data: self, generators: (0..folds).map(generator).collect() }

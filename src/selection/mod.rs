@@ -7,7 +7,7 @@ mod searches;
 mod selector;
 mod subset_fold;
 
-pub use cells::Cells;
+pub use cells::score_neighbouring_cells;
 pub use measure::{Measure, Scores};
 pub use selector::{Selection, Selector};
 

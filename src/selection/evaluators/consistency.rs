@@ -2,13 +2,13 @@
 //!
 //! Liu and Setiono, "A probabilistic approach to feature selection: a filter solution", 1996.
 
-use crate::data::View;
+use crate::data::{Cells, View};
 use crate::filters::discretize;
 use crate::learner::{Capabilities, Context, Result};
 use crate::numeric::bits::Bits;
 use crate::numeric::sum;
 use crate::options::Entry;
-use crate::selection::{Cells, Evaluator, SubsetEvaluator, SubsetMerit};
+use crate::selection::{Evaluator, SubsetEvaluator, SubsetMerit, score_neighbouring_cells};
 use std::sync::Arc;
 
 pub static ENTRY: Entry<Evaluator> = Entry {
@@ -55,6 +55,6 @@ impl SubsetMerit for Merit {
     }
 
     fn neighbours(&self, base: &Bits, flips: &[usize], context: &Context) -> Result<Vec<f64>> {
-        Cells::score_neighbours(self.data.rows(), base, flips, context, |cells| self.of(cells))
+        score_neighbouring_cells(self.data.rows(), base, flips, context, |cells| self.of(cells))
     }
 }

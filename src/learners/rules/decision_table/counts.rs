@@ -1,9 +1,9 @@
 //! What a table's cells hold: a count for each class, or a weighted sum and a weight.
 
-use crate::data::View;
+use crate::data::{Cells, View};
 use crate::learners::rules::zero_r::Prior;
 use crate::numeric::{normalize, tolerant};
-use crate::selection::Cells;
+use std::hint::select_unpredictable;
 
 pub struct Counts {
     is_nominal: bool,
@@ -52,11 +52,16 @@ impl Counts {
     #[inline]
     pub fn add_to_cell(&mut self, cell: usize, target: f64, weight: f64) {
         if self.is_nominal {
-            self.of_cell[cell * self.width + target as usize] += weight;
+            self.add_to_class(cell, target as usize, weight);
         } else {
             self.of_cell[cell * self.width] += target * weight;
             self.of_cell[cell * self.width + 1] += weight;
         }
+    }
+
+    #[inline]
+    pub fn add_to_class(&mut self, cell: usize, class: usize, weight: f64) {
+        self.of_cell[cell * self.width + class] += weight;
     }
 
     /// Adds a row, or with a negative weight takes it off. The mean of a numeric class stays that of all rows.
@@ -74,6 +79,14 @@ impl Counts {
         let counts = self.cell(cell);
         let is_usable = !self.is_nominal || counts.iter().any(|&count| tolerant::gt(count, 1.0));
         self.answer(is_usable.then_some(cell), answer);
+    }
+
+    /// The most probable class of [`Counts::held_out_answer`], if that is the cell's and all counts are whole.
+    #[inline]
+    pub fn held_out_class(&self, cell: usize) -> Option<u32> {
+        let greater = |most: (f64, u32), own: (f64, u32)| select_unpredictable(own.0 > most.0, own, most);
+        let (_, class) = self.cell(cell).iter().copied().zip(0..).fold((1.0, u32::MAX), greater);
+        (class != u32::MAX).then_some(class)
     }
 
     /// The answer for a cell, or the prior's.

@@ -1,11 +1,11 @@
 //! A table's merit by cross-validation, which needs no retraining: rows are taken off their cells and put back.
 
 use super::counts::Counts;
-use crate::data::{View, cut_fold, stratify};
+use crate::data::{Cells, View, fold_range, stratify};
 use crate::learner::{Context, Result};
 use crate::numeric::bits::Bits;
-use crate::numeric::{Random, first_max, normalize};
-use crate::selection::{Cells, Measure, Scores, SubsetMerit};
+use crate::numeric::{Random, first_max, keyed, normalize};
+use crate::selection::{Measure, Scores, SubsetMerit, score_neighbouring_cells};
 use std::sync::{Mutex, PoisonError};
 
 pub struct Merit {
@@ -16,8 +16,8 @@ pub struct Merit {
     folds: usize,
     /// With several folds, each evaluation shuffles the rows further, and the final table inherits that order.
     order: Mutex<(Vec<u32>, Random)>,
-    /// Under leave-one-out accuracy with unit weights, all rows of one cell and class fare alike.
-    counts_by_cell: bool,
+    /// Under accuracy with unit weights, right answers need only be counted.
+    counts_right_answers: bool,
     /// The targets as integers, for counting so.
     classes: Vec<u32>,
 }
@@ -25,9 +25,9 @@ pub struct Merit {
 impl Merit {
     pub fn new(data: View, prior: Vec<f64>, measure: Measure, folds: usize) -> Self {
         let (measure, order) = (measure.resolved(&data), Mutex::new((data.positions(), Random::new(1))));
-        let counts_by_cell = measure == Measure::Accuracy && data.has_unit_weights();
+        let counts_right_answers = measure == Measure::Accuracy && data.has_unit_weights();
         let classes = data.targets().map(|class| class as u32).collect();
-        Self { classes, targets: data.targets().collect(), data, prior, measure, folds, order, counts_by_cell }
+        Self { classes, targets: data.targets().collect(), data, prior, measure, folds, order, counts_right_answers }
     }
 
     /// The rows in the order that the search has left.
@@ -36,10 +36,11 @@ impl Merit {
     }
 
     fn leave_one_out(&self, cells: &Cells) -> f64 {
-        if !self.counts_by_cell {
+        if !self.counts_right_answers {
             let mut counts = Counts::new(cells, &self.data, self.prior.clone());
             return self.validate(&mut counts, &cells.of_position, self.data.positions().chunks(1));
         }
+        // All rows of one cell and class fare alike.
         let (width, mut counts) = (self.prior.len(), Counts::of_no_rows(cells, &self.data, self.prior.clone()));
         let mut rows = vec![0_u32; cells.count() * width];
         cells
@@ -50,7 +51,7 @@ impl Merit {
         let (mut right, mut answer) = (0.0, self.prior.clone());
         for (cell, rows) in rows.chunks_exact(width).enumerate() {
             let present = rows.iter().enumerate().filter(|&(_, &rows)| rows > 0);
-            present.clone().for_each(|(class, &rows)| counts.add_to_cell(cell, class as f64, rows.into()));
+            present.clone().for_each(|(class, &rows)| counts.add_to_class(cell, class, rows.into()));
             for (class, &rows) in present {
                 counts.add(cell, class as f64, -1.0);
                 counts.held_out_answer(cell, &mut answer);
@@ -61,18 +62,36 @@ impl Merit {
         100.0 * right / self.data.len() as f64
     }
 
-    fn cross_validate(&self, subset: &Bits) -> f64 {
+    fn cross_validate(&self, mut cells: Cells) -> f64 {
         let (order, random) = &mut *self.order.lock().unwrap_or_else(PoisonError::into_inner);
-        let ordered = self.data.select(order);
-        let cells = Cells::of(ordered.rows(), subset);
-        let mut cell_of = vec![0; order.len()];
-        order.iter().zip(&cells.of_position).for_each(|(&position, &cell)| cell_of[position as usize] = cell);
+        let Cells { of_position: cell_of, first_positions } = &mut cells;
+        order.iter().rev().for_each(|&at| first_positions[cell_of[at as usize] as usize] = at);
+        let (mut counts, cell_of) = (Counts::of_no_rows(&cells, &self.data, self.prior.clone()), &cells.of_position);
+        for at in order.iter().map(|&at| at as usize) {
+            counts.add_to_cell(cell_of[at] as usize, self.targets[at], self.data.weights()[at]);
+        }
         random.shuffle(order);
         if self.data.class().is_nominal() {
-            stratify(order, self.folds, |position| self.targets[position as usize] as u32);
+            stratify(order, self.folds, |position| self.classes[position as usize]);
         }
-        let folds: Vec<Vec<u32>> = (0..self.folds).map(|fold| cut_fold(order, self.folds, fold).1).collect();
-        self.validate(&mut Counts::new(&cells, &ordered, self.prior.clone()), &cell_of, folds.iter().map(Vec::as_slice))
+        let folds = (0..self.folds).map(|fold| &order[fold_range(order.len(), self.folds, fold)]);
+        if !self.counts_right_answers {
+            return self.validate(&mut counts, cell_of, folds);
+        }
+        let right: usize = folds.map(|fold| self.right_answers(&mut counts, cell_of, fold)).sum();
+        100.0 * right as f64 / self.data.len() as f64
+    }
+
+    fn right_answers(&self, counts: &mut Counts, cell_of: &[u32], fold: &[u32]) -> usize {
+        let rows = fold.iter().map(|&at| (cell_of[at as usize] as usize, self.classes[at as usize]));
+        let mut prior = self.prior.clone();
+        keyed::add(&mut prior, rows.clone().map(|(_, class)| (class as usize, -1.0)));
+        normalize(&mut prior);
+        let usual = first_max(&prior) as u32;
+        rows.clone().for_each(|(cell, class)| counts.add_to_class(cell, class as usize, -1.0));
+        let right = rows.clone().filter(|&(cell, class)| counts.held_out_class(cell).unwrap_or(usual) == class).count();
+        rows.for_each(|(cell, class)| counts.add_to_class(cell, class as usize, 1.0));
+        right
     }
 
     fn validate<'a>(&self, counts: &mut Counts, cell_of: &[u32], folds: impl Iterator<Item = &'a [u32]>) -> f64 {
@@ -105,18 +124,21 @@ impl Merit {
 impl SubsetMerit for Merit {
     fn merit(&self, subset: &Bits, context: &Context) -> Result<f64> {
         context.check()?;
-        Ok(if self.folds == 1 {
-            self.leave_one_out(&Cells::of(self.data.rows(), subset))
-        } else {
-            self.cross_validate(subset)
-        })
+        let cells = Cells::of(self.data.rows(), subset);
+        Ok(if self.folds == 1 { self.leave_one_out(&cells) } else { self.cross_validate(cells) })
     }
 
     fn neighbours(&self, base: &Bits, flips: &[usize], context: &Context) -> Result<Vec<f64>> {
-        if self.folds > 1 {
-            return flips.iter().map(|&flip| self.merit(&base.flipped(flip), context)).collect();
+        let rows = self.data.rows();
+        if self.folds == 1 {
+            return score_neighbouring_cells(rows, base, flips, context, |cells| self.leave_one_out(cells));
         }
-        Cells::score_neighbours(self.data.rows(), base, flips, context, |cells| self.leave_one_out(cells))
+        let cells = Cells::of(rows, base);
+        let merit = |&flip: &usize| match base.contains(flip) {
+            true => self.merit(&base.flipped(flip), context),
+            false => context.check().map(|()| self.cross_validate(cells.refined(rows, flip))),
+        };
+        flips.iter().map(merit).collect()
     }
 
     fn is_repeatable(&self) -> bool {

@@ -5,13 +5,13 @@
 mod counts;
 mod merit;
 
-use crate::data::{Column, Rows, View};
+use crate::data::{Cells, Column, Rows, View};
 use crate::filters::{Filtered, discretize};
 use crate::learner::{Capabilities, Context, LearnError, Learner, Model, Predictions, Result, Scheme};
 use crate::numeric::bits::Bits;
 use crate::numeric::{first_max, text};
 use crate::options::{Configured, Entry};
-use crate::selection::{Cells, Measure, Search};
+use crate::selection::{Measure, Search};
 use counts::Counts;
 use merit::Merit;
 use rustc_hash::FxHashMap;

@@ -36,7 +36,7 @@ pub struct Stretches {
 }
 
 impl Layout {
-    pub fn of(table: &Table) -> Arc<Self> {
+    pub fn of(table: &Arc<Table>) -> Arc<Self> {
         table.memo().get(|| {
             let (Bundles { bundles, others }, mut places) = (Bundles::new(table), Vec::new());
             for bundle in &bundles {

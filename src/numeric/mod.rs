@@ -24,7 +24,7 @@ mod total;
 
 pub use java_exp::exp;
 pub use moments::Moments;
-pub use random::Random;
+pub use random::{Coins, Random};
 pub use resample::WeightedSampler;
 pub use total::{sum, sum_onto};
 

@@ -3,7 +3,7 @@
 use crate::numeric::normal;
 use crate::numeric::simd::{LANES, with_simd};
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x4, f64x8};
+use fearless_simd::{f64x8, u64x4};
 
 /// The normal mass of a grid step around each offset. Far above the mean both terms round to 1, and far below they do
 /// not; Weka's predictions depend on that.
@@ -66,18 +66,15 @@ impl Kernels {
         let point = OnGrid::new(point, masses.step);
         for (mut at, direction) in [(middle, 1), (middle.wrapping_sub(1), -1)] {
             'sweep: while at < self.count() {
-                let first = if direction > 0 { at } else { at.saturating_sub(LANES - 1) };
-                let mut known = masses.get(simd, at, point);
-                if known.is_none() {
-                    known = Some(masses.find(simd, first, point)[at - first]);
-                }
-                while let Some(mass) = known {
+                while let Some(mass) = masses.get(simd, at, point) {
                     (sum, visited) = (sum + mass * self.weights[at], visited + self.weights[at]);
                     if mass * (self.total - visited) < sum * 0.01 {
                         break 'sweep;
                     }
                     at = at.wrapping_add_signed(direction);
-                    known = masses.get(simd, at, point);
+                }
+                if at < self.count() {
+                    masses.find(simd, at, direction, point);
                 }
             }
         }
@@ -109,7 +106,8 @@ struct Masses {
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 struct Recent {
-    offsets: [f64; 4],
+    /// As bits.
+    offsets: [u64; 4],
     masses: [f64; 4],
 }
 
@@ -117,7 +115,7 @@ impl Masses {
     fn new(centres: &[f64], step: f64, deviation: f64) -> Self {
         let reach = ((8.0 * deviation / step) as usize).clamp(16, 1 << 14).next_power_of_two();
         let centres = centres.iter().map(|&centre| OnGrid::new(centre, step)).collect();
-        Self { step, deviation, centres, recent: vec![Recent { offsets: [f64::NAN; 4], masses: [0.0; 4] }; reach] }
+        Self { step, deviation, centres, recent: vec![Recent { offsets: [u64::MAX; 4], masses: [f64::NAN; 4] }; reach] }
     }
 
     #[inline(always)]
@@ -129,23 +127,44 @@ impl Masses {
     fn get<S: Simd>(&self, simd: S, at: usize, point: OnGrid) -> Option<f64> {
         let centre = *self.centres.get(at)?;
         let Recent { offsets, masses } = &self.recent[self.slot(centre, point)];
-        let matches = f64x4::load_array_ref(simd, offsets).simd_eq(centre.value - point.value).to_bitmask();
+        let matches = u64x4::load_array_ref(simd, offsets).simd_eq((centre.value - point.value).to_bits()).to_bitmask();
         masses.get(matches.trailing_zeros() as usize).copied()
     }
 
-    /// Works out and keeps the masses of a few centres, from `first` on.
+    /// Makes known the mass of one centre, and of a few beyond it.
     #[inline(always)]
-    fn find<S: Simd>(&mut self, simd: S, first: usize, point: OnGrid) -> [f64; LANES] {
-        let last = self.centres.len() - 1;
-        let offsets = f64x8::from_fn(simd, |lane| self.centres[last.min(first + lane)].value - point.value);
-        let masses = mass(offsets, self.step, self.deviation).to_array();
-        for ((at, offset), mass) in (first..=last).zip(offsets.to_array()).zip(masses) {
+    fn find<S: Simd>(&mut self, simd: S, at: usize, direction: isize, point: OnGrid) {
+        // The wanted one comes last, so that no other displaces it.
+        let ahead = |lane: usize| at.saturating_add_signed(direction * (LANES - 1 - lane) as isize);
+        let places: [usize; LANES] = std::array::from_fn(|lane| ahead(lane).min(self.centres.len() - 1));
+        let offsets = places.map(|at| self.centres[at].value - point.value);
+        let masses = mass(f64x8::load_array(simd, offsets), self.step, self.deviation).to_array();
+        for ((at, offset), mass) in places.into_iter().zip(offsets).zip(masses) {
             if self.get(simd, at, point).is_none() {
                 let slot = self.slot(self.centres[at], point);
                 let Recent { offsets: [a, b, c, _], masses: [x, y, z, _] } = self.recent[slot];
-                self.recent[slot] = Recent { offsets: [offset, a, b, c], masses: [mass, x, y, z] };
+                self.recent[slot] = Recent { offsets: [offset.to_bits(), a, b, c], masses: [mass, x, y, z] };
             }
         }
-        masses
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numeric::Random;
+
+    #[test]
+    fn a_density_has_the_same_bits_alone_as_among_other_points() {
+        let mut random = Random::new(1);
+        for round in 0..20 {
+            let (step, origin) = (random.double(), [-300.0, 1e5][round % 2]);
+            let mut draw = |_| (origin + random.below(600) as f64) * step;
+            let [mut centres, points] = [300, 100].map(|count| (0..count).map(&mut draw).collect::<Vec<f64>>());
+            centres.sort_by(f64::total_cmp);
+            let kernels = Kernels::new(centres.into_iter().map(|centre| (centre, 1.0)));
+            let at_each = |points: &[f64]| kernels.at_each(points, step, kernels.deviation());
+            assert_eq!(at_each(&points), points.chunks(1).flat_map(at_each).collect::<Vec<_>>(), "round {round}");
+        }
     }
 }

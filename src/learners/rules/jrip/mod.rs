@@ -10,6 +10,8 @@ mod description_length;
 mod grow;
 mod rule;
 mod rule_list;
+#[cfg(test)]
+mod tests;
 mod training;
 
 use crate::data::{Column, Rows, View};

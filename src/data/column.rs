@@ -41,6 +41,7 @@ pub struct Column {
     ascending: OnceLock<Groups>,
     has_missing: bool,
     missing_rows: OnceLock<Vec<u32>>,
+    nonzero_count: OnceLock<usize>,
     nonzero: OnceLock<Vec<(u32, f64)>>,
     outermost: OnceLock<Outermost>,
     /// A column of whose values the numbers are a function.
@@ -64,6 +65,7 @@ impl Column {
             ascending: OnceLock::new(),
             has_missing,
             missing_rows: OnceLock::new(),
+            nonzero_count: OnceLock::new(),
             nonzero: OnceLock::new(),
             outermost: OnceLock::new(),
             source: None,
@@ -157,24 +159,35 @@ impl Column {
 
     /// The rows that have no value, in ascending order.
     pub(crate) fn missing_rows(&self) -> &[u32] {
-        self.missing_rows.get_or_init(|| match self.is_numeric() {
-            true => rows_where(&self.numbers, f64::is_nan),
-            false => {
-                let Codes { of_row, levels, .. } = self.codes();
-                rows_where(of_row, |code| code == *levels)
-            }
+        self.missing_rows.get_or_init(|| {
+            let rows = match self.is_numeric() {
+                true => rows_where(&self.numbers, f64::is_nan),
+                false => {
+                    let Codes { of_row, levels, .. } = self.codes();
+                    rows_where(of_row, |code| code == *levels)
+                }
+            };
+            rows.iter().map(|row| row as u32).collect()
         })
     }
 
     /// The rows that a sparse file would list, in ascending order and with their [`Column::value`].
     pub(crate) fn nonzero(&self) -> &[(u32, f64)] {
-        self.nonzero.get_or_init(|| {
-            let rows = match self.is_numeric() {
-                true => rows_where(&self.numbers, |number| number != 0.0),
-                false => rows_where(&self.codes().of_row, |code| code != 0 || self.labels.is_empty()),
-            };
-            rows.into_iter().map(|row| (row, self.value(row))).collect()
-        })
+        self.nonzero
+            .get_or_init(|| self.nonzero_rows().iter().map(|row| (row as u32, self.value(row as u32))).collect())
+    }
+
+    /// Their number, without the memory that they take.
+    pub(crate) fn nonzero_count(&self) -> usize {
+        *self.nonzero_count.get_or_init(|| self.nonzero_rows().len())
+    }
+
+    fn nonzero_rows(&self) -> Bits {
+        match self.is_numeric() {
+            true => rows_where(&self.numbers, |number| number != 0.0),
+            false if self.labels.is_empty() => Bits::full(self.row_count()),
+            false => rows_where(&self.codes().of_row, |code| code != 0),
+        }
     }
 
     pub(super) fn outermost(&self) -> &Outermost {
@@ -268,12 +281,11 @@ impl Column {
     }
 }
 
-fn rows_where<T: Copy>(values: &[T], test: impl Fn(T) -> bool) -> Vec<u32> {
-    let matching = vectorized(
+fn rows_where<T: Copy>(values: &[T], test: impl Fn(T) -> bool) -> Bits {
+    vectorized(
         #[inline(always)]
         || Bits::matching(values, |&value| test(value)),
-    );
-    matching.iter().map(|row| row as u32).collect()
+    )
 }
 
 fn rank_through(source: &Codes, numbers: &[f64]) -> Codes {

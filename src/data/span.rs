@@ -3,7 +3,7 @@
 use super::{Column, Rows};
 
 /// How many of a column's outermost rows are kept at each end.
-const KEPT: usize = 8;
+const KEPT: usize = 6;
 
 /// The least and greatest known value; infinite, and the wrong way round, if there is none.
 #[derive(Clone, Copy, Debug, PartialEq)]

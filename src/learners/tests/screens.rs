@@ -193,8 +193,8 @@ fn naive_bayes_counts_the_labels_of_any_rows_with_any_whole_weights() {
 
 #[test]
 fn the_nearest_neighbours_are_those_of_a_linear_search() {
-    for seed in 0..18 {
-        let data = random_data(seed, 1500, [4, 41, 131][seed as usize / 6], [0.0, 0.1][seed as usize % 2]);
+    for seed in 0..24 {
+        let data = random_data(seed, 1500, [4, 41, 131, 41][seed as usize / 6], [0.0, 0.1][seed as usize % 2]);
         let k = [1, 1, 4][seed as usize % 3];
         // Few training rows have much narrower ranges than the index.
         let end = if seed < 14 { 1500 } else { 400 };

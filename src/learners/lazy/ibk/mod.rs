@@ -14,6 +14,7 @@ mod sieve;
 mod sifting;
 mod space;
 mod sparse;
+mod stretch;
 
 pub use distance::{DISTANCES, SEARCH};
 

@@ -6,10 +6,11 @@ use super::probe::Probe;
 use super::ranges::Ranges;
 use super::search::{TEAM, Visitor};
 use super::space::{Shortlist, Space};
+use super::stretch::Stretch;
 use crate::data::{Groups, Rows};
 use crate::learner::{Context, Predictions, Result};
 use crate::numeric::simd::with_simd;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// How many queries one task takes.
 pub const BATCH: usize = 256;
@@ -38,6 +39,8 @@ pub struct Finder<'a> {
     /// Each query's point, and which of `ranges` hold for it.
     queries: Vec<(u32, u32)>,
     ranges: Vec<Ranges>,
+    /// For each of `ranges`; none where they are unlikely to pay.
+    stretches: Vec<OnceLock<Option<Arc<Stretch>>>>,
     /// Whether points that pass the index are tested under the query's own ranges.
     screens_again: bool,
 }
@@ -72,8 +75,10 @@ impl<'a> Finder<'a> {
             (point, versions.len() as u32 - 1)
         };
         let queries = points.1.iter().map(version).collect();
+        let stretches =
+            vec![OnceLock::new(); if Stretch::may_pay(&space.index, &positions) { versions.len() } else { 0 }];
         let screens_again = distance.is_scaled && space.index.is_wide();
-        Self { distance, space, positions, queries, ranges: versions, screens_again }
+        Self { distance, space, positions, queries, stretches, ranges: versions, screens_again }
     }
 
     pub fn answer_each(&self, request: &Request, context: &Context) -> Result<Predictions> {
@@ -171,8 +176,11 @@ impl<'a> Query<'a> {
     }
 
     fn probe(&self) -> Probe {
-        let space = &self.finder.space;
-        space.index.probe(self.point, space.point(self.point), self.ranges, self.ranges)
+        let Finder { space, queries, stretches, .. } = self.finder;
+        let new_stretch = || Stretch::new(&space.index, &space.widest, self.ranges).map(Arc::new);
+        let stretch = stretches.get(queries[self.position as usize].1 as usize);
+        let probe = space.index.probe(self.point, space.point(self.point), self.ranges, self.ranges);
+        Probe { stretch: stretch.and_then(|stretch| stretch.get_or_init(new_stretch).clone()), ..probe }
     }
 
     /// Whether the shortlist is sure to have held all the neighbours.

@@ -3,8 +3,10 @@
 use super::index::{Axis, Index, MISSING};
 use super::ranges::Ranges;
 use super::sieve::Rounded;
+use super::stretch::Stretch;
 use crate::numeric::cache::warm;
 use crate::numeric::simd::with_simd;
+use std::sync::Arc;
 
 pub struct Probe {
     /// The leaf that holds the query itself.
@@ -15,6 +17,7 @@ pub struct Probe {
     pub gaps: Vec<Gap>,
     /// Empty unless the index has a sieve.
     pub rounded: Rounded,
+    pub stretch: Option<Arc<Stretch>>,
 }
 
 /// A numeric axis on which the query lacks the value. A point then differs by its way to the farther end of the range.
@@ -57,7 +60,7 @@ impl Index {
             }
         }
         let rounded = if self.has_sieve() { with_simd!(_ => Rounded::new(&coordinates)) } else { Rounded::default() };
-        Probe { home: self.leaf_of(point), coordinates, caps, gaps, rounded }
+        Probe { home: self.leaf_of(point), coordinates, caps, gaps, rounded, stretch: None }
     }
 
     fn farthest(&self, attribute: usize, narrowest: &Ranges, widest: &Ranges) -> Farthest {

@@ -165,7 +165,11 @@ impl<'a, S: Simd, V: Visitor, const SQUARED: bool> Team<'a, S, V, SQUARED> {
         let (axes, probes) = (self.index.axes.len(), self.probes);
         let strips = &self.index.strips(leaf)[..axes];
         let mut sums = [[f32x16::splat(self.simd, 0.0); PARTS]; N];
+        let is_stretched = members.iter().all(|&member| probes[member].stretch.is_some());
         for (sums, &member) in sums.iter_mut().zip(&members) {
+            if let Some(stretch) = &probes[member].stretch {
+                *sums = [f32x16::splat(self.simd, stretch.start); PARTS];
+            }
             for gap in &probes[member].gaps {
                 for (sum, part) in sums.iter_mut().zip(&strips[gap.axis].0) {
                     *sum += self.gap_term(gap, part, part);
@@ -174,9 +178,11 @@ impl<'a, S: Simd, V: Visitor, const SQUARED: bool> Team<'a, S, V, SQUARED> {
         }
         for (stride, &needs_caps) in self.index.needs_caps.iter().enumerate() {
             let strips = &strips[stride * STRIDE..axes.min((stride + 1) * STRIDE)];
-            match needs_caps || !SQUARED {
-                true => self.add_terms::<N, true>(&mut sums, strips, stride * STRIDE, members),
-                false => self.add_terms::<N, false>(&mut sums, strips, stride * STRIDE, members),
+            match (needs_caps || !SQUARED, is_stretched) {
+                (true, true) => self.add_terms::<N, true, true>(&mut sums, strips, stride * STRIDE, members),
+                (true, false) => self.add_terms::<N, true, false>(&mut sums, strips, stride * STRIDE, members),
+                (false, true) => self.add_terms::<N, false, true>(&mut sums, strips, stride * STRIDE, members),
+                (false, false) => self.add_terms::<N, false, false>(&mut sums, strips, stride * STRIDE, members),
             }
             let mut is_open = false;
             for (sums, &member) in sums.iter().zip(&members) {
@@ -193,22 +199,28 @@ impl<'a, S: Simd, V: Visitor, const SQUARED: bool> Team<'a, S, V, SQUARED> {
 
     /// `strips` are those of the axes from `first` on.
     #[inline(always)]
-    fn add_terms<const N: usize, const CAPPED: bool>(
+    fn add_terms<const N: usize, const CAPPED: bool, const STRETCHED: bool>(
         &self,
         sums: &mut [[f32x16<S>; PARTS]; N],
         strips: &[Strip],
         first: usize,
         members: [usize; N],
     ) {
-        let mut queries: [(&[f32], &[f32]); N] = [(&[], &[]); N];
+        let mut queries: [[&[f32]; 3]; N] = [[&[]; 3]; N];
         for (query, member) in queries.iter_mut().zip(members) {
-            let Probe { coordinates, caps, .. } = &self.probes[member];
-            *query = (&coordinates[first..][..strips.len()], &caps[first..][..strips.len()]);
+            let Probe { coordinates, caps, stretch, .. } = &self.probes[member];
+            let factors = stretch.as_ref().filter(|_| STRETCHED).map_or(caps, |stretch| &stretch.factors);
+            *query = [
+                &coordinates[first..][..strips.len()],
+                &caps[first..][..strips.len()],
+                &factors[first..][..strips.len()],
+            ];
         }
         for (axis, strip) in strips.iter().enumerate() {
-            for (sums, (coordinates, caps)) in sums.iter_mut().zip(queries) {
+            for (sums, [coordinates, caps, factors]) in sums.iter_mut().zip(queries) {
                 for (sum, part) in sums.iter_mut().zip(&strip.0) {
                     let difference = f32x16::load_array_ref(self.simd, part) - coordinates[axis];
+                    let difference = if STRETCHED { difference * factors[axis] } else { difference };
                     *sum = match CAPPED {
                         true => *sum + Self::term(difference).min(caps[axis]),
                         false => difference.mul_add(difference, *sum),

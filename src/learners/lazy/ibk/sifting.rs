@@ -11,6 +11,8 @@ use fearless_simd::prelude::*;
 /// How many sifted points may wait for a member, and how many of a leaf's may be too near for the sieve to tell apart.
 const MOST_WAITING: usize = 128;
 const MOST_BLURRED: u32 = 3;
+/// How many of a leaf's points may pass only because the sieve knows no stretch.
+const MOST_IN_VAIN: u32 = 10;
 
 impl<S: Simd, V: Visitor, const SQUARED: bool> Team<'_, S, V, SQUARED> {
     /// Lets a leaf's points wait for the members that they are near. Returns those for whom the sieve is too coarse.
@@ -31,7 +33,12 @@ impl<S: Simd, V: Visitor, const SQUARED: bool> Team<'_, S, V, SQUARED> {
                 if near == 0 {
                     continue;
                 }
-                if (near & at_most(distances, sieve.blur())).count_ones() > MOST_BLURRED {
+                let in_vain = match &self.probes[member].stretch {
+                    Some(stretch) => near & !at_most(distances, sieve.limit(self.limits[member] / stretch.growth)),
+                    None => 0,
+                };
+                let blurred = near & at_most(distances, sieve.blur());
+                if blurred.count_ones() > MOST_BLURRED || in_vain.count_ones() > MOST_IN_VAIN {
                     kept |= 1 << member;
                     continue;
                 }

@@ -36,7 +36,7 @@ impl<'a> SparseFinder<'a> {
         let mut spare = (attributes.len() as f64 / ENTRY_COST - ROW_COST) * training.table().row_count() as f64;
         spare > 0.0
             && attributes.iter().all(|&attribute| {
-                spare -= training.columns()[attribute].nonzero().len() as f64;
+                spare -= training.columns()[attribute].nonzero_count() as f64;
                 spare > 0.0
             })
     }

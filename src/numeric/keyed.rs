@@ -28,9 +28,31 @@ pub fn add(sums: &mut [f64], terms: impl ExactSizeIterator<Item = (usize, f64)>)
     sums.copy_from_slice(&vectors.as_flattened()[..count]);
 }
 
-/// As [`add`], for whole vectors of sums.
+/// As [`add`], for whole vectors of sums, and finite terms that are not negative. A sum of −0 stays so until a term
+/// comes.
 #[inline(always)]
-pub fn add_in_vectors<S: Simd>(simd: S, sums: &mut [[f64; LANES]], terms: impl Iterator<Item = (usize, f64)>) {
+pub fn add_weights<S: Simd>(simd: S, sums: &mut [[f64; LANES]], terms: impl Iterator<Item = (usize, f64)>) {
+    /// A product with one of these is added sooner than a term under a mask.
+    #[repr(align(64))]
+    struct Units([[f64; LANES]; LANES]);
+    static UNITS: Units = {
+        let (mut units, mut lane) = ([[-0.0; LANES]; LANES], 0);
+        while lane < LANES {
+            units[lane][lane] = 1.0;
+            lane += 1;
+        }
+        Units(units)
+    };
+    let [only] = sums else { return add_in_vectors(simd, sums, terms) };
+    let mut vector = f64x8::load_array(simd, *only);
+    for (key, term) in terms {
+        vector += f64x8::load_array_ref(simd, &UNITS.0[key % LANES]) * term;
+    }
+    vector.store_array(only);
+}
+
+#[inline(always)]
+fn add_in_vectors<S: Simd>(simd: S, sums: &mut [[f64; LANES]], terms: impl Iterator<Item = (usize, f64)>) {
     match sums.len() {
         1 => add_in_registers::<S, 1>(simd, sums, terms),
         2 => add_in_registers::<S, 2>(simd, sums, terms),

@@ -75,7 +75,7 @@ impl Cases {
             root,
             lightest: f64::MAX,
         };
-        cases.make_room(count, 0);
+        cases.make_room(2 * count, 4 * root.end_run);
         cases.rows[..count].copy_from_slice(class.ascending());
         cases
     }
@@ -219,7 +219,7 @@ impl Cases {
                 *branch = branch_of(codes[row as usize]);
                 (*branch as usize, weights[row as usize])
             });
-            keyed::add_in_vectors(simd, tables.vectors_mut(table, Row::Class(place)), keyed);
+            keyed::add_weights(simd, tables.vectors_mut(table, Row::Class(place)), keyed);
         }
     }
 
@@ -267,7 +267,9 @@ impl Cases {
                 let listed = (own.simd_eq(branches[0]) | own.simd_eq(branches[1])).to_bitmask();
                 let picked = (if others { !listed } else { listed }) & !(u64::MAX << (run.end - at).min(BATCH));
                 let rows = u32x16::from_slice(simd, &self.rows[at..at + BATCH]);
-                rows.compress(mask32x16::from_bitmask(simd, picked)).store_slice(&mut self.rows[end..end + BATCH]);
+                // Zeroing the spare lanes makes some processors wait for the last result.
+                let own = rows.compress_merge(mask32x16::from_bitmask(simd, picked), rows);
+                own.store_slice(&mut self.rows[end..end + BATCH]);
                 end += picked.count_ones() as usize;
                 at += BATCH;
             }

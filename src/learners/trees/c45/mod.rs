@@ -15,6 +15,7 @@ mod search;
 mod shares;
 mod sweep;
 mod tables;
+mod weights;
 
 pub use cases::{Cases, Division, Group};
 pub use estimate::{Estimator, Foresight};

@@ -1,9 +1,10 @@
 //! Scoring tests on nominal attributes. φ(x) is x·ln x, and an entropy is in nats, times its weight.
 
-use super::blocks::{Block, MOST_VALUES, Weights};
+use super::blocks::{Blocks, LabelBlock};
 use super::histogram::Histogram;
 use super::offers::Scores;
 use super::search::{Node, phi};
+use super::weights::Weights;
 use crate::numeric::simd::{self, LANES};
 use crate::numeric::tolerant::{self, EPSILON};
 use fearless_simd::prelude::*;
@@ -28,11 +29,6 @@ impl<S: Simd> Part<S> {
     fn add_class(&mut self, weights: f64x8<S>) {
         (self.weight, self.inner) = (self.weight + weights, self.inner + phi(weights));
     }
-
-    #[inline(always)]
-    fn entropy(self) -> f64x8<S> {
-        phi(self.weight) - self.inner
-    }
 }
 
 /// Sums over the branches of eight tests.
@@ -54,16 +50,21 @@ impl<S: Simd> Branches<S> {
     #[inline(always)]
     fn add(&mut self, branch: Part<S>, node: &Node) {
         (self.phi, self.inner) = (self.phi + phi(branch.weight), self.inner + branch.inner);
-        let is_heavy = branch.weight.simd_gt(node.splitting.least_weight - EPSILON);
+        self.count_heavy(branch.weight, node);
+    }
+
+    #[inline(always)]
+    fn count_heavy(&mut self, weight: f64x8<S>, node: &Node) {
+        let is_heavy = weight.simd_gt(node.splitting.least_weight - EPSILON);
         self.heavy = is_heavy.select(self.heavy + 1.0, self.heavy);
     }
 
-    /// `known` are the cases that have the value, unless all do.
+    /// `known` has the weight and entropy of the cases that have the value, unless all do.
     #[inline(always)]
-    fn scores(self, node: &Node, known: Option<Part<S>>) -> Scores<S> {
+    fn scores(self, node: &Node, known: Option<(f64x8<S>, f64x8<S>)>) -> Scores<S> {
         let zero = f64x8::splat(self.phi.token(), 0.0);
         let (weight, entropy, phi_missing) = match known {
-            Some(known) => (known.weight, known.entropy(), phi(-known.weight + node.weight)),
+            Some((weight, entropy)) => (weight, entropy, phi(-weight + node.weight)),
             None => (zero + node.weight, zero + node.entropy, zero),
         };
         let (gained, split) = (entropy - (self.phi - self.inner), -self.phi + node.phi - phi_missing);
@@ -73,30 +74,40 @@ impl<S: Simd> Branches<S> {
     }
 }
 
-/// The tests with a branch for each label.
-#[inline(always)]
-pub fn score_block<S: Simd>(simd: S, block: &Block, weights: &Weights, node: &Node) -> Scores<S> {
-    let zero = f64x8::splat(simd, 0.0);
-    let (mut known, mut last, mut totals) = (Part::empty(simd), Part::empty(simd), [zero; MOST_VALUES]);
-    for run in node.runs {
-        let ((missing, steps), mut rest) = (weights.of(block, run.class), zero + run.weight);
-        if let [missing] = missing {
-            rest -= f64x8::load_array_ref(simd, missing);
-            known.add_class(rest);
-        }
-        for (step, total) in steps.iter().zip(&mut totals) {
-            let weights = f64x8::load_array_ref(simd, step);
-            (*total, rest) = (*total + weights, rest - weights);
-            last.inner += phi(weights);
-        }
-        last.add_class(rest);
+/// What each bin of a label would be as a branch.
+pub struct Labels {
+    /// Its weight, φ of that, and the sum of φ over its classes' weights. Each has room for a further vector.
+    planes: [Vec<f64>; 3],
+}
+
+impl Labels {
+    pub fn new(blocks: &Blocks) -> Self {
+        Self { planes: std::array::from_fn(|_| vec![0.0; (blocks.label_vectors + 1) * LANES]) }
     }
-    let mut branches = Branches::none(simd);
-    branches.add(last, node);
-    for &weight in &totals[..block.steps] {
-        branches.add(Part { weight, inner: zero }, node);
+
+    #[inline(always)]
+    pub fn set<S: Simd>(&mut self, simd: S, weights: &Weights) {
+        let [totals, phis, inners] = self.planes.each_mut().map(|plane| plane.as_chunks_mut::<LANES>().0);
+        for (((sums, total), own_phi), inner) in weights.of_labels().iter().zip(totals).zip(phis).zip(inners) {
+            (*total, *own_phi, *inner) = (sums[0], phi(f64x8::load_array(simd, sums[0])).to_array(), sums[1]);
+        }
     }
-    branches.scores(node, block.has_missing.then_some(known))
+
+    /// The tests with a branch for each label.
+    #[inline(always)]
+    pub fn score<S: Simd>(&self, simd: S, block: &LabelBlock, node: &Node) -> Scores<S> {
+        let [totals, phis, inners] = self.planes.each_ref().map(|plane| &plane[..self.planes[0].len()]);
+        let mut all = Branches::none(simd);
+        for &(first, lanes) in &block.steps {
+            let (first, is_label) = (first as usize, mask64x8::from_bitmask(simd, lanes.into()));
+            all.phi = is_label.select(all.phi + simd::load(simd, phis, first), all.phi);
+            all.inner = is_label.select(all.inner + simd::load(simd, inners, first), all.inner);
+            all.count_heavy(is_label.select(simd::load(simd, totals, first), f64x8::splat(simd, -1.0)), node);
+        }
+        let Some(first) = block.known else { return all.scores(node, None) };
+        let entropy = simd::load(simd, phis, first) - simd::load(simd, inners, first);
+        all.scores(node, Some((simd::load(simd, totals, first), entropy)))
+    }
 }
 
 /// The best test on one attribute, in the first lane. `present` are its codes at the node.
@@ -123,6 +134,7 @@ pub fn score_counted<S: Simd>(
     for &(_, total) in &classes {
         known.add_class(zero + total);
     }
+    let known = (known.weight, phi(known.weight) - known.inner);
     let mut best = Scores { is_offered: mask64x8::from_bitmask(simd, 0), gains: zero, ratios: zero, codes: zero };
     for (first, labels) in (0..).step_by(LANES).zip(labels.chunks(LANES)) {
         let mut equal = Part::empty(simd);

@@ -1,10 +1,11 @@
 //! Scoring the cuts of numeric attributes, with the penalty of Quinlan (1996). Entropies and gains are in nats, times
 //! their weight.
 
-use super::blocks::{Block, MOST_VALUES, Weights};
+use super::blocks::{MOST_VALUES, NumberBlock};
 use super::offers::Scores;
 use super::planes::Planes;
 use super::search::{Node, phi};
+use super::weights::Weights;
 use crate::data::Codes;
 use crate::numeric::simd::{self, LANES};
 use crate::numeric::tolerant::{self, EPSILON};
@@ -69,20 +70,20 @@ impl Node<'_> {
 
 /// Scans the cuts of a block, none of whose attributes has missing or close values.
 #[inline(always)]
-pub fn scan_block<S: Simd>(simd: S, block: &Block, weights: &Weights, node: &Node) -> BestCuts {
+pub fn scan_block<S: Simd>(simd: S, block: &NumberBlock, weights: &Weights, node: &Node) -> BestCuts {
     let Some(side) = node.least_side(node.weight, |_| true, true) else { return BestCuts::default() };
     let zero = f64x8::splat(simd, 0.0);
     let mut steps = [(f64x8::splat(simd, -0.0), zero); MOST_VALUES];
     for run in node.runs {
         let mut low = zero;
-        for (weights, (total, inner)) in weights.of(block, run.class).1.iter().zip(&mut steps) {
+        for (weights, (total, inner)) in weights.of_numbers(block, run.class).iter().zip(&mut steps) {
             let weights = f64x8::load_array_ref(simd, weights);
             (low, *total) = (low + weights, *total + weights);
             *inner += simd::both_sides(low, run.weight, EPSILON);
         }
     }
     let (mut low, mut count, mut best, mut best_low, mut best_code) = (zero, zero, zero, zero, zero);
-    for (code, &(weight, inner)) in steps[..block.steps].iter().enumerate() {
+    for (code, &(weight, inner)) in steps[..block.vectors.len()].iter().enumerate() {
         low += weight;
         let is_cut = weight.is_sign_positive() & low.simd_gt(side) & low.simd_lt(node.weight - side);
         let gained = inner - simd::both_sides(low, node.weight, EPSILON) + node.entropy;

@@ -1,12 +1,14 @@
 //! Finding a node's test.
 
-use super::blocks::{Blocks, Weights};
+use super::Splitting;
+use super::blocks::Blocks;
 use super::cases::{Cases, Division, Group, Run};
 use super::histogram::Counter;
+use super::nominal::{self, Labels};
 use super::numeric::{self, Attribute, BestCuts, Cuts};
 use super::offers::Offers;
 use super::sweep::Sweep;
-use super::{Splitting, nominal};
+use super::weights::Weights;
 use crate::data::{Column, View};
 use crate::learners::trees::parts::{Form, Test};
 use crate::numeric::simd::{self, LANES};
@@ -57,11 +59,12 @@ pub struct Search<'a> {
     uses_blocks: bool,
     /// A nominal attribute with this many labels is left out of the average gain.
     many_labels: usize,
-    /// For each block, a bit for each such attribute.
+    /// For each block of labels, a bit for each such attribute.
     many_valued_lanes: Vec<u8>,
     /// The [`Candidates`] of each node on the current path.
     candidates: Vec<u32>,
     weights: Weights,
+    labels: Labels,
     counter: Counter,
     sweep: Sweep,
     cuts: Cuts,
@@ -101,13 +104,14 @@ impl<'a> Search<'a> {
         let many_labels = if all_are_many { usize::MAX } else { many_labels };
         let is_many = |&attribute: &u32| u8::from(columns[attribute as usize].labels().len() >= many_labels);
         let lanes = |attributes: &[u32]| attributes.iter().rev().fold(0, |bits, at| bits << 1 | is_many(at));
-        let many_valued_lanes = index.blocks.blocks.iter().map(|block| lanes(&block.attributes)).collect();
+        let many_valued_lanes = index.blocks.labels.iter().map(|block| lanes(&block.attributes)).collect();
         let (root, counter) = (Candidates { start: 0, end: candidates.len(), is_counted: false }, Counter::default());
         let (weights, (cuts, offers)) = (Weights::new(&index.blocks, training.class_count()), Default::default());
         let search = Self {
             splitting,
             training,
             columns,
+            labels: Labels::new(&index.blocks),
             index,
             uses_blocks,
             many_labels,
@@ -204,13 +208,13 @@ impl<'a> Search<'a> {
 
     #[inline(always)]
     fn offer_blocks<S: Simd>(&mut self, simd: S, node: &Node) {
-        for (block, &many_valued) in self.index.blocks.blocks.iter().zip(&self.many_valued_lanes) {
-            let scores = if block.is_numeric {
-                numeric::scan_block(simd, block, &self.weights, node).scores(simd, node)
-            } else {
-                nominal::score_block(simd, block, &self.weights, node)
-            };
-            self.offers.add(block.attributes, scores, many_valued);
+        self.labels.set(simd, &self.weights);
+        for block in &self.index.blocks.numbers {
+            let scores = numeric::scan_block(simd, block, &self.weights, node).scores(simd, node);
+            self.offers.add(block.attributes, scores, 0);
+        }
+        for (block, &many_valued) in self.index.blocks.labels.iter().zip(&self.many_valued_lanes) {
+            self.offers.add(block.attributes, self.labels.score(simd, block, node), many_valued);
         }
     }
 

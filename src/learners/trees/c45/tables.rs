@@ -79,6 +79,12 @@ impl Table {
 }
 
 impl Tables {
+    /// With room for about this many tables.
+    pub fn with_room(tables: usize, classes: usize) -> Self {
+        let classes = tables * classes.min(LANES);
+        Self { cells: Vec::with_capacity(3 * tables + classes), classes: Vec::with_capacity(classes) }
+    }
+
     /// Adds a table of no weight. Its cells are −0 until a case comes, even one that weighs nothing.
     #[inline(always)]
     pub fn add(&mut self, branches: usize, classes: impl ExactSizeIterator<Item = u32>) -> Table {

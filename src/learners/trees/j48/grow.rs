@@ -29,12 +29,14 @@ pub struct Grown {
 }
 
 pub fn grow(options: &J48, training: &View, growing: &View, context: &Context) -> Result<Grown> {
-    let (mut cases, mut tables) = (Cases::new(growing.class()), Tables::default());
+    // Room for a small tree, whose lists would otherwise take a while to grow.
+    let forks = (growing.len() / 4).min(256);
+    let (mut cases, mut tables) = (Cases::new(growing.class()), Tables::with_room(forks, growing.class_count()));
     let group = cases.root(growing.ids().iter().copied().zip(growing.weights().iter().copied()));
     let table = cases.undivided(group, &mut tables);
     let (tally, (search, candidates)) = (tables.tally(table, 0), Search::new(options.splitting, training));
     let homes = vec![NO_HOME; growing.class().row_count()];
-    let tree = Grown { shape: Shape::with_root(table), tables, is_exact: growing.has_whole_weights(), homes };
+    let tree = Grown { shape: Shape::with_root(table, forks), tables, is_exact: growing.has_whole_weights(), homes };
     if !options.splitting.may_split(tally) {
         return Ok(tree);
     }
@@ -91,8 +93,8 @@ struct Subtree {
 struct Branches {
     together: Subtree,
     estimate: f64,
-    /// The heaviest branch, unless it is a leaf, and whether it or the fork shares out a case.
-    raisable: Option<(usize, bool)>,
+    /// The heaviest branch, unless it is a leaf.
+    raisable: Option<usize>,
 }
 
 enum Choice {
@@ -154,12 +156,13 @@ impl<S: Simd> Grower<'_, S> {
         let (simd, codes) = (self.simd, self.columns[test.attribute].codes());
         let division = self.cases.divide(simd, group, &test, codes, &mut self.tree.tables);
         let (fork, table) = (self.tree.shape.split(node, test, division.table), division.table);
+        let homes = &mut self.tree.homes[..];
         for (&row, branch) in self.cases.rows(group).iter().zip(self.cases.branches(group)) {
-            self.tree.homes[row as usize] = fork.first as u32 + branch;
+            homes[row as usize] = fork.first as u32 + branch;
         }
-        let (waiting, is_spread) = (self.waiting.len(), !division.missing.is_empty());
+        let waiting = self.waiting.len();
         let (mut together, mut estimate) = self.as_leaves(&fork, below);
-        together.has_spread = is_spread;
+        together.has_spread = !division.missing.is_empty();
         self.narrow(&division, waiting);
         let (mut heaviest, mut raisable) = (None, None);
         while self.waiting.len() > waiting
@@ -174,7 +177,7 @@ impl<S: Simd> Grower<'_, S> {
             estimate += self.estimates[child] - as_leaf;
             if self.tree.shape.below(child).is_some() && *heaviest.get_or_insert_with(|| self.heaviest(&fork)) == branch
             {
-                raisable = Some((branch, is_spread || subtree.has_spread));
+                raisable = Some(branch);
             }
         }
         division.missing.iter().for_each(|&(row, _)| self.tree.homes[row as usize] = NO_HOME);
@@ -253,7 +256,7 @@ impl<S: Simd> Grower<'_, S> {
             limit: as_tree + 2.0 * Estimator::SLACK,
         };
         let (branch, raised) = match branches.raisable.filter(|_| self.options.raise) {
-            Some((branch, has_spread)) => (branch, trial.estimate(fork, branch, group, has_spread)),
+            Some(branch) => (branch, trial.estimate(fork, branch, group)),
             None => (0, f64::INFINITY),
         };
         if Estimator::prefers(as_leaf, as_tree) && Estimator::prefers(as_leaf, raised) {

@@ -3,8 +3,10 @@
 mod grow;
 mod held_out;
 mod raise;
+mod rough;
 mod shape;
 mod tree;
+mod walk;
 mod weigh;
 
 use super::c45::{self, Pruning, Splitting};

@@ -13,6 +13,8 @@ const NONE: u32 = u32::MAX;
 pub struct Fork {
     pub test: Test,
     pub table: Table,
+    /// The node that it divides.
+    pub node: usize,
     /// The node of its first branch.
     pub first: usize,
 }
@@ -24,7 +26,6 @@ impl Fork {
 }
 
 /// The root is node 0, the only branch of the first fork.
-#[derive(Default)]
 pub struct Shape {
     pub forks: Vec<Fork>,
     nodes: Vec<Nodes>,
@@ -40,15 +41,16 @@ struct Nodes {
 }
 
 impl Shape {
-    pub fn with_root(table: Table) -> Self {
-        let mut shape = Self::default();
-        shape.push(Test { attribute: 0, form: Form::Labels(1) }, table);
+    /// With room for this many forks.
+    pub fn with_root(table: Table, forks: usize) -> Self {
+        let mut shape = Self { forks: Vec::with_capacity(forks), nodes: Vec::with_capacity(forks) };
+        shape.push(0, Test { attribute: 0, form: Form::Labels(1) }, table);
         shape
     }
 
     #[inline(always)]
-    fn push(&mut self, test: Test, table: Table) -> Fork {
-        let (fork, above) = (Fork { test, table, first: self.node_count() }, self.forks.len() as u32);
+    fn push(&mut self, node: usize, test: Test, table: Table) -> Fork {
+        let (fork, above) = (Fork { test, table, node, first: self.node_count() }, self.forks.len() as u32);
         table.vectors().for_each(|_| self.nodes.push(Nodes { above, below: [NONE; LANES], weighed_by: [NONE; LANES] }));
         self.forks.push(fork);
         fork
@@ -59,7 +61,7 @@ impl Shape {
     pub fn split(&mut self, node: usize, test: Test, table: Table) -> Fork {
         let nodes = &mut self.nodes[node / LANES];
         (nodes.below[node % LANES], nodes.weighed_by[node % LANES]) = (self.forks.len() as u32, test.attribute as u32);
-        self.push(test, table)
+        self.push(node, test, table)
     }
 
     pub fn make_leaf(&mut self, node: usize) {
@@ -82,14 +84,26 @@ impl Shape {
     /// The node's own fork, unless it is a leaf.
     #[inline(always)]
     pub fn below(&self, node: usize) -> Option<&Fork> {
-        self.forks.get(self.nodes[node / LANES].below[node % LANES] as usize)
+        self.forks.get(self.fork_number(node))
+    }
+
+    /// The place of the node's own fork; past the last one for a leaf.
+    #[inline(always)]
+    pub fn fork_number(&self, node: usize) -> usize {
+        self.nodes[node / LANES].below[node % LANES] as usize
     }
 
     /// The table that has the node's weights, and its branch there.
     #[inline(always)]
     pub fn place(&self, node: usize) -> (Table, usize) {
-        let fork = &self.forks[self.nodes[node / LANES].above as usize];
+        let fork = self.above(node);
         (fork.table, node - fork.first)
+    }
+
+    /// The fork of which the node is a branch.
+    #[inline(always)]
+    pub fn above(&self, node: usize) -> &Fork {
+        &self.forks[self.nodes[node / LANES].above as usize]
     }
 
     pub fn weighed_by(&self, node: usize) -> Option<usize> {

@@ -2,23 +2,23 @@
 
 use super::grow::{Grown, NO_HOME};
 use super::shape::Shape;
-use super::weigh;
+use super::walk::{Piece, Walker};
+use super::{rough, weigh};
 use crate::data::{Rows, View};
 use crate::learner::{Context, Decision, Model, Predictions, Result, descend};
 use crate::learners::trees::c45::{self, Row, Tables};
 use crate::learners::trees::outline::{self, Outline};
 use crate::learners::trees::parts::Values;
-use crate::numeric::{first_max, simd, tolerant};
-use fearless_simd::f64x8;
-use fearless_simd::prelude::*;
+use crate::numeric::bits::Bits;
+use crate::numeric::{simd, tolerant};
 use std::sync::{Arc, OnceLock};
 
-/// A class that leads by this much probability is chosen however the sums are rounded.
-const CLEAR_LEAD: f64 = 2.0 * tolerant::EPSILON;
+/// How many rows walk together.
+const BATCH: usize = 512;
 
 pub struct Tree {
     grown: Grown,
-    /// By node, the class that has clearly more than half its weight, if one does.
+    /// By node, the class that clearly leads there, if one does.
     winners: Vec<u32>,
     /// The tables with Weka's sums. Boosting asks only for classes, and can often do without.
     exact: OnceLock<Tables>,
@@ -28,19 +28,7 @@ pub struct Tree {
 
 impl Tree {
     pub fn new(mut grown: Grown, exact: Option<Tables>, growing: &View, laplace: bool) -> Self {
-        let (tables, mut winners) = (&mut grown.tables, Vec::with_capacity(grown.shape.node_count()));
-        simd::with_simd!(simd => for fork in &grown.shape.forks {
-            tables.set_shares(simd, fork.table);
-            for first in fork.table.vectors() {
-                let bar = tables.load(simd, fork.table, Row::Weight, first) * (0.5 + CLEAR_LEAD) + CLEAR_LEAD;
-                let mut winner = f64x8::splat(simd, -1.0);
-                for (place, &class) in tables.classes(fork.table).iter().enumerate() {
-                    let wins = tables.load(simd, fork.table, Row::Class(place), first).simd_gt(bar);
-                    winner = wins.select(f64x8::splat(simd, class.into()), winner);
-                }
-                winners.extend(winner.to_int::<fearless_simd::i64x8<_>>().to_array().map(|class| class as u32));
-            }
-        });
+        let winners = simd::with_simd!(simd => rough::winners(simd, &grown.shape, &mut grown.tables));
         let exact = exact.map_or_else(OnceLock::new, OnceLock::from);
         Self { grown, winners, exact, growing: growing.detached(), laplace }
     }
@@ -57,22 +45,34 @@ impl Tree {
         Weighed { tables: self.exact.get_or_init(weigh), ..self.rough() }
     }
 
-    /// The decision for a row that is not known to end at a leaf with a winner.
-    fn decide_by_walking(&self, query: Query, plain: &mut [f64]) -> Decision {
-        let (rough, winner) = (self.rough(), |node: usize| self.winners[node]);
-        let node = rough.walk(0, query).0;
-        if self.grown.shape.below(node).is_none() && winner(node) != Decision::NONE {
-            return Decision::agreed(Some(winner(node) as usize));
+    /// Each row's class where it clearly leads, and [`Decision::NONE`] elsewhere.
+    fn clear_classes(&self, rows: &Rows, values: &Values) -> Vec<u32> {
+        // Boosting asks about the training rows, most of which are known to end at one leaf.
+        let homes = if Arc::ptr_eq(rows.table(), self.growing.rows().table()) { &self.grown.homes[..] } else { &[] };
+        let (winners, mut homeless, mut count) = (&self.winners[..], vec![0; rows.len()], 0);
+        let mut classes = vec![0; rows.len()];
+        for ((class, &row), place) in classes.iter_mut().zip(rows.ids()).zip(0..) {
+            let home = *homes.get(row as usize).unwrap_or(&NO_HOME);
+            (*class, homeless[count]) = (winners[(home as usize).min(winners.len() - 1)], place);
+            count += usize::from(home == NO_HOME);
         }
-        rough.answer(node, query, false, plain);
-        let leader = first_max(plain);
-        if !self.laplace && plain.iter().filter(|&&probability| probability > plain[leader] - CLEAR_LEAD).count() == 1 {
-            return Decision::agreed(Some(leader));
+        if count > 0 {
+            let (tree, mut walker) = ((self.rough(), winners, self.laplace), Walker::new(&self.grown.shape, values));
+            for places in homeless[..count].chunks(BATCH) {
+                let pieces = places.iter().map(|&place| Piece::whole(rows, place)).collect();
+                simd::with_simd!(simd => rough::lead(simd, tree, &mut walker, pieces, &mut classes));
+            }
         }
-        let mut smoothed = plain.to_vec();
-        self.exact().answer(node, query, false, plain);
-        self.exact().answer(node, query, self.laplace, &mut smoothed);
-        c45::decide(&smoothed, plain)
+        classes
+    }
+
+    fn decide_exactly(&self, query: Query) -> Decision {
+        let [plain, smoothed] = [false, self.laplace].map(|laplace| {
+            let mut answer = vec![0.0; self.growing.class_count()];
+            self.exact().add_answer(0, 1.0, query, laplace, &mut answer);
+            answer
+        });
+        c45::decide(&smoothed, &plain)
     }
 }
 
@@ -80,21 +80,23 @@ impl Model for Tree {
     fn predict(&self, rows: &Rows, _: &Context) -> Result<Predictions> {
         let (tree, values) = (self.exact(), Values::of(rows));
         let mut predictions = Predictions::zeros(rows.len(), self.growing.class_count());
-        for (&row, answer) in rows.ids().iter().zip(predictions.rows_mut()) {
-            tree.answer(0, (&values, row), self.laplace, answer);
+        let mut pieces: Vec<Piece> = (0..rows.len() as u32).map(|place| Piece::whole(rows, place)).collect();
+        let mut walker = Walker::new(tree.shape, &values);
+        pieces.chunks_mut(BATCH).for_each(|pieces| walker.advance(pieces));
+        for (piece, answer) in pieces.iter().zip(predictions.rows_mut()) {
+            tree.add_answer(piece.node as usize, 1.0, (&values, piece.row), self.laplace, answer);
         }
         Ok(predictions)
     }
 
     fn decide(&self, rows: &Rows, _: &Context) -> Result<Vec<Decision>> {
-        let (values, mut scratch) = (Values::of(rows), vec![0.0; self.growing.class_count()]);
-        // Boosting asks about the training rows, most of which are known to end at one leaf.
-        let homes = if Arc::ptr_eq(rows.table(), self.growing.rows().table()) { &self.grown.homes[..] } else { &[] };
-        let decide = |&row: &u32| match self.winners.get(*homes.get(row as usize).unwrap_or(&NO_HOME) as usize) {
-            Some(&class) if class != Decision::NONE => Decision { most_probable: class, label: class },
-            _ => self.decide_by_walking((&values, row), &mut scratch),
-        };
-        Ok(rows.ids().iter().map(decide).collect())
+        let values = Values::of(rows);
+        let classes = self.clear_classes(rows, &values);
+        let mut decisions: Vec<_> = classes.iter().map(|&label| Decision { most_probable: label, label }).collect();
+        for place in Bits::matching(&classes, |&class| class == Decision::NONE).iter() {
+            decisions[place] = self.decide_exactly((&values, rows.ids()[place]));
+        }
+        Ok(decisions)
     }
 
     fn describe(&self) -> Option<String> {
@@ -125,37 +127,30 @@ impl Weighed<'_> {
         self.tables.dense_weights(table, branch, self.data.class_count())
     }
 
+    #[inline]
     pub fn is_empty(&self, node: usize) -> bool {
         self.shape.below(node).is_none() && tolerant::eq(self.get(node, Row::Weight), 0.0)
     }
 
-    /// Follows a row's values down to a leaf, the parent of an empty leaf, or a test whose value it lacks. Also
-    /// returns whether it is the last.
-    fn walk(&self, mut node: usize, (values, row): Query) -> (usize, bool) {
-        let mut parent = node;
+    /// Adds the row's probabilities below `node`.
+    fn add_answer(&self, mut node: usize, scale: f64, query: Query, laplace: bool, answer: &mut [f64]) {
         while let Some(fork) = self.shape.below(node) {
-            let Some(branch) = fork.test.branch(values, row) else { return (node, true) };
-            (parent, node) = (node, fork.first + branch);
+            let Some(branch) = fork.test.branch(query.0, query.1) else {
+                // The branches are summed on their own first, as in Weka.
+                let mut sum = vec![0.0; answer.len()];
+                for child in fork.nodes().filter(|&child| !self.is_empty(child)) {
+                    descend(|| self.add_answer(child, self.get(child, Row::Share) * scale, query, laplace, &mut sum));
+                }
+                return answer.iter_mut().zip(sum).for_each(|(probability, sum)| *probability += sum);
+            };
+            node = fork.first + branch;
         }
-        (if self.is_empty(node) { parent } else { node }, false)
+        self.add_leaf(node, scale, laplace, answer);
     }
 
-    /// Writes the row's probabilities below `node`.
-    fn answer(&self, node: usize, query: Query, laplace: bool, answer: &mut [f64]) {
-        answer.fill(0.0);
-        self.add_answer(node, 1.0, query, laplace, answer);
-    }
-
-    fn add_answer(&self, node: usize, scale: f64, query: Query, laplace: bool, answer: &mut [f64]) {
-        let (node, is_missing) = self.walk(node, query);
-        if let Some(fork) = self.shape.below(node).filter(|_| is_missing) {
-            // The branches are summed on their own first, as in Weka.
-            let mut sum = vec![0.0; answer.len()];
-            for child in fork.nodes().filter(|&child| !self.is_empty(child)) {
-                descend(|| self.add_answer(child, self.get(child, Row::Share) * scale, query, laplace, &mut sum));
-            }
-            return answer.iter_mut().zip(sum).for_each(|(probability, sum)| *probability += sum);
-        }
+    /// Adds a leaf's probabilities, or its parent's if it is empty.
+    pub fn add_leaf(&self, leaf: usize, scale: f64, laplace: bool, answer: &mut [f64]) {
+        let node = if self.is_empty(leaf) { self.shape.above(leaf).node } else { leaf };
         let ((table, branch), weight) = (self.shape.place(node), self.get(node, Row::Weight));
         if laplace {
             let total = weight + answer.len() as f64;

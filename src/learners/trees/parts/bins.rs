@@ -2,33 +2,31 @@
 
 use crate::numeric::simd::LANES;
 
-/// Numbered sets of rows.
-pub struct Bins {
+/// Numbered sets of rows, in pages of `VECTORS` vectors whose sums can all stay in registers.
+pub struct Bins<const VECTORS: usize> {
     row_count: usize,
-    /// For each block of bins and each row, its membership.
-    blocks: Vec<Vec<[u8; Self::VECTORS]>>,
+    /// For each page and each row, its membership.
+    pages: Vec<Vec<[u8; VECTORS]>>,
 }
 
-impl Bins {
-    /// The vectors in a block, whose sums can all stay in registers.
-    pub const VECTORS: usize = 8;
-    pub const BLOCK: usize = Self::VECTORS * LANES;
+impl<const VECTORS: usize> Bins<VECTORS> {
+    const PAGE: usize = VECTORS * LANES;
 
     pub fn new(row_count: usize) -> Self {
-        Self { row_count, blocks: Vec::new() }
+        Self { row_count, pages: Vec::new() }
     }
 
     /// Puts rows into a bin.
     pub fn set(&mut self, bin: usize, rows: &[u32]) {
-        let blocks = self.blocks.len().max(bin / Self::BLOCK + 1);
-        self.blocks.resize_with(blocks, || vec![[0; Self::VECTORS]; self.row_count]);
-        let masks = &mut self.blocks[bin / Self::BLOCK];
-        rows.iter().for_each(|&row| masks[row as usize][bin % Self::BLOCK / LANES] |= 1 << (bin % LANES));
+        let pages = self.pages.len().max(bin / Self::PAGE + 1);
+        self.pages.resize_with(pages, || vec![[0; VECTORS]; self.row_count]);
+        let masks = &mut self.pages[bin / Self::PAGE];
+        rows.iter().for_each(|&row| masks[row as usize][bin % Self::PAGE / LANES] |= 1 << (bin % LANES));
     }
 
-    /// For each block, each row's masks.
+    /// For each page, each row's masks.
     #[inline(always)]
-    pub fn blocks(&self) -> &[Vec<[u8; Self::VECTORS]>] {
-        &self.blocks
+    pub fn pages(&self) -> &[Vec<[u8; VECTORS]>] {
+        &self.pages
     }
 }

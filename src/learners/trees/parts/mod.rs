@@ -6,4 +6,4 @@ mod test;
 
 pub use bins::Bins;
 pub use cases::{Case, deal_in_order, in_order};
-pub use test::{Form, Test, Values};
+pub use test::{Form, Question, Test, Values};

@@ -28,16 +28,18 @@ impl Test {
     /// The branch that a row of any table takes, unless its value is missing.
     #[inline]
     pub fn branch(&self, values: &Values, row: u32) -> Option<usize> {
-        let column = &values.0[self.attribute];
-        let label = || Some(column.codes[row as usize]).filter(|&code| code < column.levels);
-        match self.form {
-            Form::Labels(_) => label().map(|code| code as usize),
-            Form::Equals(code) => label().map(|label| usize::from(label != code)),
-            Form::AtMost { number, .. } => {
-                let value = column.numbers[row as usize];
-                (!value.is_nan()).then_some(usize::from(value > number))
-            }
-        }
+        let (branch, is_known) = self.on(values).branch(row);
+        is_known.then_some(branch as usize)
+    }
+
+    #[inline(always)]
+    pub fn on<'a>(&self, values: &Values<'a>) -> Question<'a> {
+        let (label, last, number) = match self.form {
+            Form::Labels(_) => (0, u32::MAX, 0.0),
+            Form::Equals(label) => (label, 1, 0.0),
+            Form::AtMost { number, .. } => (0, 0, number),
+        };
+        Question { column: values.0[self.attribute], label, last, number }
     }
 
     /// The branch that a row of the training table takes, unless its code is `missing`.
@@ -65,18 +67,48 @@ impl Test {
 /// A table's columns as plain slices, for walking many rows through tests.
 pub struct Values<'a>(Vec<Slices<'a>>);
 
+/// The kind of value that a column lacks is a single 0.
+#[derive(Clone, Copy)]
 struct Slices<'a> {
     numbers: &'a [f64],
     codes: &'a [u32],
-    levels: u32,
+    missing: u32,
 }
 
 impl<'a> Values<'a> {
     pub fn of(rows: &'a Rows) -> Self {
-        let slices = |column: &'a Arc<Column>| {
-            let codes: &[u32] = if column.is_numeric() { &[] } else { &column.codes().of_row };
-            Slices { numbers: column.numbers(), codes, levels: column.labels().len() as u32 }
+        let slices = |column: &'a Arc<Column>| match column.is_numeric() {
+            true => Slices { numbers: column.numbers(), ..Slices::NONE },
+            false => Slices { codes: &column.codes().of_row, missing: column.codes().levels, ..Slices::NONE },
         };
         Self(rows.columns().iter().map(slices).collect())
+    }
+}
+
+impl Slices<'_> {
+    const NONE: Self = Self { numbers: &[0.0], codes: &[0], missing: u32::MAX };
+}
+
+/// A test on one table. All forms are worked out by the same steps, as a processor cannot foresee which comes next.
+#[derive(Clone, Copy)]
+pub struct Question<'a> {
+    column: Slices<'a>,
+    label: u32,
+    /// The last branch that a label can take.
+    last: u32,
+    number: f64,
+}
+
+impl Question<'_> {
+    /// No row has its value.
+    pub const UNANSWERED: Self = Self { column: Slices { missing: 0, ..Slices::NONE }, label: 0, last: 0, number: 0.0 };
+
+    /// The row's branch, and whether it has the value.
+    #[inline(always)]
+    pub fn branch(&self, row: u32) -> (u32, bool) {
+        let Slices { numbers, codes, missing } = self.column;
+        let (number, code) =
+            (numbers[(row as usize).min(numbers.len() - 1)], codes[(row as usize).min(codes.len() - 1)]);
+        (u32::from(number > self.number) + (code ^ self.label).min(self.last), !number.is_nan() & (code != missing))
     }
 }

@@ -17,7 +17,7 @@ const TOGETHER: usize = 4;
 
 /// A bin for each code that occurs, of each attribute with few labels.
 pub struct LabelBins {
-    bins: Bins,
+    bins: Bins<TOGETHER>,
     /// By attribute: its bins, and the code of each.
     places: Vec<(Range<usize>, Vec<u32>)>,
 }
@@ -77,7 +77,7 @@ impl BinMoments {
                     .take_while(|bins| bins.start < block_end)
                     .last()
                     .map_or(bin, |bins| bins.end.min(block_end) - 1);
-                self.sum(&bins.bins.blocks()[bin / Bins::BLOCK], bin / LANES..last / LANES + 1, pass);
+                self.sum(&bins.bins.pages()[bin / (TOGETHER * LANES)], bin / LANES..last / LANES + 1, pass);
             }
             let moments = self.moments[bin / LANES - self.vectors.start].each_ref().map(|lanes| lanes[bin % LANES]);
             sums[code as usize * 3..][..3].copy_from_slice(&moments);
@@ -85,8 +85,8 @@ impl BinMoments {
         !codes.is_empty()
     }
 
-    fn sum(&mut self, masks: &[[u8; Bins::VECTORS]], vectors: Range<usize>, pass: &Pass) {
-        let first = vectors.start % Bins::VECTORS;
+    fn sum(&mut self, masks: &[[u8; TOGETHER]], vectors: Range<usize>, pass: &Pass) {
+        let first = vectors.start % TOGETHER;
         match vectors.len() {
             1 => self.sum_vectors::<1>(masks, first, pass),
             2 => self.sum_vectors::<2>(masks, first, pass),
@@ -95,7 +95,7 @@ impl BinMoments {
         self.vectors = vectors;
     }
 
-    fn sum_vectors<const N: usize>(&mut self, masks: &[[u8; Bins::VECTORS]], first: usize, pass: &Pass) {
+    fn sum_vectors<const N: usize>(&mut self, masks: &[[u8; TOGETHER]], first: usize, pass: &Pass) {
         let (ids, masks_of) = (pass.rows.ids(), |&row: &u32| &masks[row as usize]);
         let sums: [_; N] = simd::with_simd!(simd => match pass.order {
             Some(order) => {
@@ -112,13 +112,13 @@ impl BinMoments {
 fn sum_terms<'a, S: Simd, const N: usize>(
     simd: S,
     first: usize,
-    terms: impl Iterator<Item = (&'a [u8; Bins::VECTORS], [f64; 3])>,
+    terms: impl Iterator<Item = (&'a [u8; TOGETHER], [f64; 3])>,
 ) -> [[[f64; LANES]; 3]; N] {
     let mut sums = [[f64x8::splat(simd, 0.0); 3]; N];
     for (masks, terms) in terms {
         for (vector, sums) in (first..).zip(&mut sums) {
             for (sum, term) in sums.iter_mut().zip(terms) {
-                keyed::add_where(sum, masks[vector % Bins::VECTORS], term);
+                keyed::add_where(sum, masks[vector % TOGETHER], term);
             }
         }
     }

@@ -49,6 +49,13 @@ pub trait Learner: Send + Sync + 'static {
     /// The data have been checked against the capabilities.
     fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>>;
 
+    /// As [`Learner::fit`], for a model that will only be asked to [`Model::decide`]. The last bits of its
+    /// probabilities then do not matter.
+    #[doc(hidden)]
+    fn fit_voter(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
+        self.fit(data, context)
+    }
+
     /// A way to learn many numeric targets on the same rows, if the learner can share work between them. The rows have
     /// an attribute and suit the learner.
     #[doc(hidden)]
@@ -84,9 +91,19 @@ pub trait Learner: Send + Sync + 'static {
 impl dyn Learner {
     /// Checks that the data suit the learner, and fits it.
     pub(crate) fn train(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
-        context.check()?;
-        self.capabilities().check(data).map_err(|problem| LearnError::Failed(format!("the scheme {problem}")))?;
+        self.check(data, context)?;
         self.fit(data, context)
+    }
+
+    /// As `train`, through [`Learner::fit_voter`].
+    pub(crate) fn train_voter(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
+        self.check(data, context)?;
+        self.fit_voter(data, context)
+    }
+
+    fn check(&self, data: &View, context: &Context) -> Result<()> {
+        context.check()?;
+        self.capabilities().check(data).map_err(|problem| LearnError::Failed(format!("the scheme {problem}")))
     }
 }
 

@@ -96,8 +96,11 @@ impl Training {
         let (base, data) = (&self.options.base, self.options.boosting.heaviest(&self.data));
         if self.resamples {
             base.train(&data.resampled(&mut self.random), context)
-        } else {
+        } else if self.ensemble.members.is_empty() {
             members::reseeded(base, &mut self.random).train(&data, context)
+        } else {
+            // Only the first member can end up alone, and give the probabilities.
+            members::reseeded(base, &mut self.random).train_voter(&data, context)
         }
     }
 

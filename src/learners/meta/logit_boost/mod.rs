@@ -55,6 +55,10 @@ impl LogitBoost {
         }
         learner
     }
+
+    fn trains_on_all_rows(&self) -> bool {
+        self.boosting.percent == 100 && !self.boosting.resample && self.base.capabilities().weights
+    }
 }
 
 impl Learner for LogitBoost {
@@ -101,7 +105,7 @@ impl Iterative for LogitBoost {
             scores: Scores::new(&model.start, data.len()),
             watched: (watched.clone(), Scores::new(&model.start, watched.len())),
             residuals: Residuals::new(&data, self.response_bound),
-            fitter: self.base.fitter(data.rows()),
+            fitter: self.trains_on_all_rows().then(|| self.base.fitter(data.rows())).flatten(),
             random: Random::new(self.boosting.seed),
             rounds_scored: 0,
             first_probabilities: prior.map(|prior| prior.answer().to_vec()),
@@ -145,8 +149,7 @@ impl Training {
     fn train_round(&mut self, context: &Context) -> Result<Box<dyn Models>> {
         let LogitBoost { boosting, base, .. } = &self.options;
         let responses = self.residuals.update(&self.scores, self.first_probabilities.take().as_deref());
-        let resamples = boosting.resample || !base.capabilities().weights;
-        if boosting.percent == 100 && !resamples {
+        if self.options.trains_on_all_rows() {
             let fit = |class: usize| base.fit(&responses.get(class).view(self.data.rows()), context);
             return match &mut self.fitter {
                 Some(fitter) => fitter.fit_each(responses, context),

@@ -3,6 +3,7 @@
 //! Weka compares scores exactly, so rounding picks among equal splits. A screen scores all splits with sums in any
 //! order; only those within its error of the best are then scored with Weka's sums.
 
+mod clear;
 mod criterion;
 mod exact;
 mod labels;
@@ -41,25 +42,38 @@ impl Learner for DecisionStump {
     }
 
     fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
-        let data = data.labelled();
-        if data.columns().is_empty() {
-            return Ok(Arc::new(Prior::of(&data)));
-        }
-        if data.class().is_numeric() {
-            return Ok(numbers::fitter(data.rows()).fit_each(&Responses::of(&data), context)?.each().remove(0));
-        }
-        let orders = Orders::of(data.rows());
-        let (criterion, contenders) = (Entropy::new(&data), screen_classes::contenders(&data, &orders, context)?);
-        let mut search = Search::new(data.rows(), &orders, data.class_count());
-        let split = search.best(&criterion, &contenders, context)?;
-        let (question, answers) = (split.question, class_answers(split)?);
-        let (column, class) = (data.columns()[question.attribute].clone(), Some(data.class().clone()));
-        Ok(Arc::new(Stump { question, answers, column, class }))
+        fit(data, false, context)
+    }
+
+    fn fit_voter(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
+        fit(data, true, context)
     }
 
     fn fitter(&self, rows: &Rows) -> Option<Box<dyn Fitter>> {
         Some(numbers::fitter(rows))
     }
+}
+
+fn fit(data: &View, only_votes: bool, context: &Context) -> Result<Arc<dyn Model>> {
+    let data = data.labelled();
+    if data.columns().is_empty() {
+        return Ok(Arc::new(Prior::of(&data)));
+    }
+    if data.class().is_numeric() {
+        return Ok(numbers::fitter(data.rows()).fit_each(&Responses::of(&data), context)?.each().remove(0));
+    }
+    let orders = Orders::of(data.rows());
+    let (contenders, clear) = screen_classes::run(&data, &orders, only_votes, context)?;
+    let split = match clear {
+        Some(split) => split,
+        None => {
+            let mut search = Search::new(data.rows(), &orders, data.class_count());
+            search.best(&Entropy::new(&data), &contenders, context)?.clone()
+        }
+    };
+    let (question, answers) = (split.question, class_answers(&split)?);
+    let (column, class) = (data.columns()[question.attribute].clone(), Some(data.class().clone()));
+    Ok(Arc::new(Stump { question, answers, column, class }))
 }
 
 /// Each group's probabilities. A group with no weight takes those of the missing values, or of the known ones.

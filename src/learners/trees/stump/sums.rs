@@ -62,6 +62,11 @@ impl<T: Copy + Add<Output = T> + Sub<Output = T>> ByRow<T> {
         Self { terms, by_combination: Vec::new(), zero, total }
     }
 
+    #[inline(always)]
+    pub fn sum(&self, rows: &[u32]) -> T {
+        sum(self.zero, &self.terms, rows)
+    }
+
     /// Takes the next place.
     #[inline(always)]
     pub fn at<'a>(&'a mut self, place: &'a Place) -> Terms<'a, T> {
@@ -146,10 +151,10 @@ impl<T: Copy + Add<Output = T> + Sub<Output = T>> Terms<'_, T> {
     #[inline(always)]
     fn sum_lists(self, rows: &[u32], starts: &[u32], skipped: usize, sums: &mut [T]) -> T {
         let mut rest = self.total;
-        for (list, (bounds, sum)) in starts.windows(2).zip(sums).enumerate() {
+        for (list, (bounds, own)) in starts.windows(2).zip(sums).enumerate() {
             if list != skipped {
-                *sum = self.sum(&rows[bounds[0] as usize..bounds[1] as usize]);
-                rest = rest - *sum;
+                *own = sum(self.zero, self.terms, &rows[bounds[0] as usize..bounds[1] as usize]);
+                rest = rest - *own;
             }
         }
         rest
@@ -192,19 +197,18 @@ impl<T: Copy + Add<Output = T> + Sub<Output = T>> Terms<'_, T> {
             running[rows.len()] = sum + terms[last as usize];
         }
     }
+}
 
-    #[inline(always)]
-    fn sum(self, rows: &[u32]) -> T {
-        let (terms, (fours, rest)) = (self.terms, rows.as_chunks::<4>());
-        let mut sum = self.zero;
-        for &[a, b, c, d] in fours {
-            sum = sum + ((terms[a as usize] + terms[b as usize]) + (terms[c as usize] + terms[d as usize]));
-        }
-        for &row in rest {
-            sum = sum + terms[row as usize];
-        }
-        sum
+#[inline(always)]
+fn sum<T: Copy + Add<Output = T>>(mut sum: T, terms: &[T], rows: &[u32]) -> T {
+    let (fours, rest) = rows.as_chunks::<4>();
+    for &[a, b, c, d] in fours {
+        sum = sum + ((terms[a as usize] + terms[b as usize]) + (terms[c as usize] + terms[d as usize]));
     }
+    for &row in rest {
+        sum = sum + terms[row as usize];
+    }
+    sum
 }
 
 /// Turns sums into running totals.

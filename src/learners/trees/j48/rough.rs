@@ -5,7 +5,7 @@ use super::tree::Weighed;
 use super::walk::{Piece, Walker};
 use crate::learner::Decision;
 use crate::learners::trees::c45::{Row, Tables};
-use crate::numeric::simd::{self, LANES};
+use crate::numeric::simd::LANES;
 use crate::numeric::tolerant::EPSILON;
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, i64x8, mask64x8};

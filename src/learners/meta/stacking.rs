@@ -73,16 +73,18 @@ impl Learner for Stacking {
 
 /// A table with a column for each member and class. `parts` are consecutive rows, each with all members' answers.
 fn as_attributes(parts: &[Vec<Predictions>]) -> Rows {
+    let rows = parts.iter().map(|part| part[0].len()).sum();
     let column = |member: usize, class: usize| {
-        let numbers = parts.iter().flat_map(|part| part[member].rows().map(|answer| answer[class]));
-        Arc::new(Column::numeric(format!("member {}, output {}", member + 1, class + 1), numbers.collect()))
+        let mut numbers = Vec::with_capacity(rows);
+        parts.iter().for_each(|part| numbers.extend(part[member].rows().map(|answer| answer[class])));
+        Arc::new(Column::numeric(format!("member {}, output {}", member + 1, class + 1), numbers))
     };
     let outputs = parts[0]
         .iter()
         .enumerate()
         .flat_map(|(member, answers)| (0..answers.width()).map(move |class| (member, class)));
     let columns = outputs.map(|(member, class)| column(member, class)).collect();
-    Rows::all(Arc::new(Table::new(columns, parts.iter().map(|part| part[0].len()).sum())))
+    Rows::all(Arc::new(Table::new(columns, rows)))
 }
 
 struct Stack {

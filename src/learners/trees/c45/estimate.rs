@@ -61,25 +61,31 @@ pub struct Foresight {
     /// The estimate for a leaf of the least weight with no errors, and its limit for a heavy one.
     lightest_leaf: f64,
     heaviest_leaf: f64,
+    /// The least that a weight of up to 1 costs, as errors in such a leaf or in a leaf of its own.
+    per_stray: f64,
 }
 
 impl Foresight {
     pub fn new(estimator: Estimator, least_weight: f64) -> Self {
-        let lightest_leaf = estimator.errors(Tally { weight: least_weight, errors: 0.0 });
+        let cost = |weight: f64, errors: f64| estimator.errors(Tally { weight, errors });
+        let lightest_leaf = cost(least_weight, 0.0);
         Self {
             least_weight,
             lightest_leaf,
             heaviest_leaf: if estimator.z < 0.0 { 0.0 } else { -estimator.log_confidence },
+            per_stray: cost(1.0, 0.0).min(cost(least_weight, 1.0) - lightest_leaf),
         }
     }
 
     /// A test gives two branches the least weight, and the estimate for no errors is concave in the weight. So no
-    /// subtree costs less than one such leaf and one with the rest.
+    /// subtree costs less than one such leaf and one with the rest. Errors too few to fill such a leaf add to that:
+    /// they stay errors, make errors of the cases beside them, or have further leaves.
     #[inline(always)]
-    pub fn will_prune<S: Simd>(&self, weight: f64x8<S>, as_leaf: f64x8<S>) -> mask64x8<S> {
+    pub fn will_prune<S: Simd>(&self, Tally { weight, errors }: Tally<f64x8<S>>, as_leaf: f64x8<S>) -> mask64x8<S> {
+        let strays = errors.min(-errors + self.least_weight).min(1.0).max(0.0);
         // The second leaf's estimate is w(1 − e^(−h/w)), which is above h − h²/2w.
-        let (rest, h) = (weight - self.least_weight, self.heaviest_leaf);
-        let allowed = -as_leaf + (self.lightest_leaf + h + Estimator::SLACK - 1e-3);
+        let (rest, h) = (weight - errors - self.least_weight, self.heaviest_leaf);
+        let allowed = strays * self.per_stray - as_leaf + (self.lightest_leaf + h + Estimator::SLACK - 1e-3);
         (allowed * rest).simd_gt(h * h / 2.0) & rest.simd_gt(0.0)
     }
 }
@@ -102,21 +108,22 @@ mod tests {
         let (mut random, mut foreseen) = (Random::new(1), 0);
         for _ in 0..100_000 {
             let estimator = Estimator::new([1e-6, 0.01, 0.25, 0.5, 0.9][random.below(5)]);
-            let (least, count) = (random.below(4) as f64, 2 + random.below(3));
+            let (least, count) = (random.below(6) as f64, 2 + random.below(3));
+            // Each leaf's weight, and that of one of two classes.
             let leaf = |place: usize| {
                 let weight = if place < 2 { least } else { 0.0 } + 30.0 * random.double().powi(6);
-                Tally { weight, errors: weight * 0.5 * random.double().powi(8) }
+                (weight, weight.min(3.0 * random.double().powi(3)))
             };
-            let leaves: Vec<Tally> = (0..count).map(leaf).collect();
-            let weight: f64 = leaves.iter().map(|leaf| leaf.weight).sum();
-            let as_leaf = estimator.errors(Tally { weight, errors: weight.min(4.0) * 0.5 * random.double() });
-            let foresight = Foresight::new(estimator, least);
-            if simd::with_simd!(simd => foresight.will_prune(f64x8::splat(simd, weight), f64x8::splat(simd, as_leaf)).any_true())
+            let leaves: Vec<(f64, f64)> = (0..count).map(leaf).collect();
+            let tally = |(weight, own): (f64, f64)| Tally { weight, errors: own.min(weight - own) };
+            let node = tally(leaves.iter().fold((0.0, 0.0), |sums, leaf| (sums.0 + leaf.0, sums.1 + leaf.1)));
+            let (as_leaf, foresight) = (estimator.errors(node), Foresight::new(estimator, least));
+            if simd::with_simd!(simd => foresight.will_prune(node.splat(simd), f64x8::splat(simd, as_leaf)).any_true())
             {
                 foreseen += 1;
                 assert!(
-                    Estimator::prefers(as_leaf, leaves.iter().map(|&leaf| estimator.errors(leaf)).sum()),
-                    "{weight}"
+                    Estimator::prefers(as_leaf, leaves.iter().map(|&leaf| estimator.errors(tally(leaf))).sum()),
+                    "{leaves:?}"
                 );
             }
         }

@@ -207,7 +207,7 @@ impl<S: Simd> Grower<'_, S> {
             }
             let mut open = (self.options.splitting.may_split_each(tallies) & is_branch).to_bitmask();
             if let Some(foresight) = &self.foresight {
-                let futile = open & foresight.will_prune(tallies.weight, estimates).to_bitmask();
+                let futile = open & foresight.will_prune(tallies, estimates).to_bitmask();
                 (open, together.is_cut_short) = (open & !futile, together.is_cut_short | (futile != 0));
             }
             for lane in bits::ones(open) {

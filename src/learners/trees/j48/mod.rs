@@ -52,7 +52,7 @@ impl J48 {
         };
         let (growing, held_out) = c45::hold_out(&labelled, folds)?;
         let mut grown = grow::grow(self, data, &growing, context)?;
-        let exact = weigh::weigh(&grown.shape, &grown.tables, &growing, true);
+        let exact = weigh::weigh(&grown.shape, &grown.tables, &growing, weigh::Extent::All);
         held_out::prune(&mut grown.shape, &exact, &held_out);
         grown.homes.clear();
         Ok(Tree::new(grown, Some(exact), &growing, self.laplace))

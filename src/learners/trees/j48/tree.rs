@@ -1,9 +1,10 @@
 //! A finished J48 tree.
 
 use super::grow::{Grown, NO_HOME};
+use super::rough;
 use super::shape::Shape;
 use super::walk::{Piece, Walker};
-use super::{rough, weigh};
+use super::weigh::{self, Extent};
 use crate::data::{Rows, View};
 use crate::learner::{Context, Decision, Model, Predictions, Result, descend};
 use crate::learners::trees::c45::{self, Row, Tables};
@@ -41,7 +42,7 @@ impl Tree {
         if self.grown.is_exact {
             return self.rough();
         }
-        let weigh = || weigh::weigh(&self.grown.shape, &self.grown.tables, &self.growing, false);
+        let weigh = || weigh::weigh(&self.grown.shape, &self.grown.tables, &self.growing, Extent::Answering);
         Weighed { tables: self.exact.get_or_init(weigh), ..self.rough() }
     }
 
@@ -66,13 +67,24 @@ impl Tree {
         classes
     }
 
-    fn decide_exactly(&self, query: Query) -> Decision {
-        let [plain, smoothed] = [false, self.laplace].map(|laplace| {
-            let mut answer = vec![0.0; self.growing.class_count()];
-            self.exact().add_answer(0, 1.0, query, laplace, &mut answer);
-            answer
-        });
-        c45::decide(&smoothed, &plain)
+    /// The tables with Weka's sums wherever these rows go, unless all are at hand.
+    fn weigh_for(&self, values: &Values, rows: impl Iterator<Item = u32>) -> Option<Tables> {
+        if self.grown.is_exact || self.exact.get().is_some() {
+            return None;
+        }
+        let (shape, mut marked) = (&self.grown.shape, Bits::new(self.grown.shape.node_count()));
+        let mut ahead: Vec<(usize, u32)> = rows.map(|row| (0, row)).collect();
+        while let Some((node, row)) = ahead.pop() {
+            if !marked.contains(node) {
+                marked.flip(node);
+            }
+            let Some(fork) = shape.below(node) else { continue };
+            match fork.test.branch(values, row) {
+                Some(branch) => ahead.push((fork.first + branch, row)),
+                None => ahead.extend(fork.nodes().map(|child| (child, row))),
+            }
+        }
+        Some(weigh::weigh(shape, &self.grown.tables, &self.growing, Extent::Marked(&marked)))
     }
 }
 
@@ -93,8 +105,19 @@ impl Model for Tree {
         let values = Values::of(rows);
         let classes = self.clear_classes(rows, &values);
         let mut decisions: Vec<_> = classes.iter().map(|&label| Decision { most_probable: label, label }).collect();
-        for place in Bits::matching(&classes, |&class| class == Decision::NONE).iter() {
-            decisions[place] = self.decide_exactly((&values, rows.ids()[place]));
+        if classes.iter().fold(true, |all, &class| all & (class != Decision::NONE)) {
+            return Ok(decisions);
+        }
+        let unclear = Bits::matching(&classes, |&class| class == Decision::NONE);
+        let tables = self.weigh_for(&values, unclear.iter().map(|place| rows.ids()[place]));
+        let tree = tables.as_ref().map_or_else(|| self.exact(), |tables| Weighed { tables, ..self.rough() });
+        for place in unclear.iter() {
+            let [plain, smoothed] = [false, self.laplace].map(|laplace| {
+                let mut answer = vec![0.0; self.growing.class_count()];
+                tree.add_answer(0, 1.0, (&values, rows.ids()[place]), laplace, &mut answer);
+                answer
+            });
+            decisions[place] = c45::decide(&smoothed, &plain);
         }
         Ok(decisions)
     }

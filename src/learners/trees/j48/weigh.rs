@@ -6,13 +6,23 @@ use crate::data::{Codes, View};
 use crate::learner::descend;
 use crate::learners::trees::c45::{self, Row, Tables};
 use crate::learners::trees::parts::{self, Case};
+use crate::numeric::bits::Bits;
 use crate::numeric::tolerant;
 
-/// Sums the weights of the `rough` tables afresh. An inner node is left as it is, unless it may have to answer or
-/// `weighs_all` is set.
-pub fn weigh(shape: &Shape, rough: &Tables, data: &View, weighs_all: bool) -> Tables {
+/// Which nodes are weighed.
+#[derive(Clone, Copy)]
+pub enum Extent<'a> {
+    All,
+    /// Those that may have to answer.
+    Answering,
+    /// Of those, the marked ones. The parent of a marked node is marked.
+    Marked(&'a Bits),
+}
+
+/// Sums the weights of the `rough` tables afresh.
+pub fn weigh(shape: &Shape, rough: &Tables, data: &View, extent: Extent) -> Tables {
     let classes = vec![0.0; data.class_count()];
-    let mut scales = Scales { shape, data, tables: rough.clone(), weighs_all, classes };
+    let mut scales = Scales { shape, data, tables: rough.clone(), extent, classes };
     scales.visit(0, &parts::in_order(data));
     scales.tables
 }
@@ -21,7 +31,7 @@ struct Scales<'a> {
     shape: &'a Shape,
     data: &'a View,
     tables: Tables,
-    weighs_all: bool,
+    extent: Extent<'a>,
     /// All zero between uses.
     classes: Vec<f64>,
 }
@@ -30,13 +40,15 @@ impl Scales<'_> {
     fn visit(&mut self, node: usize, cases: &[Case]) {
         let Some(fork) = self.shape.below(node) else { return self.count(node, cases) };
         let is_light = |branch| self.tables.get(fork.table, Row::Weight, branch) < 2.0 * tolerant::EPSILON;
-        if self.weighs_all || (0..fork.table.branches).any(is_light) {
+        if matches!(self.extent, Extent::All) || (0..fork.table.branches).any(is_light) {
             self.count(node, cases);
         }
         let (shares, branches) = c45::share_out(&fork.test, self.data.columns(), cases);
         self.tables.row_mut(fork.table, Row::Share)[..shares.len()].copy_from_slice(&shares);
         for (child, cases) in fork.nodes().zip(branches) {
-            descend(|| self.visit(child, &cases));
+            if !matches!(self.extent, Extent::Marked(marked) if !marked.contains(child)) {
+                descend(|| self.visit(child, &cases));
+            }
         }
     }
 

@@ -7,7 +7,7 @@ use crate::learners::trees::c45::{
     self, Candidates, Cases, Estimator, Group, Pruning, Search, Splitting, Table, Tables, Tally,
 };
 use crate::learners::trees::outline;
-use crate::learners::trees::parts::{self, Case, Test, Values};
+use crate::learners::trees::parts::{self, Case, Question, Test, Values};
 use crate::numeric::{Random, entropy, keyed, simd, tolerant};
 use crate::options::Entry;
 use std::borrow::Cow;
@@ -57,9 +57,10 @@ impl Learner for Part {
             if !sums_are_whole {
                 rule.weigh(data.columns(), &growing);
             }
+            let coverage = rule.coverage(&values);
             for cases in [&mut growing, &mut held_out] {
                 cases.retain_mut(|case| {
-                    let covered = rule.coverage(&values, case.row);
+                    let covered = coverage.of(case.row);
                     case.weight *= 1.0 - covered;
                     tolerant::lt(covered, 1.0)
                 });
@@ -119,6 +120,9 @@ impl PartialTree<'_> {
         let held_out = parts::deal_in_order(&test, &shares, self.data.columns(), held_out);
         let (mut waiting, mut light_cost) = (Vec::new(), 0.0);
         for (branch, held_out) in held_out.iter().enumerate() {
+            if held_out.is_empty() && self.tables.tally(table, branch).weight == 0.0 {
+                continue;
+            }
             let (own, classes) = self.weigh((table, branch));
             if tolerant::lt(own.weight, self.options.splitting.least_weight.max(2.0 * tolerant::EPSILON)) {
                 let majority = if tolerant::eq(own.weight, 0.0) { majority } else { c45::majority(&classes) };
@@ -128,9 +132,11 @@ impl PartialTree<'_> {
             }
         }
 
+        let mut order = purest_first(&mut waiting);
         let (mut rules, mut leaves_cost) = (Vec::new(), Some(light_cost));
-        while let Some(cost) = leaves_cost.filter(|_| !waiting.is_empty()) {
-            let (branch, _) = waiting.remove(purest(&waiting));
+        while let Some(cost) = leaves_cost
+            && let Some(branch) = order.next()
+        {
             let own = simd::with_simd!(simd => self.cases.branch(simd, &division, branch, &self.tables));
             let child = descend(|| self.expand(own, (table, branch), &held_out[branch], candidates))?;
             leaves_cost = child.leaf_cost.map(|child| cost + child);
@@ -164,13 +170,26 @@ impl PartialTree<'_> {
     }
 }
 
-/// The first branch of one class, or else the one of lowest entropy.
-fn purest(branches: &[(usize, f64)]) -> usize {
-    let lower = |best: usize, at: usize| if tolerant::lt(branches[at].1, branches[best].1) { at } else { best };
-    branches
-        .iter()
-        .position(|&(_, entropy)| tolerant::le(entropy, 0.0))
-        .unwrap_or_else(|| (1..branches.len()).fold(0, lower))
+/// The branches of one class, and then again and again the one of lowest entropy, as a scan with a tolerance finds it.
+fn purest_first(branches: &mut [(usize, f64)]) -> impl Iterator<Item = usize> {
+    branches.iter_mut().filter(|own| tolerant::le(own.1, 0.0)).for_each(|pure| pure.1 = -1.0);
+    branches.sort_by(|a, b| a.1.total_cmp(&b.1));
+    // Only entropies that are linked by steps within the tolerance can come out of order.
+    branches.chunk_by_mut(|a, b| !tolerant::lt(a.1, b.1)).flat_map(|mut linked| {
+        linked.sort_unstable_by_key(|&(branch, _)| branch);
+        let lowest = linked.iter().fold(f64::MAX, |lowest, own| lowest.min(own.1));
+        std::iter::from_fn(move || {
+            let mut best = 0;
+            for place in 1..linked.len() {
+                if !tolerant::lt(lowest, linked[best].1) {
+                    break;
+                }
+                best = if tolerant::lt(linked[place].1, linked[best].1) { place } else { best };
+            }
+            linked.get_mut(..=best)?.rotate_right(1);
+            linked.split_off_first_mut().map(|&mut (branch, _)| branch)
+        })
+    })
 }
 
 struct Condition {
@@ -199,14 +218,24 @@ impl Rule {
         self.weight = cases.iter().fold(0.0, |sum, case| sum + case.weight);
     }
 
+    fn coverage<'a>(&self, values: &Values<'a>) -> Coverage<'a> {
+        Coverage(self.conditions.iter().map(|own| (own.test.on(values), own.branch as u32, own.share)).collect())
+    }
+}
+
+/// A rule's conditions on one table: each one's test, branch and share.
+struct Coverage<'a>(Vec<(Question<'a>, u32, f64)>);
+
+impl Coverage<'_> {
     /// The part of a row that the rule covers.
-    fn coverage(&self, values: &Values, row: u32) -> f64 {
+    #[inline]
+    fn of(&self, row: u32) -> f64 {
         let mut covered = 1.0;
-        for condition in &self.conditions {
-            match condition.test.branch(values, row) {
-                Some(branch) if branch != condition.branch => return 0.0,
-                Some(_) => {}
-                None => covered *= condition.share,
+        for (question, own, share) in &self.0 {
+            match question.branch(row) {
+                (_, false) => covered *= share,
+                (branch, true) if branch != *own => return 0.0,
+                _ => {}
             }
         }
         covered
@@ -222,10 +251,11 @@ struct DecisionList {
 impl Model for DecisionList {
     fn predict(&self, rows: &Rows, _: &Context) -> Result<Predictions> {
         let (values, mut predictions) = (Values::of(rows), Predictions::zeros(rows.len(), self.class.labels().len()));
+        let coverages: Vec<Coverage> = self.rules.iter().map(|rule| rule.coverage(&values)).collect();
         for (&row, answer) in rows.ids().iter().zip(predictions.rows_mut()) {
             let mut remainder = 1.0;
-            for rule in &self.rules {
-                let covered = rule.coverage(&values, row);
+            for (rule, coverage) in self.rules.iter().zip(&coverages) {
+                let covered = coverage.of(row);
                 if !tolerant::gt(covered, 0.0) {
                     continue;
                 }
@@ -256,5 +286,26 @@ impl Model for DecisionList {
             format!("{when}: {}\n", outline::class_leaf(&self.class, c45::majority(&rule.classes), &rule.classes))
         };
         Some(format!("{}\nRules: {}\n", self.rules.iter().map(line).collect::<String>(), self.rules.len()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn branches_come_in_the_order_of_repeated_scans() {
+        let mut random = Random::new(1);
+        for _ in 0..2000 {
+            let entropy = |branch| (branch, random.below(3) as f64 + random.below(6) as f64 * 0.7e-6);
+            let mut branches: Vec<(usize, f64)> = (0..12).map(entropy).collect();
+            let order: Vec<usize> = purest_first(&mut branches.clone()).collect();
+            for branch in order {
+                let lower = |best: usize, at: usize| if tolerant::lt(branches[at].1, branches[best].1) { at } else { best };
+                let pure = branches.iter().position(|own| tolerant::le(own.1, 0.0));
+                assert_eq!(branches.remove(pure.unwrap_or((1..branches.len()).fold(0, lower))).0, branch);
+            }
+            assert!(branches.is_empty());
+        }
     }
 }

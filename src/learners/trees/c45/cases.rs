@@ -3,7 +3,7 @@
 //! A case is a row of the table. Its weight is kept by row, and is scaled down while a branch has only a share of it.
 
 use super::tables::{Row, Table, Tables};
-use crate::data::{Codes, Column};
+use crate::data::{Codes, Column, Groups};
 use crate::learners::trees::parts::{Form, Test};
 use crate::numeric::tolerant::EPSILON;
 use crate::numeric::{keyed, simd};
@@ -12,6 +12,8 @@ use fearless_simd::{mask32x16, u32x16};
 
 /// How many cases are picked from at once.
 const BATCH: usize = 16;
+/// With more branches than this, listing the cases of each once beats picking from all for each.
+const FEW_BRANCHES: usize = 48;
 
 /// A stack of groups. Making a group from another discards those that came after that one.
 pub struct Cases {
@@ -52,6 +54,8 @@ pub struct Division {
     /// The rows that lack the value, with their whole weights.
     pub missing: Vec<(u32, f64)>,
     lightest: f64,
+    /// By branch, where its cases lie, if there are many branches.
+    places: Option<Groups>,
 }
 
 impl Cases {
@@ -157,9 +161,10 @@ impl Cases {
         self.branches(group).iter().map(|&own| u32::from(own == branch as u32)).sum::<u32>() as usize
     }
 
-    /// How many training rows these cases stand for.
-    pub fn count_with_repeats(&self, rows: impl Iterator<Item = u32>) -> usize {
-        rows.map(|row| self.repeats[row as usize] as usize).sum()
+    /// How many training rows a case stands for.
+    #[inline(always)]
+    pub fn repeats(&self, row: u32) -> usize {
+        self.repeats[row as usize] as usize
     }
 
     /// A table of one branch, which has the whole group.
@@ -199,7 +204,9 @@ impl Cases {
             missing.extend(self.rows(lacking).iter().map(|&row| (row, self.weights[row as usize])));
         }
         let lightest = missing.iter().fold(f64::INFINITY, |least, case| case.1.min(least));
-        Division { group, table, missing, lightest }
+        let list = || Groups::new(group.start as u32..group.end as u32, table.branches + 1, |at| self.branches[at as usize]);
+        let places = (table.branches.min(group.end - group.start) > FEW_BRANCHES).then(list);
+        Division { group, table, missing, lightest, places }
     }
 
     #[inline(always)]
@@ -232,7 +239,10 @@ impl Cases {
         }
         self.lightest = self.lightest.min(share.max(EPSILON) * division.lightest);
         let wanted = [branch, if share > EPSILON { table.branches } else { branch }].map(|branch| branch as u32);
-        self.pick(simd, division.group, wanted, false, |place| tables.get(table, Row::Class(place), branch))
+        let weight_of_run = |place: usize| tables.get(table, Row::Class(place), branch);
+        let Some(places) = &division.places else { return self.pick(simd, division.group, wanted, false, weight_of_run) };
+        let shared = if share > EPSILON { places.get(table.branches) } else { &[] };
+        self.pick_listed(division.group, [places.get(branch), shared], weight_of_run)
     }
 
     /// The cases of all other branches, good only for dividing: their runs have no weights.
@@ -245,6 +255,23 @@ impl Cases {
     #[inline(always)]
     pub fn close(&mut self, division: Division) {
         division.missing.into_iter().for_each(|(row, weight)| self.weights[row as usize] = weight);
+    }
+
+    /// A group of the cases at these places, which ascend in each list.
+    fn pick_listed(&mut self, from: Group, mut lists: [&[u32]; 2], weight_of_run: impl Fn(usize) -> f64) -> Group {
+        self.make_room(2 * from.end - from.start, 2 * from.end_run - from.first_run);
+        let (mut end, mut end_run) = (from.end, from.end_run);
+        for place in 0..from.end_run - from.first_run {
+            let (run, start) = (self.runs[from.first_run + place], end);
+            for list in &mut lists {
+                while let Some(&at) = list.first().filter(|&&at| (at as usize) < run.end) {
+                    (self.rows[end], end, *list) = (self.rows[at as usize], end + 1, &list[1..]);
+                }
+            }
+            self.runs[end_run] = Run { class: run.class, start, end, weight: weight_of_run(place) };
+            end_run += usize::from(end > start);
+        }
+        Group { start: from.end, end, first_run: from.end_run, end_run }
     }
 
     /// A group of the cases in either branch, or with `others` in neither.

@@ -63,8 +63,11 @@ impl Node<'_> {
             _ => side,
         };
         let are_enough = |count: usize| !tolerant::lt(count as f64, 2.0 * side);
-        let known_rows = || self.cases.count_with_repeats(self.rows.iter().copied().filter(|&row| has_value(row)));
-        (all_have && are_enough(self.rows.len()) || are_enough(known_rows())).then_some(side - EPSILON)
+        let mut known_rows = self.rows.iter().filter(|&&row| has_value(row)).scan(0, |count, &row| {
+            *count += self.cases.repeats(row);
+            Some(*count)
+        });
+        (all_have && are_enough(self.rows.len()) || known_rows.any(are_enough)).then_some(side - EPSILON)
     }
 }
 

@@ -6,6 +6,7 @@
 pub mod bits;
 pub mod cache;
 pub mod cephes;
+mod class_terms;
 pub mod entropy;
 pub mod java_exp;
 pub mod keyed;
@@ -22,6 +23,7 @@ pub mod text;
 pub mod tolerant;
 mod total;
 
+pub use class_terms::ClassTerms;
 pub use java_exp::exp;
 pub use moments::Moments;
 pub use random::{Coins, Random};

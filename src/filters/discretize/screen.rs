@@ -1,12 +1,11 @@
 //! Finding the few cuts that could have the least class entropy, with a quick logarithm.
 
-use crate::numeric::simd::{LANES, both_sides, load, store, with_simd, x_ln_x};
-use crate::numeric::sum;
+use crate::numeric::simd::{LANES, both_sides, load, store, with_simd};
+use crate::numeric::{ClassTerms, sum};
 use fearless_simd::prelude::*;
 
 /// So few cuts are not worth screening.
 const FEW_CUTS: usize = 8;
-const CHUNK: usize = 8 * LANES;
 
 /// Some rows of one class.
 #[derive(Clone, Copy, Default)]
@@ -33,34 +32,17 @@ pub fn promising(
     cuts.enumerate().filter(|&(_, cut)| estimates[cut - 1] <= least + margin).collect()
 }
 
-/// For a cut after each share, the entropy that remains in nats, times the total weight, less a constant.
+/// For a cut after each share, the entropy that remains in nats, times the total weight.
 #[inline(always)]
 fn estimates<S: Simd>(simd: S, shares: &[Share], whole: &[f64]) -> Vec<f64> {
     const FLOOR: f64 = f64::MIN_POSITIVE;
-    let mut estimates = Vec::with_capacity(shares.len());
-    let (mut left, mut passed, mut class_terms, total) = (vec![0.0; whole.len()], 0.0, 0.0, sum(whole));
-    // For each share: its class's weight on the left before and after it and in all, and the left side's weight.
-    let [mut before, mut after, mut all, mut sides, mut changes] = [[0.0; CHUNK]; 5];
-    for chunk in shares.chunks(CHUNK) {
-        for (at, share) in chunk.iter().enumerate() {
-            let (class, weight) = (share.class as usize, share.weight);
-            passed += weight;
-            (before[at], after[at], all[at], sides[at]) = (left[class], left[class] + weight, whole[class], passed);
-            left[class] = after[at];
-        }
-        for at in (0..chunk.len()).step_by(LANES) {
-            let (before, after, all) = (load(simd, &before, at), load(simd, &after, at), load(simd, &all, at));
-            let on_left = x_ln_x(after, FLOOR) - x_ln_x(before, FLOOR);
-            store(on_left + (x_ln_x(all - after, FLOOR) - x_ln_x(all - before, FLOOR)), &mut changes, at);
-            store(both_sides(load(simd, &sides, at), total, FLOOR), &mut sides, at);
-        }
-        for (side, change) in sides.iter_mut().zip(&changes).take(chunk.len()) {
-            class_terms += change;
-            *side -= class_terms;
-        }
-        estimates.extend_from_slice(&sides[..chunk.len()]);
+    let (mut sweep, total) = (ClassTerms::default(), sum(whole));
+    sweep.sweep(simd, shares.iter().map(|share| (share.class, share.weight)), whole.len(), FLOOR);
+    for at in (0..shares.len()).step_by(LANES) {
+        let entropies = both_sides(load(simd, &sweep.totals, at), total, FLOOR) - load(simd, &sweep.terms, at);
+        store(entropies, &mut sweep.terms, at);
     }
-    estimates
+    sweep.terms
 }
 
 #[cfg(test)]

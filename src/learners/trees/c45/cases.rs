@@ -204,7 +204,8 @@ impl Cases {
             missing.extend(self.rows(lacking).iter().map(|&row| (row, self.weights[row as usize])));
         }
         let lightest = missing.iter().fold(f64::INFINITY, |least, case| case.1.min(least));
-        let list = || Groups::new(group.start as u32..group.end as u32, table.branches + 1, |at| self.branches[at as usize]);
+        let list =
+            || Groups::new(group.start as u32..group.end as u32, table.branches + 1, |at| self.branches[at as usize]);
         let places = (table.branches.min(group.end - group.start) > FEW_BRANCHES).then(list);
         Division { group, table, missing, lightest, places }
     }
@@ -240,7 +241,9 @@ impl Cases {
         self.lightest = self.lightest.min(share.max(EPSILON) * division.lightest);
         let wanted = [branch, if share > EPSILON { table.branches } else { branch }].map(|branch| branch as u32);
         let weight_of_run = |place: usize| tables.get(table, Row::Class(place), branch);
-        let Some(places) = &division.places else { return self.pick(simd, division.group, wanted, false, weight_of_run) };
+        let Some(places) = &division.places else {
+            return self.pick(simd, division.group, wanted, false, weight_of_run);
+        };
         let shared = if share > EPSILON { places.get(table.branches) } else { &[] };
         self.pick_listed(division.group, [places.get(branch), shared], weight_of_run)
     }

@@ -1,8 +1,8 @@
 //! Class weights by code, which stand in for sorting a node's rows.
 
-use super::marks::{BLOCK, Marks};
+use super::marks::{BLOCK, Marks, Present};
 use super::search::Node;
-use crate::data::Column;
+use crate::data::{Codes, Column};
 use fearless_simd::prelude::*;
 use std::sync::Arc;
 
@@ -62,31 +62,26 @@ impl Counter {
         }
     }
 
-    /// The histogram of the `slot`th attribute counted, and the codes in it in ascending order.
+    /// The histogram of the known values of the `slot`th attribute counted.
     #[inline(always)]
-    pub fn take<S: Simd>(&mut self, simd: S, slot: usize, codes: &[u32], node: &Node) -> (Histogram<'_>, &[u32]) {
+    pub fn take<S: Simd>(&mut self, simd: S, slot: usize, codes: &Codes, node: &Node) -> (Histogram<'_>, Present<'_>) {
         let (start, end) = (self.starts[slot], self.starts[slot + 1]);
-        let histogram = Histogram { cells: &mut self.cells[start * BLOCK..], pairs: self.pairs, stride: self.stride };
-        (histogram, self.marks.take(simd, start..end, codes, node.rows))
+        let mut histogram = Histogram { cells: &mut self.cells[start * BLOCK..], stride: self.stride };
+        let present = self.marks.take(simd, start..end, codes, node.rows);
+        if present.has_missing {
+            (0..self.pairs).for_each(|pair| _ = histogram.take(codes.levels, pair));
+        }
+        (histogram, present)
     }
 }
 
 /// One attribute's class weights at a node.
 pub struct Histogram<'a> {
     cells: &'a mut [[f64; 2]],
-    pairs: usize,
     stride: usize,
 }
 
 impl Histogram<'_> {
-    /// Removes the weights of missing values, and returns the other codes.
-    #[inline(always)]
-    pub fn drop_missing<'p>(&mut self, present: &'p [u32], levels: u32) -> &'p [u32] {
-        let Some(known) = present.strip_suffix(&[levels]) else { return present };
-        (0..self.pairs).for_each(|pair| _ = self.take(levels, pair));
-        known
-    }
-
     /// Removes the weights of one pair of classes for one code.
     #[inline(always)]
     pub fn take(&mut self, code: u32, pair: usize) -> [f64; 2] {

@@ -1,5 +1,6 @@
 //! Which codes occur at a node, listed in ascending order without a sort.
 
+use crate::data::Codes;
 use crate::numeric::bits;
 use fearless_simd::prelude::*;
 use fearless_simd::{mask8x64, u8x64};
@@ -17,6 +18,14 @@ pub struct Marks {
     seen_blocks: Vec<u8>,
     is_sparse: bool,
     present: Vec<u32>,
+}
+
+/// The codes that occur at a node.
+#[derive(Clone, Copy)]
+pub struct Present<'a> {
+    /// In ascending order, without that of a missing value.
+    pub values: &'a [u32],
+    pub has_missing: bool,
 }
 
 impl Marks {
@@ -39,10 +48,10 @@ impl Marks {
 
     /// Lists the codes that these rows have marked from the first of `blocks` on, and clears their marks.
     #[inline(always)]
-    pub fn take<S: Simd>(&mut self, simd: S, blocks: Range<usize>, codes: &[u32], rows: &[u32]) -> &[u32] {
+    pub fn take<S: Simd>(&mut self, simd: S, blocks: Range<usize>, codes: &Codes, rows: &[u32]) -> Present<'_> {
         let (Range { start, end }, steps, mut count) = (blocks, u8x64::from_fn(simd, |lane| lane as u8), 0);
         if self.is_sparse {
-            rows.iter().for_each(|&row| self.seen_blocks[start + codes[row as usize] as usize / BLOCK] = 1);
+            rows.iter().for_each(|&row| self.seen_blocks[start + codes.of_row[row as usize] as usize / BLOCK] = 1);
         }
         for first in (start..end).step_by(BLOCK) {
             let mut blocks = u64::MAX >> (BLOCK - BLOCK.min(end - first));
@@ -68,6 +77,7 @@ impl Marks {
                 count = end;
             }
         }
-        &self.present[..count]
+        let has_missing = self.present[..count].last() == Some(&codes.levels);
+        Present { values: &self.present[..count - usize::from(has_missing)], has_missing }
     }
 }

@@ -110,16 +110,16 @@ impl Labels {
     }
 }
 
-/// The best test on one attribute, in the first lane. `present` are its codes at the node.
+/// The best test on one attribute, in the first lane. `labels` are its codes at the node.
 #[inline(always)]
 pub fn score_counted<S: Simd>(
     simd: S,
     mut histogram: Histogram,
-    present: &[u32],
+    labels: &[u32],
     levels: u32,
     node: &Node,
 ) -> Scores<S> {
-    let (zero, labels) = (f64x8::splat(simd, 0.0), histogram.drop_missing(present, levels));
+    let zero = f64x8::splat(simd, 0.0);
     // A row for each class, with the labels in the lanes.
     let width = labels.len().max(1).next_multiple_of(LANES);
     let mut table = vec![0.0; width * node.runs.len().next_multiple_of(2)];

@@ -2,6 +2,7 @@
 //! their weight.
 
 use super::blocks::{MOST_VALUES, NumberBlock};
+use super::marks::Present;
 use super::offers::Scores;
 use super::planes::Planes;
 use super::search::{Node, phi};
@@ -103,8 +104,7 @@ pub fn scan_block<S: Simd>(simd: S, block: &NumberBlock, weights: &Weights, node
 pub struct Attribute<'a> {
     pub codes: &'a Codes,
     pub has_close_values: bool,
-    /// The codes that occur at the node, in ascending order.
-    pub present: &'a [u32],
+    pub present: Present<'a>,
 }
 
 #[derive(Default)]
@@ -124,9 +124,7 @@ impl Cuts {
         node: &Node,
         (best, lane): (&mut BestCuts, usize),
     ) -> Option<()> {
-        let codes = attribute.codes;
-        let values = attribute.present.strip_suffix(&[codes.levels]).unwrap_or(attribute.present);
-        let all_known = values.len() == attribute.present.len();
+        let (codes, values, all_known) = (attribute.codes, attribute.present.values, !attribute.present.has_missing);
         if attribute.has_close_values {
             self.drop_close_cuts(values, codes);
         }

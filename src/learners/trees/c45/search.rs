@@ -225,6 +225,7 @@ impl<'a> Search<'a> {
         for first in (candidates.start..candidates.end).step_by(LANES) {
             let (count, mut best) = (LANES.min(candidates.end - first), BestCuts::default());
             let attributes: [u32; LANES] = std::array::from_fn(|lane| self.candidates[first + lane.min(count - 1)]);
+            // Those that are not swept are counted, a few at a time.
             let (mut counted, mut counted_count, mut turn) = ([0; LANES], 0, 0);
             for &attribute in &attributes[..count] {
                 counted[counted_count] = attribute;
@@ -233,7 +234,7 @@ impl<'a> Search<'a> {
             for (lane, &attribute) in attributes[..count].iter().enumerate() {
                 let column = &self.columns[attribute as usize];
                 let codes = column.codes();
-                let present = if Sweep::suits(column, node) {
+                let present = if counted[..counted_count].get(turn) != Some(&attribute) {
                     self.sweep.run(simd, codes, self.training.class().codes(), node, &mut self.cuts.planes)
                 } else {
                     if turn % Counter::TOGETHER == 0 {
@@ -243,11 +244,10 @@ impl<'a> Search<'a> {
                             node,
                         );
                     }
-                    let (mut histogram, present) =
-                        self.counter.take(simd, turn % Counter::TOGETHER, &codes.of_row, node);
+                    let (histogram, present) = self.counter.take(simd, turn % Counter::TOGETHER, codes, node);
                     turn += 1;
                     if column.is_nominal() {
-                        let scores = nominal::score_counted(simd, histogram, present, codes.levels, node);
+                        let scores = nominal::score_counted(simd, histogram, present.values, codes.levels, node);
                         self.candidates.extend(scores.is_offered.any_true().then_some(attribute));
                         self.offers.add(
                             [attribute; LANES],
@@ -256,13 +256,12 @@ impl<'a> Search<'a> {
                         );
                         continue;
                     }
-                    let values = histogram.drop_missing(present, codes.levels);
-                    self.cuts.planes.accumulate(histogram, values, node.runs.len());
+                    self.cuts.planes.accumulate(histogram, present.values, node.runs.len());
                     present
                 };
                 let has_close_values = self.index.has_close_values[attribute as usize];
                 self.cuts.scan(simd, &Attribute { codes, has_close_values, present }, node, (&mut best, lane));
-                if present.len() > 1 {
+                if present.values.len() > 1 {
                     self.candidates.push(attribute);
                 }
             }

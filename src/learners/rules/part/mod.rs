@@ -1,0 +1,68 @@
+//! PART: a decision list whose rules are the best leaves of partial C4.5 trees (Frank and Witten 1998,
+//! *Generating accurate rule sets without global optimization*).
+
+mod partial_tree;
+mod rules;
+
+use crate::data::View;
+use crate::learner::{Capabilities, Context, Learner, Model, Result};
+use crate::learners::trees::c45::{self, Cases, Pruning, Search, Splitting, Tables};
+use crate::learners::trees::parts::{self, Values};
+use crate::numeric::{Random, tolerant};
+use crate::options::Entry;
+use partial_tree::PartialTree;
+use rules::DecisionList;
+use std::sync::Arc;
+
+pub static ENTRY: Entry<dyn Learner> = Entry {
+    class: "weka.classifiers.rules.PART",
+    summary: "A list of rules, each taken from a partial C4.5 tree.",
+    revision: 2,
+    configure: |options| {
+        let (splitting, pruning) = c45::read_options(options);
+        Arc::new(Part { splitting, pruning })
+    },
+};
+
+struct Part {
+    splitting: Splitting,
+    pruning: Pruning,
+}
+
+impl Learner for Part {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { fewest_rows: 0, ..Capabilities::CLASSIFIER }
+    }
+
+    fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
+        let data = data.labelled();
+        let (mut growing, mut held_out) = match self.pruning {
+            Pruning::HeldOut { folds, seed } => {
+                let (growing, held_out) = c45::hold_out(&data.shuffled(&mut Random::new(seed)), folds)?;
+                (parts::in_order(&growing), parts::in_order(&held_out))
+            }
+            _ => (parts::in_order(&data), Vec::new()),
+        };
+        let ((search, candidates), values) = (Search::new(self.splitting, &data), Values::of(data.rows()));
+        let (cases, tables) = (Cases::new(data.class()), Tables::default());
+        let mut partial = PartialTree { options: self, context, data: &data, search, cases, tables };
+        let sums_are_whole = data.has_whole_weights() && !data.columns().iter().any(|column| column.has_missing());
+        let mut rules = Vec::new();
+        while !growing.is_empty() {
+            let mut rule = partial.best_rule(&growing, &held_out, candidates)?;
+            if !sums_are_whole {
+                rule.weigh(data.columns(), &growing);
+            }
+            let coverage = rule.coverage(&values);
+            for cases in [&mut growing, &mut held_out] {
+                cases.retain_mut(|case| {
+                    let covered = coverage.of(case.row);
+                    case.weight *= 1.0 - covered;
+                    tolerant::lt(covered, 1.0)
+                });
+            }
+            rules.push(rule);
+        }
+        Ok(Arc::new(DecisionList { rules, columns: data.columns().to_vec(), class: data.class().clone() }))
+    }
+}

@@ -13,7 +13,7 @@ impl Bits {
 
     pub fn of(bound: usize, members: impl IntoIterator<Item = usize>) -> Self {
         let mut set = Self::new(bound);
-        members.into_iter().for_each(|member| set.words[member / 64] |= 1 << (member % 64));
+        members.into_iter().for_each(|member| set.insert(member));
         set
     }
 
@@ -60,6 +60,27 @@ impl Bits {
     #[inline]
     pub fn contains(&self, member: usize) -> bool {
         self.words[member / 64] >> (member % 64) & 1 == 1
+    }
+
+    /// Makes room for numbers below `bound`.
+    #[inline(always)]
+    pub fn make_room(&mut self, bound: usize) {
+        if self.words.len() < bound.div_ceil(64) {
+            self.words.resize(bound.div_ceil(64), 0);
+        }
+    }
+
+    #[inline(always)]
+    pub fn insert(&mut self, member: usize) {
+        self.words[member / 64] |= 1 << (member % 64);
+    }
+
+    /// Takes the members out in ascending order. All must be below `bound`.
+    #[inline(always)]
+    pub fn drain(&mut self, bound: usize, mut take: impl FnMut(usize)) {
+        for (at, word) in self.words[..bound.div_ceil(64)].iter_mut().enumerate() {
+            ones(std::mem::take(word)).for_each(|bit| take(at * 64 + bit));
+        }
     }
 
     #[inline]

@@ -1,26 +1,26 @@
 //! Weka's unstable sort: a median-of-three quicksort. The order in which it leaves equal keys decides the
 //! rounding of later sums, so some schemes have to make the very same exchanges.
 
-mod network;
+mod distinct;
 mod partition;
-mod stable;
 mod windows;
-
-pub use stable::Sorted;
 
 use super::simd::with_simd;
 use fearless_simd::prelude::*;
 use fearless_simd::{SimdIntElement, u32x16, u64x8};
 use partition::{Pivot, SLACK};
+use std::cell::RefCell;
 use std::hint::select_unpredictable;
 use std::sync::LazyLock;
 use windows::Windows;
 
+/// The bits of a packed item below its code, if both fit in as many.
+const HALF: u32 = u16::BITS;
+
 /// Sorts items by ascending code.
 pub fn unstable_by_code(items: &mut [u32], code: impl Fn(u32) -> u32) {
-    let mut codes = Vec::with_capacity(items.len() + SLACK);
-    codes.extend(items.iter().map(|&item| code(item)));
-    sort_by_codes(items, codes);
+    thread_local!(static SORTER: RefCell<Sorter> = RefCell::default());
+    SORTER.with_borrow_mut(|sorter| sorter.unstable_by_code(items, code));
 }
 
 /// Sorts items by ascending key, with missing keys last. Where there are codes, [`unstable_by_code`] is quicker.
@@ -44,78 +44,109 @@ pub fn missing_last(key: f64) -> f64 {
     if key.is_nan() { f64::MAX } else { key }
 }
 
-/// Packs each code above its item: in 32 bits where they fit, since a vector then holds twice as many.
-fn sort_by_codes(items: &mut [u32], mut codes: Vec<u32>) {
-    with_simd!(simd => {
-        let (item_bits, code_bits) = (bits_needed(items), bits_needed(&codes).max(1));
-        if item_bits + code_bits <= u32::BITS {
-            let payload = (1 << item_bits) - 1;
-            codes.iter_mut().zip(&*items).for_each(|(code, item)| *code = *code << item_bits | item);
-            let mut windows = Windows::suit(simd, code_bits, item_bits).then(|| Windows::new(items.len()));
-            sort_packed::<_, u32x16<_>>(simd, &mut codes, payload, windows.as_mut());
-            if let Some(windows) = windows {
-                windows.sort(simd, &mut codes, item_bits);
-            }
-            items.iter_mut().zip(codes).for_each(|(item, packed)| *item = packed & payload);
-        } else {
-            let mut packed = Vec::with_capacity(items.len() + SLACK);
-            packed.extend(codes.iter().zip(&*items).map(|(&code, &item)| u64::from(code) << 32 | u64::from(item)));
-            sort_packed::<_, u64x8<_>>(simd, &mut packed, u32::MAX.into(), None);
-            items.iter_mut().zip(packed).for_each(|(item, packed)| *item = packed as u32);
+/// Buffers for sorts that are mostly short and come by the million.
+#[derive(Default)]
+pub struct Sorter {
+    narrow: Quicksort<u32>,
+    windows: Windows,
+}
+
+impl Sorter {
+    /// Packs each code above its item: in 32 bits where they fit, since a vector then holds twice as many.
+    #[inline]
+    pub fn unstable_by_code(&mut self, items: &mut [u32], code: impl Fn(u32) -> u32) {
+        let (mut least, mut greatest, mut any_item) = (u32::MAX, 0, 0);
+        for (packed, &item) in self.narrow.room(items.len()).iter_mut().zip(&*items) {
+            let code = code(item);
+            (*packed, least, greatest, any_item) = (code, least.min(code), greatest.max(code), any_item | item);
         }
-    });
+        self.sort_by_codes(items, [least, greatest], any_item);
+    }
+
+    fn sort_by_codes(&mut self, items: &mut [u32], [least, greatest]: [u32; 2], any_item: u32) {
+        if least >= greatest {
+            return sort_equal(items, &EQUAL_ORDERS, &mut self.narrow.spare);
+        }
+        let is_short = ((greatest - least) | any_item) < 1 << HALF;
+        let item_bits = if is_short { HALF } else { u32::BITS - any_item.leading_zeros() };
+        with_simd!(simd => if item_bits <= (greatest - least).leading_zeros() {
+            let codes = self.narrow.items.iter_mut();
+            codes.zip(&*items).for_each(|(code, item)| *code = (*code - least) << item_bits | item);
+            let (payload, greatest) = ((1 << item_bits) - 1, (greatest - least) << item_bits);
+            let windows = (is_short && Windows::suit(simd)).then_some(&mut self.windows);
+            self.narrow.sort::<_, u32x16<_>>(simd, items.len(), payload, greatest, windows);
+            self.windows.sort(simd, &mut self.narrow.items);
+            items.iter_mut().zip(&self.narrow.items).for_each(|(item, packed)| *item = packed & payload);
+        } else {
+            let mut wide = Quicksort::default();
+            for ((packed, &code), &item) in wide.room(items.len()).iter_mut().zip(&self.narrow.items).zip(&*items) {
+                *packed = u64::from(code - least) << 32 | u64::from(item);
+            }
+            wide.sort::<_, u64x8<_>>(simd, items.len(), u32::MAX.into(), u64::from(greatest - least) << 32, None);
+            items.iter_mut().zip(wide.items).for_each(|(item, packed)| *item = packed as u32);
+        });
+    }
 }
 
-#[inline(always)]
-fn bits_needed(numbers: &[u32]) -> u32 {
-    bits_for(numbers.iter().fold(0, |all, number| all | number))
+/// Packed items, each with its key above its payload.
+#[derive(Default)]
+struct Quicksort<T> {
+    /// Slack follows them.
+    items: Vec<T>,
+    /// Stretches still to sort: the first item, the count, and bounds of the keys.
+    waiting: Vec<(usize, usize, T, T)>,
+    spare: Vec<T>,
 }
 
-#[inline(always)]
-fn bits_for(number: u32) -> u32 {
-    u32::BITS - number.leading_zeros()
-}
+impl<T: SimdIntElement> Quicksort<T> {
+    #[inline(always)]
+    fn room(&mut self, count: usize) -> &mut [T] {
+        if self.items.len() < count + SLACK {
+            self.items.resize(count + SLACK, T::default());
+        }
+        &mut self.items[..count]
+    }
 
-/// Sorts by the bits above those of `payload`, and leaves slack at the end. Short stretches are left to `windows`.
-#[inline(always)]
-fn sort_packed<S: Simd, V: SimdInt<S>>(
-    simd: S,
-    items: &mut Vec<V::Element>,
-    payload: V::Element,
-    mut windows: Option<&mut Windows<S>>,
-) {
-    // Stretches still to sort, each with bounds of its keys.
-    let (mut waiting, mut spare) = (Vec::with_capacity(32), Vec::new());
-    waiting.push((0, items.len(), payload, !V::Element::default()));
-    items.extend([V::Element::default(); SLACK]);
-    let items = &mut items[..];
-    while let Some((first, mut count, low, mut high)) = waiting.pop() {
-        while count > 1 {
-            if low == high {
-                sort_equal(&mut items[first..first + count], &EQUAL_ORDERS, &mut spare);
-                break;
+    /// Sorts the first items, whose keys go from 0 to that of `greatest`. Short stretches are left to `windows`.
+    #[inline(always)]
+    fn sort<S: Simd, V: SimdInt<S, Element = T>>(
+        &mut self,
+        simd: S,
+        count: usize,
+        payload: T,
+        greatest: T,
+        mut windows: Option<&mut Windows>,
+    ) {
+        let (items, waiting, spare) = (&mut self.items[..], &mut self.waiting, &mut self.spare);
+        waiting.push((0, count, payload, greatest | payload));
+        while let Some((first, mut count, low, mut high)) = waiting.pop() {
+            while count > 1 {
+                if low == high {
+                    sort_equal(&mut items[first..first + count], &EQUAL_ORDERS, spare);
+                    break;
+                }
+                if let Some(windows) = windows.as_mut().filter(|_| count <= windows::WIDTH) {
+                    windows.add(simd, first, count);
+                    break;
+                }
+                let (centre, last) = (first + (count - 1) / 2, first + count - 1);
+                // With two items the centre is the first, and these three steps come to the one that is due.
+                order(items, first, centre, payload);
+                order(items, first, last, payload);
+                order(items, centre, last, payload);
+                if count <= 3 {
+                    break;
+                }
+                let (least, greatest) = (items[centre] & !payload, items[centre] | payload);
+                let pivot = Pivot { least: V::splat(simd, least), greatest: V::splat(simd, greatest) };
+                items.swap(centre, last - 1);
+                let place = first + 1 + pivot.partition(simd, &mut items[first + 1..], count - 3, spare);
+                items.swap(place, last - 1);
+                if last - place > 1 {
+                    waiting.push((place + 1, last - place, greatest, high));
+                }
+                (count, high) = (place - first, greatest);
             }
-            if let Some(windows) = windows.as_mut().filter(|_| count <= windows::WIDTH) {
-                windows.add(simd, first, count);
-                break;
-            }
-            let (centre, last) = (first + (count - 1) / 2, first + count - 1);
-            // With two items the centre is the first, and these three steps come to the one that is due.
-            order(items, first, centre, payload);
-            order(items, first, last, payload);
-            order(items, centre, last, payload);
-            if count <= 3 {
-                break;
-            }
-            let (least, greatest) = (items[centre] & !payload, items[centre] | payload);
-            let pivot = Pivot { least: V::splat(simd, least), greatest: V::splat(simd, greatest) };
-            items.swap(centre, last - 1);
-            let place = first + 1 + pivot.partition(simd, &mut items[first + 1..], count - 3, &mut spare);
-            items.swap(place, last - 1);
-            if last - place > 1 {
-                waiting.push((place + 1, last - place, greatest, high));
-            }
-            (count, high) = (place - first, greatest);
         }
     }
 }
@@ -192,7 +223,7 @@ mod tests {
         for _ in 0..2000 {
             let (count, levels) = (random.below(700), 1 << random.below(10));
             // Large codes do not fit in 32 bits with their items.
-            let shift = [32, 54][random.below(2)];
+            let shift = [32, 38, 44, 54][random.below(4)];
             let mut expected: Vec<u64> =
                 (0..count as u64).map(|item| (random.below(levels) as u64) << shift | item).collect();
             let mut items: Vec<u32> = (0..count as u32).collect();

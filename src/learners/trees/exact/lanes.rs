@@ -1,9 +1,12 @@
 //! The screen's vectors of sixteen lanes, and lists that can be read a vector at a time.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, i32x16, mask32x16};
+use fearless_simd::{f32x16, i32x16, mask32x16, mask64x8};
+use std::ops::Range;
 
 pub const LANES: usize = 16;
+/// How many codes are looked up in one step.
+const BLOCK: usize = 8;
 
 /// A number for each lane.
 #[derive(Clone, Copy, Default)]
@@ -45,4 +48,62 @@ pub fn steps<S: Simd>(simd: S) -> i32x16<S> {
 #[inline(always)]
 pub fn first<S: Simd>(simd: S, count: usize) -> mask32x16<S> {
     steps(simd).simd_lt(count as i32)
+}
+
+/// Each lane's upper neighbour.
+#[inline(always)]
+pub fn next<S: Simd>(lanes: f32x16<S>) -> f32x16<S> {
+    lanes.shift_elements_left::<1>(0.0)
+}
+
+/// The same lanes in two vectors of double precision.
+#[inline(always)]
+pub fn halves<S: Simd>(mask: mask32x16<S>) -> [mask64x8<S>; 2] {
+    let (simd, bits) = (mask.token(), mask.to_bitmask());
+    [mask64x8::from_bitmask(simd, bits & 0xFF), mask64x8::from_bitmask(simd, bits >> 8)]
+}
+
+/// The runs of neighbouring lanes in a set, in pieces of four at most.
+#[inline(always)]
+pub fn runs(mut lanes: u64) -> impl Iterator<Item = Range<usize>> {
+    std::iter::from_fn(move || {
+        let first = (lanes != 0).then_some(lanes.trailing_zeros() as usize % LANES)?;
+        let end = first + ((lanes >> first).trailing_ones() as usize).min(4);
+        lanes &= u64::MAX << end;
+        Some(first..end)
+    })
+}
+
+/// Writes the codes of the first `len` rows. It is not inlined, so that it is not compiled to gather instructions,
+/// which are slower than single loads.
+#[inline(never)]
+pub fn look_up(of_row: &[u32], rows: &[u32], len: usize, codes: &mut [i32]) {
+    // Whole blocks run into the slack, whose rows are stale, but leave fewer lengths to mispredict.
+    let Some(last) = of_row.len().checked_sub(1) else { return };
+    let codes = codes[..len.next_multiple_of(BLOCK)].as_chunks_mut::<BLOCK>().0;
+    for (codes, rows) in codes.iter_mut().zip(rows.as_chunks::<BLOCK>().0) {
+        for (code, &row) in codes.iter_mut().zip(rows) {
+            *code = of_row[(row as usize).min(last)] as i32;
+        }
+    }
+}
+
+/// The greatest code up to `below` and the least beyond `above`; -1 and `i32::MAX` where there is none. The codes end
+/// with a vector of slack.
+#[inline(always)]
+pub fn neighbours<S: Simd>(simd: S, codes: &[i32], [below, above]: [i32; 2]) -> (i32, i32) {
+    let (len, mut low, mut high) = (codes.len() - LANES, i32x16::splat(simd, -1), i32x16::splat(simd, i32::MAX));
+    for (codes, at) in codes.as_chunks::<LANES>().0.iter().zip((0..len).step_by(LANES)) {
+        let (codes, is_own) = (i32x16::load_array_ref(simd, codes), first(simd, len - at));
+        low = (is_own & codes.simd_le(below)).select(low.max(codes), low);
+        high = (is_own & codes.simd_gt(above)).select(high.min(codes), high);
+    }
+    (low.reduce_max(), high.reduce_min())
+}
+
+/// The least code, and the greatest up to `limit`. The codes end with a vector of slack.
+#[inline(always)]
+pub fn extremes<S: Simd>(simd: S, codes: &[i32], limit: i32) -> (i32, i32) {
+    let (greatest, least) = neighbours(simd, codes, [limit, -1]);
+    (least, greatest)
 }

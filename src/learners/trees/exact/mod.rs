@@ -8,10 +8,12 @@
 //! has its own search, in [`numbers`].
 
 mod lanes;
+mod members;
 mod model;
 mod numbers;
 mod orders;
 mod path;
+mod route;
 mod sample;
 mod score;
 mod screen;
@@ -28,7 +30,7 @@ pub use tree::Tree;
 use crate::data::View;
 use crate::learner::{Context, Model, Result, descend};
 use crate::numeric::tolerant;
-use path::{Path, Step};
+use path::Path;
 use sample::{Samples, Span};
 use screen::Screen;
 use search::Search;
@@ -38,7 +40,7 @@ use std::sync::Arc;
 thread_local! {
     /// The last tree's buffers. For a shallow tree on many rows, making them takes a tenth of the time.
     static SPARE: Cell<(Samples, Screen)> = Cell::default();
-    static SPARE_STEPS: Cell<Vec<Step>> = Cell::default();
+    static SPARE_PATH: Cell<path::Buffers> = Cell::default();
 }
 
 /// When a node is a leaf without a search.
@@ -80,13 +82,13 @@ pub struct Grower<'a> {
 enum Criterion<'a> {
     /// There are no samples if the rows weigh too much to be screened.
     Entropy(Search<'a>, Option<Samples>),
-    Variance(numbers::Search<'a>),
+    Variance(numbers::Search),
 }
 
 impl<'a> Grower<'a> {
     /// Also returns the root. All rows must have a class.
     pub fn new(data: &'a View, ordering: Ordering, mut limits: Limits, context: &'a Context) -> (Self, Node) {
-        let mut path = Path::new(data, ordering, SPARE_STEPS.take());
+        let mut path = Path::new(data, ordering, SPARE_PATH.take());
         let (criterion, sample, sums) = if data.class().is_numeric() {
             let (search, sums, variance) = numbers::Search::new(&mut path);
             limits.least_variance *= variance;
@@ -112,7 +114,7 @@ impl<'a> Grower<'a> {
     #[inline]
     fn confirm_sums(&mut self, node: Node) {
         if let Criterion::Variance(search) = &mut self.criterion {
-            search.confirm_mean(&mut self.path, node.branch);
+            search.confirm_mean(&mut self.path, node.place);
         }
     }
 
@@ -134,7 +136,7 @@ impl<'a> Grower<'a> {
         if node.is_settled {
             return false;
         }
-        self.path.enter(node.branch);
+        self.path.enter(node.place);
         match &mut self.criterion {
             Criterion::Entropy(search, samples) => {
                 samples.iter().for_each(|samples| search.start(samples.get(node.sample), node.depth));
@@ -202,7 +204,7 @@ impl<'a> Grower<'a> {
         if let Criterion::Entropy(search, samples) = self.criterion {
             SPARE.set((samples.unwrap_or_default(), search.screen));
         }
-        SPARE_STEPS.set(self.path.steps);
+        SPARE_PATH.set(self.path.into_buffers());
         self.tree.finish(smoothing)
     }
 }

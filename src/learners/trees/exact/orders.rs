@@ -3,12 +3,11 @@
 //! The order of tied rows depends on every sort before. But a sort with no ties has one outcome, whatever came before,
 //! so only those after the last such sort are replayed.
 
-use super::path::{Path, Step};
+use super::members::Members;
+use super::path::{Path, Slot, pair, slot_of};
 use crate::data::{Column, Groups};
 use crate::numeric::cache::warm;
-use crate::numeric::simd::with_simd;
-use crate::numeric::sort::{self, Sorted};
-use std::sync::Arc;
+use crate::numeric::sort::Sorter;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ordering {
@@ -33,6 +32,7 @@ pub struct Order {
     /// How many of the attributes tried have had their turn at sorting `places`, if these are known at all.
     turns: Option<usize>,
     places: Vec<u32>,
+    spare: Vec<u32>,
     /// Each place's rank in the order that the children inherit; empty until one asks.
     ranks: Vec<u32>,
 }
@@ -42,12 +42,6 @@ impl Order {
     pub fn forget(&mut self) {
         self.turns = None;
         self.ranks.clear();
-    }
-
-    fn set(&mut self, turns: usize, places: impl Iterator<Item = u32>) {
-        self.turns = Some(turns);
-        self.places.clear();
-        self.places.extend(places);
     }
 }
 
@@ -64,33 +58,35 @@ impl Path<'_> {
         self.ordering == Ordering::ByAttribute || !self.has_numbers
     }
 
-    /// The last step, and its places in the order in which the node's own moments are summed.
-    pub fn arrival_order(&mut self) -> (&Step, &[u32]) {
-        self.deal();
+    /// The node's rows, and their places in the order in which its own moments are summed.
+    pub fn arrival_order(&mut self) -> (&Members, &[u32]) {
         match self.ordering {
             Ordering::ByAttribute => self.own_order(self.depth, 0),
             Ordering::Shared { .. } => self.shared_order(self.depth, 0),
         }
-        (&self.steps[self.depth], &self.steps[self.depth].order.places)
+        self.slots[slot_of(self.depth)].in_order()
     }
 
-    /// A step, and its places in the order in which the attribute of this turn is scored.
-    pub fn order(&mut self, depth: usize, turn: usize) -> (&Step, &[u32]) {
-        self.deal();
+    /// A node's rows, and their places in the order in which the attribute of this turn is scored.
+    #[inline]
+    pub fn order(&mut self, depth: usize, turn: usize) -> (&Members, &[u32]) {
         match self.ordering {
             Ordering::ByAttribute => self.own_order(depth, self.steps[depth].tried[turn] as usize),
             Ordering::Shared { .. } => self.shared_order(depth, turn + 1),
         }
-        (&self.steps[depth], &self.steps[depth].order.places)
+        self.slots[slot_of(depth)].in_order()
     }
 
     fn own_order(&mut self, depth: usize, attribute: usize) {
+        self.deal(depth);
         self.root_ranks.resize(self.data.columns().len(), Vec::new());
         let (ranks, column, rows) = (&mut self.root_ranks[attribute], &self.data.columns()[attribute], self.data.ids());
         if ranks.is_empty() {
             let mut positions = self.data.positions();
             match column.is_numeric() {
-                true => sort::unstable_by_code(&mut positions, |at| column.codes().of_row[rows[at as usize] as usize]),
+                true => {
+                    self.sorter.unstable_by_code(&mut positions, |at| column.codes().of_row[rows[at as usize] as usize])
+                }
                 false => {
                     let is_missing =
                         |at: u32| u32::from(column.codes().of_row[rows[at as usize] as usize] == column.codes().levels);
@@ -99,38 +95,36 @@ impl Path<'_> {
             }
             invert(&positions, ranks);
         }
-        self.steps[depth].inherit(ranks, &mut self.sorted);
+        self.slots[slot_of(depth)].inherit(ranks, &mut self.sorter);
     }
 
-    /// Brings a step's order to what it is after so many turns.
+    /// Brings a node's order to what it is after so many turns.
     fn shared_order(&mut self, depth: usize, turns: usize) {
-        let turns_at = |path: &Self, at: usize| if at == depth { turns } else { path.steps[at].tried.len() };
-        let mut start = depth;
-        while !self.find_start(start, turns_at(self, start)) {
-            start -= 1;
+        let (mut at, mut is_known) = (depth, self.find_start(depth, turns));
+        while !is_known {
+            at -= 1;
+            is_known = !self.deal(at).order.ranks.is_empty() || self.find_start(at, self.steps[at].tried.len());
         }
-        for at in start..=depth {
-            let turns = turns_at(self, at);
-            if let ([.., above], [step, ..]) = self.steps.split_at_mut(at)
-                && at > start
-            {
-                if above.order.ranks.is_empty() {
-                    invert(&above.order.places, &mut above.order.ranks);
-                }
-                step.inherit(&above.order.ranks, &mut self.sorted);
+        for above in at..depth {
+            if self.slots[slot_of(above)].order.ranks.is_empty() {
+                self.replay(above, self.steps[above].tried.len());
+                let Order { places, ranks, .. } = &mut self.slots[slot_of(above)].order;
+                invert(places, ranks);
             }
-            self.steps[at].replay(turns, self.data.columns());
+            self.deal(above + 1);
+            let [above, own] = pair(&mut self.slots, above + 1);
+            own.inherit(&above.order.ranks, &mut self.sorter);
         }
+        self.replay(depth, turns);
     }
 
-    /// Looks for an order to replay a step's sorts from, and returns false if that takes the parent's.
+    /// Looks for an order to replay a node's sorts from, and returns false if that takes the parent's.
     fn find_start(&mut self, depth: usize, turns: usize) -> bool {
-        let (step, columns) = (&mut self.steps[depth], self.data.columns());
-        let known = step.order.turns.filter(|&known| known <= turns);
+        let known = self.deal(depth).order.turns.filter(|&known| known <= turns);
+        let (slot, columns) = (&mut self.slots[slot_of(depth)], self.data.columns());
         for turn in (known.unwrap_or(0)..turns).rev() {
-            let column = &columns[step.tried[turn] as usize];
-            if column.is_numeric() && step.sort_if_distinct(column, &mut self.sorted) {
-                step.order.set(turn + 1, self.sorted.places(0));
+            let column = &columns[self.steps[depth].tried[turn] as usize];
+            if column.is_numeric() && slot.sort_if_distinct(column, turn + 1, &mut self.sorter) {
                 return true;
             }
         }
@@ -138,13 +132,26 @@ impl Path<'_> {
             return true;
         }
         // Ties in the last sort above do not count unless both rows came here.
-        let (column, step) = (self.last_sort(depth, 0).map(|attribute| &columns[attribute]), &mut self.steps[depth]);
-        match column {
-            None => step.order.set(0, 0..step.members().len() as u32),
-            Some(column) if step.sort_if_distinct(column, &mut self.sorted) => step.order.set(0, self.sorted.places(0)),
-            Some(_) => return false,
+        let (last_sort, slot) = (self.last_sort(depth, 0), &mut self.slots[slot_of(depth)]);
+        if let Some(attribute) = last_sort {
+            return slot.sort_if_distinct(&columns[attribute], 0, &mut self.sorter);
         }
+        slot.order.turns = Some(0);
+        slot.order.places.clear();
+        slot.order.places.extend(0..slot.members.len as u32);
         true
+    }
+
+    fn replay(&mut self, depth: usize, turns: usize) {
+        let Slot { members, order, .. } = &mut self.slots[slot_of(depth)];
+        let (done, rows) = (order.turns.replace(turns).unwrap_or(0), &members.rows[..members.len]);
+        let tried = self.steps[depth].tried[done..turns].iter().map(|&at| &self.data.columns()[at as usize]);
+        for codes in tried.filter(|column| column.is_numeric()).map(|column| &column.codes().of_row[..]) {
+            if rows.len() > codes.len() / 8 {
+                warm(codes);
+            }
+            self.sorter.unstable_by_code(&mut order.places, |place| codes[rows[place as usize] as usize]);
+        }
     }
 
     /// The last numeric attribute that was tried before this turn, here or above.
@@ -154,38 +161,33 @@ impl Path<'_> {
     }
 }
 
-impl Step {
-    fn inherit(&mut self, ranks: &[u32], sorted: &mut Sorted<1>) {
-        let members = self.members();
-        let rank = |place: usize| [ranks[members[place].origin as usize]];
-        with_simd!(simd => sorted.sort(simd, members.len(), ranks.len() as u32, rank));
-        self.order.set(0, sorted.places(0));
+impl Slot {
+    #[inline(always)]
+    fn in_order(&self) -> (&Members, &[u32]) {
+        (&self.members, &self.order.places)
     }
 
-    /// Does not try where several ties are to be expected.
-    fn sort_if_distinct(&self, column: &Column, sorted: &mut Sorted<1>) -> bool {
-        let (members, codes) = (self.members(), column.codes());
-        let (count, levels, rows) = (members.len() as f32, codes.levels as f32 + 1.0, codes.of_row.len() as f32);
-        count * (count - 1.0) * (rows - levels) <= 3.0 * levels * rows
-            && with_simd!(simd => {
-                sorted.sort(simd, members.len(), codes.levels, |place| [members[place].code(codes)]);
-                !sorted.has_ties(0)
-            })
+    fn inherit(&mut self, ranks: &[u32], sorter: &mut Sorter) {
+        let origins = &self.members.origins[..self.members.len];
+        let rank = |place: u32| ranks[origins[place as usize] as usize];
+        sorter.by_distinct_code(origins.len(), ranks.len(), rank, &mut self.order.places);
+        self.order.turns = Some(0);
     }
 
-    fn replay(&mut self, turns: usize, columns: &[Arc<Column>]) {
-        let done = self.order.turns.replace(turns).unwrap_or(0);
-        if done == turns {
-            return;
+    /// If no rows tie in the column, makes their order by it the one after so many turns. Does not try where several
+    /// ties are to be expected.
+    #[inline]
+    fn sort_if_distinct(&mut self, column: &Column, turns: usize, sorter: &mut Sorter) -> bool {
+        let (Self { members, order, .. }, codes) = (self, column.codes());
+        let (count, levels, rows) = (members.len as f32, codes.levels as f32 + 1.0, codes.of_row.len() as f32);
+        let code = |place: u32| members.code(place, codes);
+        let is_distinct = count * (count - 1.0) * (rows - levels) <= 3.0 * levels * rows
+            && sorter.by_distinct_code(members.len, codes.levels as usize + 1, code, &mut order.spare);
+        if is_distinct {
+            std::mem::swap(&mut order.places, &mut order.spare);
+            order.turns = Some(turns);
         }
-        let rows: Vec<u32> = self.members().iter().map(|member| member.row).collect();
-        let sorting = self.tried[done..turns].iter().map(|&attribute| &columns[attribute as usize]);
-        for codes in sorting.filter(|column| column.is_numeric()).map(|column| &column.codes().of_row[..]) {
-            if rows.len() > codes.len() / 8 {
-                warm(codes);
-            }
-            sort::unstable_by_code(&mut self.order.places, |place| codes[rows[place as usize] as usize]);
-        }
+        is_distinct
     }
 }
 

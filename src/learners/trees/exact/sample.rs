@@ -1,12 +1,13 @@
 //! Each node's rows as the screen wants them: grouped by class, with weights in single precision.
 
 use super::lanes::{LANES, first};
-use super::split::{Shape, Split};
-use crate::data::{Groups, View};
+use super::route::{Route, by_label};
+use super::split::Split;
+use crate::data::View;
 use crate::learners::trees::parts::Case;
 use crate::numeric::simd::with_simd;
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, i32x16, u32x16};
+use fearless_simd::{f32x16, u32x16};
 
 /// Whole numbers below this are exact in single precision, with a bit to spare.
 pub const MOST_WHOLE: f32 = (1 << (f32::MANTISSA_DIGITS - 1)) as f32;
@@ -70,17 +71,13 @@ impl Stack {
 
     /// Writes a branch's rows from `end` on, and returns where they end.
     #[inline(always)]
-    fn extract<S: Simd>(&mut self, simd: S, from: Sample, codes: &[i32], branch: Branch, mut end: usize) -> usize {
+    fn extract<S: Simd>(&mut self, simd: S, from: Sample, codes: &[i32], route: Route, mut end: usize) -> usize {
         self.make_room(end + from.len);
-        let missing = if branch.share > 0.0 { branch.missing } else { -1 };
         for at in (0..from.len).step_by(LANES) {
-            let codes = i32x16::from_slice(simd, &codes[at..][..LANES]);
-            let is_missing = codes.simd_eq(missing);
-            let is_taken =
-                first(simd, from.len - at) & (is_missing | codes.simd_ge(branch.low) & codes.simd_le(branch.high));
+            let (is_taken, is_missing) = route.takes(simd, &codes[at..], from.len - at);
             let weights = f32x16::from_slice(simd, &from.weights[at..][..LANES]);
             // As `inexact` does.
-            let shared = f32x16::from_bits((weights * branch.share as f32).max(LIGHTEST).to_bits() | 1);
+            let shared = f32x16::from_bits((weights * route.share as f32).max(LIGHTEST).to_bits() | 1);
             is_missing.select(shared, weights).compress(is_taken).store_slice(&mut self.weights[end..][..LANES]);
             for (from, to) in [(from.rows, &mut self.rows), (from.classes, &mut self.classes)] {
                 u32x16::from_slice(simd, &from[at..][..LANES]).compress(is_taken).store_slice(&mut to[end..][..LANES]);
@@ -89,15 +86,6 @@ impl Stack {
         }
         end
     }
-}
-
-/// The rows with a code from `low` to `high`, and a share of those with the code `missing`.
-#[derive(Clone, Copy)]
-struct Branch {
-    low: i32,
-    high: i32,
-    missing: i32,
-    share: f64,
 }
 
 /// A weight that may have been rounded. Its last bit is set, so that it cannot pass for whole.
@@ -172,24 +160,15 @@ impl Samples {
         let (from, to) = if node.stack == 0 { (even.get(node), odd) } else { (odd.get(node), even) };
         let span = |start: usize, end: usize| Span { stack: 1 - node.stack, start, len: end - start, free: node.start };
         let mut top = node.free;
-        if split.shares.len() <= 2 * LANES {
+        if !Route::are_many(split) {
             return with_simd!(simd => for (place, sample) in wanted.rev() {
-                let (low, high) = match (split.shape, split.branches[place] as i32) {
-                    (Shape::Cut { low, .. }, 0) => (0, low as i32),
-                    (Shape::Cut { high, .. }, _) => (high as i32, missing as i32 - 1),
-                    (_, label) => (label, label),
-                };
-                let branch = Branch { low, high, missing: missing as i32, share: split.shares[place] };
-                *sample = span(top, to.extract(simd, from, codes, branch, top));
+                *sample = span(top, to.extract(simd, from, codes, Route::new(split, place, missing), top));
                 top += sample.len;
             });
         }
-        // With many labels, a pass for each would cost more than a counting sort.
-        let by_label = Groups::new(0..from.len as u32, missing as usize + 1, |at| codes[at as usize] as u32);
+        let by_label = by_label(&codes[..from.len], missing);
         for (place, sample) in wanted.rev() {
-            let shared = if split.shares[place] > 0.0 { by_label.get(missing as usize) } else { &[] };
-            let mut members = [by_label.get(split.branches[place] as usize), shared].concat();
-            members.sort();
+            let members = Route::new(split, place, missing).places(&by_label);
             *sample = span(top, top + members.len());
             to.make_room(top + members.len());
             for at in members.into_iter().map(|at| at as usize) {

@@ -1,8 +1,9 @@
 //! Scoring one attribute against a nominal class, with Weka's sums in the order of the cases given.
 
-use super::split::{Reached, Split, share_out, shares_equally};
+use super::split::{Split, share_out, shares_equally};
 use crate::data::Codes;
 use crate::learners::trees::parts::Case;
+use crate::numeric::bits::Bits;
 use crate::numeric::{self, entropy, keyed};
 use std::ops::RangeInclusive;
 
@@ -20,7 +21,8 @@ pub struct Scorer {
     sweep: Vec<f64>,
     /// All zeros between uses.
     by_label: Vec<f64>,
-    reached: Reached,
+    /// The labels that rows have, so that a small node need not go through all of a large attribute's.
+    reached: Bits,
 }
 
 impl Scorer {
@@ -56,14 +58,14 @@ impl Scorer {
         for case in cases {
             let label = of_row[case.row as usize] as usize;
             if label < labels {
-                self.reached.mark(label);
+                self.reached.insert(label);
                 sums[label * width + self.places[case.class as usize] as usize] += case.weight;
                 known += case.weight;
             } else {
                 missing.push(case);
             }
         }
-        self.reached.drain(labels, |label| branches.push(label));
+        self.reached.drain(labels, |label| branches.push(label as u32));
         let weights = sums[..labels * width].chunks_exact(width).map(numeric::sum);
         if known < 1.0 && shares_equally(weights.fold(0.0, |total, weight| total + weight), self.equal_if_negligible) {
             *branches = (0..codes.levels).collect();

@@ -2,7 +2,7 @@
 
 use super::Split;
 use super::orders::Ordering;
-use super::path::{Member, Path};
+use super::path::Path;
 use super::sample::Sample;
 use super::score::Scorer;
 use super::screen::{Candidate, Screen};
@@ -58,7 +58,6 @@ impl<'a> Search<'a> {
             }
         };
         let (mut best, mut class_entropy) = (None, None);
-        let case = |&Member { target, weight, row, .. }: &Member| Case { weight, row, class: target as u32 };
         for &(turn, candidate) in &self.candidates {
             let attribute = attributes[turn] as usize;
             let (scorer, codes) = (&mut self.scorer, self.columns[attribute].codes());
@@ -74,13 +73,13 @@ impl<'a> Search<'a> {
                 Candidate::InOrder(..)
                     if self.columns[attribute].is_nominal() && path.is_unsorted(first_turn + turn) =>
                 {
-                    scorer.by_label(attribute, codes, path.deal().members().iter().map(case));
+                    let members = path.members();
+                    scorer.by_label(attribute, codes, (0..members.len as u32).map(|place| members.case(place)));
                 }
                 Candidate::InOrder(low, high) => {
-                    let (step, places) = path.order(path.depth, first_turn + turn);
-                    let members = step.members();
+                    let (members, places) = path.order(path.depth, first_turn + turn);
                     self.cases.clear();
-                    self.cases.extend(places.iter().map(|&place| case(&members[place as usize])));
+                    self.cases.extend(places.iter().map(|&place| members.case(place)));
                     if self.columns[attribute].is_nominal() {
                         scorer.by_label(attribute, codes, self.cases.iter().copied());
                     } else if !scorer.by_cut(attribute, codes, &self.cases, low..=high) {

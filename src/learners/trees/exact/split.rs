@@ -2,7 +2,7 @@
 
 use crate::data::Codes;
 use crate::learners::trees::parts::{Form, Test};
-use crate::numeric::{self, bits, tolerant};
+use crate::numeric::{self, tolerant};
 
 #[derive(Clone, Copy)]
 pub enum Shape {
@@ -122,33 +122,5 @@ pub fn share_out(weights: impl Iterator<Item = f64>, equal_if_negligible: bool, 
         shares.fill(1.0 / count as f64);
     } else {
         shares.iter_mut().for_each(|share| *share /= total);
-    }
-}
-
-/// The labels that rows have been seen with, so that a small node need not go through all of a large attribute's.
-#[derive(Default)]
-pub struct Reached(Vec<u64>);
-
-impl Reached {
-    #[inline(always)]
-    pub fn make_room(&mut self, labels: usize) {
-        if self.0.len() <= labels / 64 {
-            self.0.resize(labels / 64 + 1, 0);
-        }
-    }
-
-    #[inline(always)]
-    pub fn mark(&mut self, label: usize) {
-        self.0[label / 64] |= 1 << (label % 64);
-    }
-
-    /// Takes the labels out in ascending order.
-    #[inline(always)]
-    pub fn drain(&mut self, labels: usize, mut take: impl FnMut(u32)) {
-        for (word, marks) in self.0[..=labels / 64].iter_mut().enumerate() {
-            for bit in bits::ones(std::mem::take(marks)) {
-                take((64 * word + bit) as u32);
-            }
-        }
     }
 }

@@ -99,9 +99,9 @@ fn follow(grower: &mut Grower, node: Node, mut cases: Vec<Case>, random: &mut Ra
             sort::unstable_by(&mut cases, |case| column.value(case.row));
         }
         if random.below(8) == 0 {
-            let (step, places) = grower.path.order(node.depth, turn);
-            let members = places.iter().map(|&place| step.members()[place as usize]);
-            assert!(members.map(|own| (own.row, own.weight)).eq(cases.iter().map(|case| (case.row, case.weight))));
+            let (members, places) = grower.path.order(node.depth, turn);
+            let own = places.iter().map(|&place| members.case(place));
+            assert!(own.map(|own| (own.row, own.weight)).eq(cases.iter().map(|case| (case.row, case.weight))));
         }
     }
     let test = grower.best.test(columns[grower.best.attribute].codes());

@@ -1,115 +1,95 @@
 //! Choosing a node's split for a numeric class.
 //!
-//! Attributes are scored with Weka's sums, but at first with tied rows in training order. A score is *exact* if there
-//! were no ties or no sum was rounded, and is otherwise *rough*: within a margin of Weka's. Only where that margin
-//! leaves the choice open, or a leaf needs its mean, is an attribute scored again in Weka's order.
+//! The [`Screen`] rules out nearly all splits. Where weights are whole, the rest are first scored with sums in any
+//! order. Such a score is exact if no sum was rounded, and is otherwise *rough*: within a margin of Weka's. Only where
+//! that margin leaves the choice open, or a leaf needs its mean, is an attribute scored again in Weka's order.
 
 mod moments;
 mod offer;
-mod sweep;
+mod screen;
 
+use super::orders::Ordering;
 use super::path::Path;
 use super::split::{Shape, Split};
-use crate::data::Column;
-use crate::numeric::simd::with_simd;
+use crate::numeric::simd::{self, first_lanes, with_simd};
 use crate::numeric::tolerant::EPSILON;
+use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
-use moments::Moments;
+use moments::{Moments, Unordered};
 use offer::Offer;
-use std::hint::select_unpredictable;
-use sweep::{LANES, Sweep};
+use screen::Screen;
+use std::ops::RangeInclusive;
 
 /// Whole numbers below this are exact, with a bit to spare.
 const MOST_WHOLE: f64 = (1_u64 << (f64::MANTISSA_DIGITS - 1)) as f64;
 /// Within these, a side's weight is right to several digits and no product overflows.
 const MOST_LEVERAGE: f64 = 1e12;
 const LARGEST: f64 = 1e100;
+/// Up to this many rows, splits that the screen cannot tell apart are nearly always equal.
+const FEW_ROWS: usize = 16;
+/// Beyond this many candidates, a pass for each would cost more than sorting.
+const MOST_CANDIDATES: usize = 32;
 
-pub struct Search<'a> {
-    attributes: Vec<Attribute<'a>>,
+#[derive(Default)]
+pub struct Search {
     is_class_whole: bool,
+    /// The node's, in any order.
+    moments: Moments,
     /// Whether the node's sums of whole rows are exact in any order.
     is_unrounded: bool,
+    /// How far rounding can move the node's squared error.
+    rounding: f64,
     /// How far apart two of the node's scores must be to compare alike in any order of the rows; infinite if unknown.
     pub margin: f64,
-    weight: f64,
-    sweep: Sweep,
-    /// The turns of the attributes being scored, and their gains.
-    bids: Vec<(usize, f64)>,
-    branches: Vec<Moments>,
-    /// Kept for their buffers.
-    spare: Split,
-    confirmed: Option<Box<Split>>,
+    screen: Screen,
+    /// Turns and thresholds, in ascending order. A nominal attribute's threshold means nothing.
+    candidates: Vec<(usize, u32)>,
+    offer: Box<Offer>,
+    leader: Box<Offer>,
 }
 
-/// What a node needs of a column, in one place.
-#[derive(Clone, Copy)]
-struct Attribute<'a> {
-    column: &'a Column,
-    codes: &'a [u32],
-    levels: u32,
-    is_nominal: bool,
-    has_missing: bool,
-}
-
-/// How the attributes scored so far stand.
-struct Standing {
-    /// The leader's gain, or what it takes to lead.
-    gain: f64,
-    precedence: usize,
-    /// Whether rounding could give the leader another cut, or its branches other weights.
-    is_shaky: bool,
-    /// The highest gain but for the leader's, and the highest that is rough.
-    second: f64,
-    highest_rough: f64,
-}
-
-impl<'a> Search<'a> {
+impl Search {
     /// Also returns the root's mean and weight, and its variance.
-    pub fn new(path: &mut Path<'a>) -> (Self, Vec<f64>, f64) {
-        let attribute = |column: &'a Column| Attribute {
-            column,
-            codes: &column.codes().of_row,
-            levels: column.codes().levels,
-            is_nominal: column.is_nominal(),
-            has_missing: column.has_missing(),
-        };
-        let search = Self {
-            attributes: path.data.columns().iter().map(|column| attribute(column)).collect(),
-            is_class_whole: path.data.targets().all(|number| number == number as i64 as f64),
-            is_unrounded: false,
-            margin: 0.0,
-            weight: 0.0,
-            sweep: Sweep::default(),
-            bids: Vec::new(),
-            branches: Vec::new(),
-            spare: Split::default(),
-            confirmed: None,
-        };
-        let root = Moments::of(path.deal().members());
-        (search, vec![root.mean(), root.weight], root.squared_error() / root.weight)
+    pub fn new(path: &mut Path) -> (Self, Vec<f64>, f64) {
+        let is_class_whole = path.data.targets().all(|number| number == number as i64 as f64);
+        let members = path.members();
+        let root = Moments::of(members, 0..members.len as u32);
+        (Self { is_class_whole, ..Self::default() }, vec![root.mean(), root.weight], root.squared_error() / root.weight)
     }
 
     /// Moves to the node at hand, whose inherited weight is given, unless its variance is too low.
     #[inline]
     pub fn open(&mut self, path: &mut Path, weight: f64, least_variance: f64) -> bool {
-        let step = path.deal();
-        let (count, mut moments) = (step.members().len(), Moments::of(step.members()));
+        let members = path.members();
+        let (count, (mut moments, lightest)) = (
+            members.len,
+            with_simd!(simd => {
+                let (mut moments, mut lightest) = (Unordered::new(simd), f64x8::splat(simd, f64::MAX));
+                for at in (0..members.len).step_by(simd::LANES) {
+                    let is_own = first_lanes(simd, members.len - at);
+                    moments.add(members, at, is_own);
+                    lightest = is_own.select(lightest.min(simd::load(simd, &members.weights, at)), lightest);
+                }
+                (moments.total(), lightest.reduce_min())
+            }),
+        );
         // A sum of n terms is off by at most n roundings of their total, and a squared error by a few times that.
-        let rounding = 32.0 * f64::EPSILON * (count + 1) as f64 * moments.squares + f64::MIN_POSITIVE;
+        self.rounding = 32.0 * f64::EPSILON * (count + 1) as f64 * moments.squares + f64::MIN_POSITIVE;
         // The high side has the rounding of all the rows' sums, which counts for more the less it can weigh.
-        let leverage = match step.is_whole && moments.weight < u32::MAX.into() {
+        let leverage = match members.is_whole && moments.weight < u32::MAX.into() {
             true => moments.weight.sqrt(),
-            false => moments.weight / step.members().iter().fold(f64::MAX, |least, member| least.min(member.weight)),
+            false => moments.weight / lightest,
         };
-        let is_bounded = leverage * (count as f64) < MOST_LEVERAGE && moments.squares.max(moments.weight) < LARGEST;
-        self.margin = if is_bounded { rounding * leverage } else { f64::INFINITY };
-        self.weight = moments.weight;
-        self.is_unrounded = self.is_class_whole && step.is_whole && moments.squares.max(moments.weight) < MOST_WHOLE;
-        let is_clear = (moments.squared_error() - least_variance * weight).abs() > rounding;
+        let is_bounded = leverage * (count as f64) < MOST_LEVERAGE
+            && moments.squares.max(moments.weight) < LARGEST
+            && moments.squares.min(moments.weight) > 1.0 / LARGEST;
+        self.margin = if is_bounded { self.rounding * leverage } else { f64::INFINITY };
+        self.moments = moments;
+        self.is_unrounded = self.is_class_whole && members.is_whole && moments.squares.max(moments.weight) < MOST_WHOLE;
+        let is_clear = (moments.squared_error() - least_variance * weight).abs() > self.rounding;
         if !is_clear && count > 2 && !self.is_unrounded {
-            let (step, places) = path.arrival_order();
-            moments = Moments::of(places.iter().map(|&place| &step.members()[place as usize]));
+            let (members, places) = path.arrival_order();
+            moments = Moments::of(members, places.iter().copied());
         }
         let is_too_low = moments.squared_error() / weight < least_variance;
         !is_too_low
@@ -117,151 +97,137 @@ impl<'a> Search<'a> {
 
     /// Writes the split of the largest gain, if that is positive, and returns whether it is.
     #[inline]
-    pub fn best(&mut self, attributes: &[u32], path: &mut Path, best: &mut Split) -> bool {
-        let first_turn = path.try_attributes(attributes);
-        self.bids.clear();
-        for (turn, &attribute) in (first_turn..).zip(attributes) {
-            if self.attributes[attribute as usize].levels > 1 {
-                self.bids.push((turn, 0.0));
-            }
-        }
-        if self.margin < f64::INFINITY {
-            let Standing { gain, is_shaky, second, highest_rough, .. } = self.contest(path, path.depth, false, best);
-            let bar = gain - self.margin;
-            if highest_rough < bar || (highest_rough == gain && second < bar && !is_shaky) {
-                return gain > EPSILON;
-            }
-            self.bids.retain(|&(_, gain)| gain >= bar);
-        }
-        self.contest(path, path.depth, true, best).gain > EPSILON
-    }
-
-    /// Gives this branch of the last split Weka's mean, to the last bit.
-    #[inline]
-    pub fn confirm_mean(&mut self, path: &mut Path, branch: usize) {
-        let Some(turn) = path.steps[path.depth].split.rough_turn else { return };
-        let (depth, step) = (path.depth, path.deal());
-        let is_by_subtraction = branch == 1 && matches!(step.split.shape, Shape::Cut { .. });
-        let members = step.members_of(branch);
-        // Two terms have one sum, but a branch that weighs nothing takes the mean of all.
-        if is_by_subtraction || members.len() > 2 || members.iter().all(|member| member.weight == 0.0) {
-            self.bids.clear();
-            self.bids.push((turn, 0.0));
-            let mut split = self.confirmed.take().unwrap_or_default();
-            self.contest(path, depth - 1, true, &mut split);
-            self.confirmed = Some(std::mem::replace(&mut path.steps[depth].split, split));
-        }
-    }
-
-    /// Scores the attributes that bid, and writes the leader's split.
-    #[inline(never)]
-    fn contest(&mut self, path: &mut Path, depth: usize, in_order: bool, best: &mut Split) -> Standing {
-        let mut standing =
-            Standing { gain: EPSILON, precedence: 0, is_shaky: false, second: f64::MIN, highest_rough: f64::MIN };
-        with_simd!(simd => for first in (0..self.bids.len()).step_by(LANES) {
-            // Spare lanes repeat the last attribute.
-            let turns = [0, 1, 2, 3].map(|lane| self.bids[(first + lane).min(self.bids.len() - 1)].0);
-            let rough = self.score(simd, path, depth, turns, in_order);
-            self.judge(path, depth, first, rough, &mut standing, best);
-        });
-        standing
-    }
-
-    /// Sweeps the attributes of these turns, and returns the lanes that are rough.
-    #[inline(always)]
-    fn score<S: Simd>(&mut self, simd: S, path: &mut Path, depth: usize, turns: [usize; LANES], in_order: bool) -> u8 {
-        let (sweep, step) = (&mut self.sweep, &path.steps[depth]);
-        let attributes = turns.map(|turn| &self.attributes[step.tried[turn] as usize]);
-        let (members, len) = (step.members(), step.members().len());
-        if in_order {
-            sweep.sorted.start(len);
-            for (lane, Attribute { codes, .. }) in attributes.into_iter().enumerate() {
-                if turns[..lane].contains(&turns[lane]) {
-                    sweep.sorted.adopt(lane, std::iter::repeat_n((0, 0), len));
-                    continue;
-                }
-                let (step, places) = path.order(depth, turns[lane]);
-                let members = step.members();
-                let items = places.iter().map(|&place| (codes[members[place as usize].row as usize], place));
-                match attributes[lane].is_nominal {
-                    true => sweep.sorted.sort_one(lane, items, attributes[lane].levels),
-                    false => sweep.sorted.adopt(lane, items),
-                }
-            }
+    pub fn best(&mut self, attributes: &[u32], path: &mut Path, best: &mut Box<Split>) -> bool {
+        let (first_turn, columns) = (path.try_attributes(attributes), path.data.columns());
+        let may_be_rough = path.ordering != Ordering::ByAttribute;
+        let members = path.members();
+        self.candidates.clear();
+        if self.margin == f64::INFINITY {
+            let turns = (0..attributes.len()).filter(|&turn| columns[attributes[turn] as usize].codes().levels > 1);
+            self.candidates.extend(turns.flat_map(|turn| [(turn, 0), (turn, u32::MAX)]));
         } else {
-            let rows = attributes[0].codes.len();
-            let [a, b, c, d] = attributes.map(|attribute| &attribute.codes[..rows]);
-            let greatest = attributes.iter().fold(0, |greatest, attribute| greatest.max(attribute.levels));
-            sweep.sorted.sort(
-                simd,
-                len,
-                greatest,
-                #[inline(always)]
-                |place| {
-                    let row = members[place].row as usize;
-                    [a[row], b[row], c[row], d[row]]
-                },
-            );
-        }
-        let (members, mut incomplete) = (path.steps[depth].members(), 0);
-        (sweep.nominal, sweep.known) = (0, [len; LANES]);
-        for (lane, attribute) in attributes.into_iter().enumerate() {
-            sweep.nominal |= u8::from(attribute.is_nominal) << lane;
-            if attribute.has_missing {
-                let is_missing =
-                    |place: &u32| attribute.codes[members[*place as usize].row as usize] == attribute.levels;
-                sweep.known[lane] -= sweep.sorted.places(lane).rev().take_while(is_missing).count();
-                incomplete |= u8::from(sweep.known[lane] < len) << lane;
+            self.screen.start(members, self.moments, self.rounding, self.margin);
+            self.screen.search(members, columns, attributes, &mut self.candidates);
+            let is_promising = may_be_rough && (self.candidates.len() == 1 || members.len > FEW_ROWS);
+            if members.is_whole
+                && (self.is_unrounded || is_promising)
+                && self.candidates.len() <= MOST_CANDIDATES
+                && let Some(is_found) = self.best_in_any_order(first_turn, path, best)
+            {
+                return is_found;
             }
         }
-        sweep.run(simd, members);
-        // A label's first two terms have one sum.
-        let labels = if path.is_always_unsorted() { 0 } else { sweep.tied_thrice };
-        let rounded = if self.is_unrounded { 0 } else { sweep.tied & !sweep.nominal | labels & sweep.nominal };
-        if in_order { 0 } else { rounded | incomplete }
+        self.best_in_order(first_turn, path, best)
     }
 
-    /// Takes in the last sweep, which was of the bids from `first` on.
-    #[inline(always)]
-    fn judge(&mut self, path: &Path, depth: usize, first: usize, rough: u8, standing: &mut Standing, best: &mut Split) {
-        let (sweep, step, mut leader) = (&self.sweep, &path.steps[depth], LANES);
-        let (members, bids) = (step.members(), &mut self.bids[first..]);
-        let greater = |new: f64, old: f64| if new > old { new } else { old };
-        let offer = |lane: usize, turn: usize| {
-            let attribute = step.tried[turn] as usize;
-            Offer { sweep, lane, members, attribute, column: self.attributes[attribute].column }
-        };
-        for (lane, (turn, gain)) in bids.iter_mut().take(LANES).enumerate() {
-            let is_rough = rough >> lane & 1 == 1;
-            *gain = sweep.gains[lane];
-            if sweep.known[lane] < members.len() {
-                let known = sweep.overall(lane).weight;
-                if !is_rough {
-                    *gain = offer(lane, *turn).write(&mut self.spare, &mut self.branches);
-                } else if known > 0.0 {
-                    // In exact arithmetic, rows that are shared out lower the gain by their part of the weight.
-                    *gain *= known / self.weight;
-                } else {
-                    (*gain, standing.highest_rough) = (f64::INFINITY, f64::INFINITY);
-                    continue;
-                }
+    /// Gives up if a row lacks a value, or the order of the sums may decide.
+    fn best_in_any_order(&mut self, first_turn: usize, path: &mut Path, best: &mut Box<Split>) -> Option<bool> {
+        let (mut standing, mut second, mut scored) = (Standing::START, f64::MIN, None);
+        for &(turn, threshold) in &self.candidates {
+            // Thresholds between the same two codes are one cut.
+            if scored.is_some_and(|next_cut| (turn, threshold) < next_cut) {
+                continue;
             }
-            let precedence = path.ordering.precedence(*turn, step.tried[*turn] as usize);
-            let leads = (*gain > standing.gain) | (*gain == standing.gain) & (precedence < standing.precedence);
-            standing.second = greater(select_unpredictable(leads, standing.gain, *gain), standing.second);
-            standing.highest_rough = greater(select_unpredictable(is_rough, *gain, f64::MIN), standing.highest_rough);
-            standing.gain = greater(*gain, standing.gain);
-            (leader, standing.precedence) =
-                select_unpredictable(leads, (lane, precedence), (leader, standing.precedence));
+            let attribute = path.steps[path.depth].tried[first_turn + turn] as usize;
+            let (column, precedence) = (&path.data.columns()[attribute], path.ordering.precedence(turn, attribute));
+            let (members, codes) = (path.members(), column.codes());
+            members.look_up(attribute, codes);
+            if column.has_missing() && members.codes()[..members.len].contains(&(codes.levels as i32)) {
+                return None;
+            }
+            let gain = match column.is_nominal() {
+                true => self.offer.by_label(attribute, codes, members, 0..members.len as u32),
+                false => self.offer.by_threshold(attribute, members, self.moments, threshold),
+            };
+            if let Shape::Cut { high, .. } = self.offer.split.shape {
+                scored = Some((turn, high));
+            }
+            // An attribute's own cuts compare by their errors, whose last bits the gain may have lost.
+            let is_better_cut = standing.turn == Some(turn) && self.offer.error < self.leader.error;
+            second = second.max(gain.min(standing.gain));
+            if is_better_cut || standing.yields_to(gain, precedence) {
+                standing = Standing { gain, precedence, turn: Some(turn) };
+                std::mem::swap(&mut self.offer, &mut self.leader);
+            }
         }
-        if leader < LANES {
-            let (turn, is_rough) = (bids[leader].0, rough >> leader & 1 == 1);
-            standing.is_shaky =
-                sweep.leads[leader] <= self.margin || !step.is_whole || sweep.known[leader] < members.len();
-            if !(is_rough && standing.is_shaky) {
-                offer(leader, turn).write(best, &mut self.branches);
-                best.rough_turn = is_rough.then_some(turn);
+        if !self.is_unrounded && second >= standing.gain - self.margin {
+            return None;
+        }
+        let Some(turn) = standing.turn else { return Some(false) };
+        self.leader.accept((!self.is_unrounded).then_some(first_turn + turn), best);
+        Some(true)
+    }
+
+    fn best_in_order(&mut self, first_turn: usize, path: &mut Path, best: &mut Box<Split>) -> bool {
+        let mut standing = Standing::START;
+        for cuts in self.candidates.chunk_by(|a, b| a.0 == b.0) {
+            let (turn, thresholds) = (cuts[0].0, cuts[0].1..=cuts[cuts.len() - 1].1);
+            let gain = score_in_order(&mut self.offer, path, path.depth, first_turn + turn, thresholds);
+            let precedence = path.ordering.precedence(turn, self.offer.split.attribute);
+            if standing.yields_to(gain, precedence) {
+                standing = Standing { gain, precedence, turn: Some(turn) };
+                std::mem::swap(&mut self.offer, &mut self.leader);
             }
+        }
+        standing.turn.inspect(|_| self.leader.accept(None, best)).is_some()
+    }
+
+    /// Gives the branch at this place of the last split Weka's mean, to the last bit.
+    #[inline]
+    pub fn confirm_mean(&mut self, path: &mut Path, place: usize) {
+        let split = &path.steps[path.depth].split;
+        let Some(turn) = split.rough_turn else { return };
+        let (is_by_subtraction, threshold) = match split.shape {
+            Shape::Cut { low, .. } => (place == 1, low),
+            Shape::Labels(_) => (false, 0),
+        };
+        // Two terms have one sum, but a branch that weighs nothing takes the mean of all.
+        let is_weightless = split.sums(place).values[1] == 0.0;
+        path.enter(place);
+        if is_by_subtraction || is_weightless || path.members().len > 2 {
+            score_in_order(&mut self.offer, path, path.depth - 1, turn, threshold..=threshold);
+            self.offer.accept(None, &mut path.steps[path.depth].split);
         }
     }
+}
+
+/// The leader among the attributes scored so far, or what it takes to lead.
+struct Standing {
+    gain: f64,
+    precedence: usize,
+    turn: Option<usize>,
+}
+
+impl Standing {
+    const START: Self = Self { gain: EPSILON, precedence: 0, turn: None };
+
+    #[inline(always)]
+    fn yields_to(&self, gain: f64, precedence: usize) -> bool {
+        (gain > self.gain) | (gain == self.gain) & (precedence < self.precedence)
+    }
+}
+
+/// Makes the offer of the attribute that a node on the path tried in this turn, and returns Weka's gain.
+fn score_in_order(
+    offer: &mut Offer,
+    path: &mut Path,
+    depth: usize,
+    turn: usize,
+    thresholds: RangeInclusive<u32>,
+) -> f64 {
+    let attribute = path.steps[depth].tried[turn] as usize;
+    let (column, is_unsorted) = (&path.data.columns()[attribute], path.is_always_unsorted());
+    if column.is_numeric() {
+        let (members, places) = path.order(depth, turn);
+        return offer.by_cut(attribute, column.codes(), members, places, thresholds);
+    }
+    let members = &path.deal(depth).members;
+    if is_unsorted || members.len <= 2 * column.codes().levels as usize {
+        let gain = offer.by_label(attribute, column.codes(), members, 0..members.len as u32);
+        if is_unsorted || !offer.has_long_sums {
+            return gain;
+        }
+    }
+    let (members, places) = path.order(depth, turn);
+    offer.by_label(attribute, column.codes(), members, places.iter().copied())
 }

@@ -1,6 +1,6 @@
 //! Counting class weights for sixteen codes at once: one comparison and one masked addition for each row.
 
-use super::super::lanes::{Buffer, LANES, Lanes, first, steps};
+use super::super::lanes::{Buffer, LANES, Lanes, first, look_up, steps};
 use super::super::sample::{MOST_WHOLE, Sample};
 use crate::data::Column;
 use crate::numeric::bits;
@@ -9,9 +9,6 @@ use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
 
 /// Where classes have no more rows than this on average, a loop for each class would mostly be mispredicted.
 const SHORT_RUN: usize = 8;
-
-/// How many codes are looked up in one step.
-const BLOCK: usize = 8;
 
 /// Some of the node's rows with one attribute's codes: where these, the weights and the classes' ends are.
 #[derive(Clone, Copy)]
@@ -89,8 +86,7 @@ impl Counter {
     #[inline(always)]
     pub fn gather(&mut self, sample: Sample, column: &Column, attribute: usize) -> Part {
         let part = Part { codes: self.codes.make_room(self.len), weights: 0, ends: 0, len: self.len };
-        let own = &mut self.codes.items[part.codes..][..self.len.next_multiple_of(BLOCK)];
-        look_up(&column.codes().of_row, sample.rows, own);
+        look_up(&column.codes().of_row, sample.rows, self.len, &mut self.codes.items[part.codes..]);
         self.codes.used += self.len;
         self.held.push((attribute, part));
         part
@@ -113,25 +109,6 @@ impl Counter {
     #[inline(always)]
     pub fn codes(&self, part: Part) -> &[i32] {
         &self.codes.items[part.codes..][..part.len + LANES]
-    }
-
-    /// The greatest code up to `below` and the least beyond `above`; -1 and `i32::MAX` where there is none.
-    #[inline(always)]
-    pub fn neighbours<S: Simd>(&self, simd: S, part: Part, [below, above]: [i32; 2]) -> (i32, i32) {
-        let (mut low, mut high) = (i32x16::splat(simd, -1), i32x16::splat(simd, i32::MAX));
-        for (codes, at) in self.codes(part).as_chunks::<LANES>().0.iter().zip((0..part.len).step_by(LANES)) {
-            let (codes, is_own) = (i32x16::load_array_ref(simd, codes), first(simd, part.len - at));
-            low = (is_own & codes.simd_le(below)).select(low.max(codes), low);
-            high = (is_own & codes.simd_gt(above)).select(high.min(codes), high);
-        }
-        (low.reduce_max(), high.reduce_min())
-    }
-
-    /// The part's least and greatest code, among those up to `limit`.
-    #[inline(always)]
-    pub fn extremes<S: Simd>(&self, simd: S, part: Part, limit: i32) -> (i32, i32) {
-        let (greatest, least) = self.neighbours(simd, part, [limit, -1]);
-        (least, greatest)
     }
 
     /// Copies out the rows with a code from `low` to `high`.
@@ -213,16 +190,4 @@ impl Counter {
 #[inline(always)]
 fn add<S: Simd, const EQUAL: bool>(sum: f32x16<S>, lanes: i32x16<S>, code: i32, weight: f32) -> f32x16<S> {
     (if EQUAL { lanes.simd_eq(code) } else { lanes.simd_ge(code) }).select(sum + weight, sum)
-}
-
-/// Not inlined, so that it is not compiled to gather instructions, which are slower than single loads.
-#[inline(never)]
-fn look_up(of_row: &[u32], rows: &[u32], codes: &mut [i32]) {
-    // Whole blocks run into the slack, whose rows are stale, but leave fewer lengths to mispredict.
-    let Some(last) = of_row.len().checked_sub(1) else { return };
-    for (codes, rows) in codes.as_chunks_mut::<BLOCK>().0.iter_mut().zip(rows.as_chunks::<BLOCK>().0) {
-        for (code, &row) in codes.iter_mut().zip(rows) {
-            *code = of_row[(row as usize).min(last)] as i32;
-        }
-    }
 }

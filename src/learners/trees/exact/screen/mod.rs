@@ -9,7 +9,7 @@ mod labels;
 mod logs;
 mod stretches;
 
-use super::lanes::{Buffer, LANES, Lanes, first};
+use super::lanes::{Buffer, LANES, Lanes, first, neighbours};
 use super::sample::Sample;
 use crate::data::Column;
 use crate::numeric::simd::with_simd;
@@ -221,7 +221,7 @@ impl Screen {
     /// The node's codes on either side of a threshold.
     pub fn neighbours(&mut self, sample: Sample, column: &Column, attribute: usize, threshold: u32) -> (u32, u32) {
         let part = self.counter.recall(sample, column, attribute);
-        let (low, high) = with_simd!(simd => self.counter.neighbours(simd, part, [threshold as i32; 2]));
+        let (low, high) = with_simd!(simd => neighbours(simd, self.counter.codes(part), [threshold as i32; 2]));
         (low as u32, high as u32)
     }
 

@@ -1,7 +1,7 @@
 //! Where an attribute has more values than there are lanes, its thresholds are spread out, and only the stretches
 //! between them that could reach the bar are opened.
 
-use super::super::lanes::LANES;
+use super::super::lanes::{extremes, next, runs};
 use super::counter::Part;
 use super::{Counts, Known, Screen};
 use crate::data::Column;
@@ -27,13 +27,13 @@ impl Screen {
     pub(super) fn all_thresholds<S: Simd>(&mut self, simd: S, part: Part, column: &Column) -> Stretch {
         let missing = column.codes().levels as i32;
         let (turn, classes) = (self.attributes.len() - 1, self.classes().len());
-        let (low, mut high) = self.counter.extremes(simd, part, i32::MAX);
+        let (low, mut high) = extremes(simd, self.counter.codes(part), i32::MAX);
         if column.has_missing() && high == missing {
             let (totals, counts) = (self.totals.len(), &mut self.terms[..classes]);
             self.counter.count::<S, false>(i32x16::splat(simd, missing - 1), part, counts);
             self.totals.extend(counts.iter().map(|counts| counts.0[0]));
             self.attributes[turn].known = self.known(simd, totals, self.totals[totals..].iter().sum());
-            high = self.counter.extremes(simd, part, missing - 1).1;
+            high = extremes(simd, self.counter.codes(part), missing - 1).1;
         }
         Stretch { turn, part, low, high: high - 1, below: Counts { first: 0, lane: 0 }, most_merit: f32::MAX }
     }
@@ -49,7 +49,7 @@ impl Screen {
             let stretch = self.stretches.swap_remove((0..self.stretches.len()).max_by_key(promise)?);
             let part = self.counter.narrow(simd, stretch.part, stretch.low, stretch.high);
             if part.len > 0 {
-                let (low, high) = self.counter.extremes(simd, part, i32::MAX);
+                let (low, high) = extremes(simd, self.counter.codes(part), i32::MAX);
                 return Some(Stretch { part, low, high, ..stretch });
             }
         }
@@ -95,26 +95,15 @@ impl Screen {
     ) -> bool {
         let most = self.most_merits(self.attributes[stretch.turn].known, weights);
         let next = thresholds.shift_elements_left::<1>(-1);
-        let mut lanes =
+        let lanes =
             (next.simd_gt(thresholds + 1) & most.simd_ge(self.cut_off(stretch.turn) - self.margin)).to_bitmask();
-        let is_any = lanes != 0;
-        while lanes != 0 {
-            // Neighbours are opened together, but not so many that the stretch would hardly shrink.
-            let first = lanes.trailing_zeros() as usize % LANES;
-            let count = ((lanes >> first).trailing_ones() as usize).min(4);
-            lanes &= u64::MAX << (first + count);
-            let most_merit =
-                most.as_slice()[first..first + count].iter().fold(f32::MIN, |a, &b| a.max(b)) + self.margin;
-            let (low, high) = (thresholds[first] + 1, next[first + count - 1] - 1);
-            let below = Counts { first: self.pool.used as u32, lane: first as u32 };
+        // Neighbours are opened together, but not so many that the stretch would hardly shrink.
+        for run in runs(lanes) {
+            let most_merit = most.as_slice()[run.clone()].iter().fold(f32::MIN, |a, &b| a.max(b)) + self.margin;
+            let (low, high) = (thresholds[run.start] + 1, next[run.end - 1] - 1);
+            let below = Counts { first: self.pool.used as u32, lane: run.start as u32 };
             self.stretches.push(Stretch { low, high, below, most_merit, ..*stretch });
         }
-        is_any
+        lanes != 0
     }
-}
-
-/// Each lane's upper neighbour.
-#[inline(always)]
-fn next<S: Simd>(lanes: f32x16<S>) -> f32x16<S> {
-    lanes.shift_elements_left::<1>(0.0)
 }

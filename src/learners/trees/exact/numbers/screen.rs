@@ -1,0 +1,339 @@
+//! Finding, in single precision and with no sorting, the few splits that could be the best for a numeric class.
+//!
+//! The node's weights are scaled to add up to 1, and its residuals to a squared error of 1 at most. A split's *merit*
+//! is its gain in these units. A *look* bounds the merits of a vector of thresholds from both sides. Where an attribute
+//! has more values than that, only the gaps between thresholds that could reach the *bar* are looked into.
+
+use super::super::lanes::{Buffer, LANES, extremes, first, look_up, next, runs, steps};
+use super::super::members::Members;
+use super::moments::Moments;
+use crate::data::Column;
+use crate::numeric::bits;
+use crate::numeric::simd::{self, with_simd};
+use crate::numeric::tolerant::EPSILON;
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, i32x16};
+use std::sync::Arc;
+
+/// How many attributes' codes are held at once.
+const TOGETHER: usize = 16;
+/// The thresholds of a look. Its last lane sums all rows that have the value.
+const CUTS: usize = LANES - 1;
+/// Up to this many rows, their own codes serve as the thresholds.
+const FEW_ROWS: usize = 3 * CUTS;
+/// An attribute with more labels is not screened.
+const MOST_LABELS: u32 = 128;
+/// Rows are summed in blocks, to bound the rounding, and take turns with this many sums, so that none waits.
+const BLOCK: usize = 256;
+const SUMS: usize = 4;
+/// Where thresholds lie in a range of codes: (1 - cos) / 2. A gap's bound is looser near the ends, so they crowd there.
+const SPREAD: [f32; LANES] =
+    [0.0, 0.013, 0.05, 0.109, 0.188, 0.283, 0.389, 0.5, 0.611, 0.717, 0.812, 0.891, 0.95, 0.987, 1.0, 1.0];
+const TINY: f32 = 1e-18;
+
+#[derive(Default)]
+pub struct Screen {
+    /// How far rounding can move a sum, as a part of the most that it can be.
+    error: f32,
+    /// The most merit that a side has for each unit of its weight.
+    steepest: f32,
+    /// How much less merit than another a split can have, and still win by Weka's rounding.
+    margin: f32,
+    /// The least merit that can still be the best.
+    bar: f32,
+    /// The node's own come first in these two. Zeros follow each part, up to a multiple of [`SUMS`].
+    weights: Buffer<f32>,
+    residuals: Buffer<f32>,
+    codes: Buffer<i32>,
+    looks: Vec<Look>,
+    gaps: Vec<Gaps>,
+}
+
+/// Some of the node's rows with one attribute's codes: where these are, and where their weights and residuals are.
+#[derive(Clone, Copy)]
+struct Part {
+    codes: usize,
+    terms: usize,
+    len: usize,
+}
+
+/// The weight of some rows, and the sum of their weighted residuals.
+type Side = (f32, f32);
+
+/// Thresholds of one attribute that are to be looked over: the codes of a part, up to `high`.
+#[derive(Clone, Copy)]
+struct Stretch {
+    turn: usize,
+    part: Part,
+    low: i32,
+    high: i32,
+    below: Side,
+    /// The rows that have the value, unless these are the part's.
+    known: Option<Side>,
+}
+
+struct Look {
+    turn: usize,
+    thresholds: [i32; LANES],
+    most_merits: [f32; LANES],
+}
+
+/// For each threshold of a look, the sums up to it, and the most merit of a cut between it and the next.
+struct Gaps {
+    stretch: Stretch,
+    thresholds: [i32; LANES],
+    weights: [f32; LANES],
+    sums: [f32; LANES],
+    most_merits: [f32; LANES],
+}
+
+impl Screen {
+    /// Moves to a node. The true squared error is within `rounding` of that of its moments, and its scores compare alike
+    /// in any order of the rows if they are `margin` apart.
+    #[inline]
+    pub fn start(&mut self, members: &Members, moments: Moments, rounding: f64, margin: f64) {
+        let (len, unit) = (members.len, moments.squared_error().max(0.0) + rounding);
+        let (mean, by_weight, by_deviation) = (moments.mean(), 1.0 / moments.weight, (moments.weight / unit).sqrt());
+        (self.weights.used, self.residuals.used) = (0, 0);
+        self.weights.make_room(len);
+        self.residuals.make_room(len);
+        let largest = with_simd!(simd => {
+            let (zero, mut largest) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 0.0));
+            for at in (0..len).step_by(LANES) {
+                let (weights, targets) = (&members.weights[at..][..LANES], &members.targets[at..][..LANES]);
+                let (lower, upper) = (simd::load(simd, weights, 0), simd::load(simd, weights, simd::LANES));
+                let weights = first(simd, len - at).select((lower * by_weight).narrow(upper * by_weight), zero);
+                let (lower, upper) = (simd::load(simd, targets, 0) - mean, simd::load(simd, targets, simd::LANES) - mean);
+                let residuals = weights.simd_gt(0.0).select((lower * by_deviation).narrow(upper * by_deviation), zero);
+                weights.store_slice(&mut self.weights.items[at..][..LANES]);
+                residuals.store_slice(&mut self.residuals.items[at..][..LANES]);
+                largest = largest.max(residuals.abs());
+            }
+            largest.reduce_max()
+        });
+        self.error = (len.min(BLOCK) / SUMS + len / BLOCK + 24) as f32 * (f32::EPSILON / 2.0);
+        self.steepest = 4.01 * largest * largest;
+        self.margin = (3.0 * margin / unit) as f32;
+        self.bar = (0.999 * EPSILON / unit).min(2.0) as f32 - self.margin;
+    }
+
+    /// Lists, in ascending order, the turns and thresholds of the splits that could be the best.
+    #[inline]
+    pub fn search(
+        &mut self,
+        members: &Members,
+        columns: &[Arc<Column>],
+        attributes: &[u32],
+        candidates: &mut Vec<(usize, u32)>,
+    ) {
+        self.looks.clear();
+        with_simd!(simd => {
+            for (first_turn, together) in (0..).step_by(TOGETHER).zip(attributes.chunks(TOGETHER)) {
+                self.search_together(simd, members, columns, together, first_turn);
+            }
+            for Look { turn, thresholds, most_merits } in &self.looks {
+                for lane in bits::ones(f32x16::load_array_ref(simd, most_merits).simd_ge(self.bar).to_bitmask()) {
+                    candidates.push((*turn, thresholds[lane % LANES] as u32));
+                }
+            }
+        });
+        candidates.sort_unstable();
+        candidates.dedup();
+    }
+
+    #[inline(always)]
+    fn search_together<S: Simd>(
+        &mut self,
+        simd: S,
+        members: &Members,
+        columns: &[Arc<Column>],
+        attributes: &[u32],
+        first_turn: usize,
+    ) {
+        let (len, room) = (members.len, members.len.next_multiple_of(LANES));
+        (self.codes.used, self.weights.used, self.residuals.used) = (0, room, room);
+        self.codes.make_room(attributes.len() * room);
+        // All codes are fetched first, so that their loads overlap.
+        for &attribute in attributes {
+            look_up(
+                &columns[attribute as usize].codes().of_row,
+                &members.rows,
+                len,
+                &mut self.codes.items[self.codes.used..],
+            );
+            self.codes.used += room;
+        }
+        let mut least_merits = f32x16::splat(simd, f32::MIN);
+        for (at, column) in attributes.iter().map(|&attribute| &columns[attribute as usize]).enumerate() {
+            let (turn, part, levels) =
+                (first_turn + at, Part { codes: at * room, terms: 0, len }, column.codes().levels);
+            if column.is_nominal() {
+                least_merits = least_merits.max(self.look_over_labels(simd, turn, part, levels));
+            } else if let (low, greatest) = extremes(simd, self.codes(part), levels as i32 - 1)
+                && low < greatest
+            {
+                let whole = Stretch { turn, part, low, high: greatest - 1, below: (0.0, 0.0), known: None };
+                least_merits = least_merits.max(self.look_over(simd, whole));
+            }
+        }
+        self.raise_bar(least_merits);
+        while let Some(gaps) = self.gaps.pop() {
+            let lanes = f32x16::load_array_ref(simd, &gaps.most_merits).simd_ge(self.bar).to_bitmask();
+            for run in runs(lanes) {
+                let range = [gaps.thresholds[run.start] + 1, gaps.thresholds[run.end] - 1];
+                let part = self.narrow(simd, gaps.stretch.part, range);
+                if part.len > 0 {
+                    let ((low, high), below) =
+                        (extremes(simd, self.codes(part), i32::MAX), (gaps.weights[run.start], gaps.sums[run.start]));
+                    let least_merits = self.look_over(simd, Stretch { part, low, high, below, ..gaps.stretch });
+                    self.raise_bar(least_merits);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn raise_bar<S: Simd>(&mut self, least_merits: f32x16<S>) {
+        self.bar = self.bar.max(least_merits.reduce_max() - self.margin);
+    }
+
+    /// With a vector of slack.
+    #[inline(always)]
+    fn codes(&self, part: Part) -> &[i32] {
+        &self.codes.items[part.codes..][..part.len + LANES]
+    }
+
+    /// Returns the least merit of a nominal attribute.
+    #[inline(always)]
+    fn look_over_labels<S: Simd>(&mut self, simd: S, turn: usize, part: Part, labels: u32) -> f32 {
+        let mut most_merits = [f32::NAN; LANES];
+        let (least, most) = if labels > MOST_LABELS {
+            (f32::MIN, f32::MAX)
+        } else {
+            let [mut weights, mut sums, mut between] = [f32x16::splat(simd, 0.0); 3];
+            for lowest in (0..labels as i32).step_by(LANES) {
+                let own =
+                    (steps(simd) + lowest).simd_lt(labels as i32).select(steps(simd) + lowest, i32x16::splat(simd, -1));
+                let [weight, sum, _] = self.add_up::<S, true, false>(own, part);
+                (weights, sums, between) = (weights + weight, sums + sum, between + sum * sum / weight.max(TINY));
+            }
+            let (sum, error) = (sums.reduce_sum(), 8.0 * self.error);
+            let merit = weights.reduce_sum() * between.reduce_sum() - sum * sum;
+            (merit - error, merit + error)
+        };
+        most_merits[0] = if labels > 1 { most } else { f32::NAN };
+        self.looks.push(Look { turn, thresholds: [0; LANES], most_merits });
+        least
+    }
+
+    /// Looks at some or all of a stretch's thresholds, and returns their least merits.
+    #[inline(always)]
+    fn look_over<S: Simd>(&mut self, simd: S, stretch: Stretch) -> f32x16<S> {
+        let (Stretch { part, low, high, .. }, is_last) = (stretch, steps(simd).simd_eq(CUTS as i32));
+        let (span, top) = (high - low, i32x16::splat(simd, high + 1));
+        if span < CUTS as i32 && part.len > CUTS {
+            let thresholds = is_last.select(top, steps(simd) + low);
+            return self.look::<S, false>(stretch, thresholds);
+        }
+        if part.len > FEW_ROWS {
+            let spread: i32x16<S> = (f32x16::load_array(simd, SPREAD) * span as f32).to_int();
+            let offsets = spread.min(steps(simd) + (span + 1 - CUTS as i32)).max(steps(simd));
+            let thresholds = steps(simd).simd_eq(CUTS as i32 - 1).select(top - 1, offsets + low);
+            return self.look::<S, true>(stretch, is_last.select(top, thresholds));
+        }
+        let mut least_merits = f32x16::splat(simd, f32::MIN);
+        for at in (0..part.len).step_by(CUTS) {
+            let codes = i32x16::from_slice(simd, &self.codes(part)[at..][..LANES]);
+            let thresholds = first(simd, CUTS.min(part.len - at)).select(codes, top);
+            least_merits = least_merits.max(self.look::<S, false>(stretch, thresholds));
+        }
+        least_merits
+    }
+
+    /// Notes the most merit of each threshold, and with `GAPS` that of the cuts between them. Returns the least.
+    #[inline(always)]
+    fn look<S: Simd, const GAPS: bool>(&mut self, stretch: Stretch, thresholds: i32x16<S>) -> f32x16<S> {
+        let (simd, error) = (thresholds.token(), self.error);
+        let [weights, sums, squares] = self.add_up::<S, false, GAPS>(thresholds, stretch.part);
+        let (lows, sums) = (weights + stretch.below.0, sums + stretch.below.1);
+        let known = stretch.known.unwrap_or((lows[CUTS], sums[CUTS]));
+        // The merit is contrast² / (low weight · high weight), also when rows that lack the value are shared out.
+        let (contrasts, highs) = ((sums * known.0 - lows * known.1).abs(), -lows + known.0);
+        let (least_highs, most_highs) = ((highs - 2.0 * error).max(TINY), highs + 2.0 * error);
+        let (least, most) = ((contrasts - 6.0 * error).max(0.0), contrasts + 6.0 * error);
+        let least = least * least / (lows * most_highs).max(TINY * TINY);
+        let most = (most * most / (lows.max(TINY) * least_highs)).min(lows.min(most_highs) * self.steepest);
+        let (is_cut, none) = (thresholds.simd_le(stretch.high), f32x16::splat(simd, f32::NAN));
+        let most_merits = is_cut.select(most, none).to_array();
+        self.looks.push(Look { turn: stretch.turn, thresholds: thresholds.to_array(), most_merits });
+        if GAPS {
+            // Were a gap's residuals equal, the root of the merit would be greatest at an end. By Cauchy and Schwarz,
+            // their spread adds at most the root of their squares, and less the less of each side the gap makes up.
+            let (weight, squares) = (next(lows) - lows + 2.0 * error, next(squares) - squares + 2.0 * error);
+            let reach = (weight / (lows.max(TINY) * next(least_highs) * 3.99)).min(1.0);
+            let roots = most.max(next(most)).sqrt() + (squares * reach).sqrt();
+            let is_gap = first(simd, CUTS - 1) & thresholds.shift_elements_left::<1>(0).simd_gt(thresholds + 1);
+            self.gaps.push(Gaps {
+                stretch: Stretch { known: Some(known), ..stretch },
+                thresholds: thresholds.to_array(),
+                weights: lows.to_array(),
+                sums: sums.to_array(),
+                most_merits: is_gap.select(roots * roots, none).to_array(),
+            });
+        }
+        is_cut.select(least, f32x16::splat(simd, f32::MIN))
+    }
+
+    /// The weight, sum and perhaps squares of the rows with a code equal to each lane's, or else at most that.
+    #[inline(always)]
+    fn add_up<S: Simd, const EQUAL: bool, const SQUARES: bool>(&self, lanes: i32x16<S>, part: Part) -> [f32x16<S>; 3] {
+        let (zero, steps) = (f32x16::splat(lanes.token(), 0.0), part.len.div_ceil(SUMS));
+        let codes = &self.codes.items[part.codes..].as_chunks::<SUMS>().0[..steps];
+        let weights = &self.weights.items[part.terms..].as_chunks::<SUMS>().0[..steps];
+        let residuals = &self.residuals.items[part.terms..].as_chunks::<SUMS>().0[..steps];
+        let mut totals = [zero; 3];
+        for first in (0..steps).step_by(BLOCK / SUMS) {
+            let mut own = [[zero; 3]; SUMS];
+            for step in first..steps.min(first + BLOCK / SUMS) {
+                for (at, [weight, sum, squares]) in own.iter_mut().enumerate() {
+                    let (code, residual) = (codes[step][at], residuals[step][at]);
+                    let is_in = if EQUAL { lanes.simd_eq(code) } else { lanes.simd_ge(code) };
+                    let taken = is_in.select(f32x16::splat(lanes.token(), weights[step][at]), zero);
+                    *weight += taken;
+                    if SQUARES {
+                        (*sum, *squares) = (*sum + taken * residual, (taken * residual).mul_add(residual, *squares));
+                    } else {
+                        *sum = taken.mul_add(residual, *sum);
+                    }
+                }
+            }
+            for (at, total) in totals.iter_mut().enumerate() {
+                *total += (own[0][at] + own[1][at]) + (own[2][at] + own[3][at]);
+            }
+        }
+        totals
+    }
+
+    /// Copies out the rows with a code from `low` to `high`.
+    #[inline(always)]
+    fn narrow<S: Simd>(&mut self, simd: S, from: Part, [low, high]: [i32; 2]) -> Part {
+        let (codes, terms, mut len) = (self.codes.make_room(from.len), self.weights.make_room(from.len), 0);
+        self.residuals.make_room(from.len);
+        let (all_codes, mut all_terms) =
+            (&mut self.codes.items[..], [&mut self.weights.items[..], &mut self.residuals.items[..]]);
+        for at in (0..from.len).step_by(LANES) {
+            let own = i32x16::from_slice(simd, &all_codes[from.codes + at..][..LANES]);
+            let inside = first(simd, from.len - at) & own.simd_ge(low) & own.simd_le(high);
+            own.compress(inside).store_slice(&mut all_codes[codes + len..][..LANES]);
+            for all in &mut all_terms {
+                let own = f32x16::from_slice(simd, &all[from.terms + at..][..LANES]);
+                own.compress(inside).store_slice(&mut all[terms + len..][..LANES]);
+            }
+            len += inside.to_bitmask().count_ones() as usize;
+        }
+        all_terms.iter_mut().for_each(|all| all[terms + len..][..SUMS].fill(0.0));
+        (self.codes.used, self.weights.used, self.residuals.used) =
+            (codes + len, terms + len + SUMS, terms + len + SUMS);
+        Part { codes, terms, len }
+    }
+}

@@ -5,6 +5,8 @@ use fearless_simd::{f32x16, i32x16, mask32x16, mask64x8};
 use std::ops::Range;
 
 pub const LANES: usize = 16;
+/// The thresholds of one look at an attribute. The last lane is for the sums of all rows that have its value.
+pub const CUTS: usize = LANES - 1;
 /// How many codes are looked up in one step.
 const BLOCK: usize = 8;
 
@@ -99,6 +101,16 @@ pub fn neighbours<S: Simd>(simd: S, codes: &[i32], [below, above]: [i32; 2]) -> 
         high = (is_own & codes.simd_gt(above)).select(high.min(codes), high);
     }
     (low.reduce_max(), high.reduce_min())
+}
+
+/// Whether a code is among these, which end with a vector of slack.
+#[inline(always)]
+pub fn has_code<S: Simd>(simd: S, codes: &[i32], code: u32) -> bool {
+    let (len, mut lanes) = (codes.len() - LANES, 0);
+    for (codes, at) in codes.as_chunks::<LANES>().0.iter().zip((0..len).step_by(LANES)) {
+        lanes |= (first(simd, len - at) & i32x16::load_array_ref(simd, codes).simd_eq(code as i32)).to_bitmask();
+    }
+    lanes != 0
 }
 
 /// The least code, and the greatest up to `limit`. The codes end with a vector of slack.

@@ -8,6 +8,7 @@ mod moments;
 mod offer;
 mod screen;
 
+use super::lanes::has_code;
 use super::orders::Ordering;
 use super::path::Path;
 use super::split::{Shape, Split};
@@ -132,7 +133,7 @@ impl Search {
             let (column, precedence) = (&path.data.columns()[attribute], path.ordering.precedence(turn, attribute));
             let (members, codes) = (path.members(), column.codes());
             members.look_up(attribute, codes);
-            if column.has_missing() && members.codes()[..members.len].contains(&(codes.levels as i32)) {
+            if column.has_missing() && with_simd!(simd => has_code(simd, members.codes(), codes.levels)) {
                 return None;
             }
             let gain = match column.is_nominal() {

@@ -4,7 +4,7 @@
 //! is its gain in these units. A *look* bounds the merits of a vector of thresholds from both sides. Where an attribute
 //! has more values than that, only the gaps between thresholds that could reach the *bar* are looked into.
 
-use super::super::lanes::{Buffer, LANES, extremes, first, look_up, next, runs, steps};
+use super::super::lanes::{Buffer, CUTS, LANES, extremes, first, look_up, next, runs, steps};
 use super::super::members::Members;
 use super::moments::Moments;
 use crate::data::Column;
@@ -17,8 +17,6 @@ use std::sync::Arc;
 
 /// How many attributes' codes are held at once.
 const TOGETHER: usize = 16;
-/// The thresholds of a look. Its last lane sums all rows that have the value.
-const CUTS: usize = LANES - 1;
 /// Up to this many rows, their own codes serve as the thresholds.
 const FEW_ROWS: usize = 3 * CUTS;
 /// An attribute with more labels is not screened.

@@ -1,13 +1,14 @@
 //! The rough merits of a numeric attribute's cuts, with a threshold in each lane.
 
-use super::super::lanes::{LANES, first, steps};
+use super::super::lanes::{CUTS, LANES, first, steps};
 use super::stretches::Stretch;
-use super::{Candidate, Counts, Cut, NEGLIGIBLE, Screen};
+use super::{Candidate, Counts, Cut, Known, NEGLIGIBLE, Screen};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16};
+use std::ops::Range;
 
-/// Up to this many rows, their own codes serve as the thresholds.
-const FEW_ROWS: usize = 2 * LANES;
+/// Up to this many vectors of rows, their own codes serve as the thresholds.
+const VECTORS_OF_CODES: usize = 2;
 
 /// Some thresholds of one attribute, of which at least one was of interest when they were scored.
 pub struct Look {
@@ -23,17 +24,19 @@ impl Screen {
     #[inline(always)]
     pub(super) fn look_over<S: Simd>(&mut self, simd: S, stretch: &Stretch) {
         let (rows, span) = (stretch.part.len, (stretch.high - stretch.low) as usize);
-        let is_sparse = span >= LANES - 1;
-        let own_codes = rows <= LANES || (is_sparse && rows <= FEW_ROWS);
-        for at in (0..if own_codes { rows } else { 1 }).step_by(LANES) {
-            // The first lane stands for the rows below the stretch. The lowest code, often the commonest, has its own.
+        let width = LANES - usize::from(self.attributes[stretch.turn].is_uncounted);
+        let (is_sparse, top) = (span >= CUTS, i32x16::splat(simd, stretch.high + 1));
+        let own_codes = rows <= width || (is_sparse && rows <= VECTORS_OF_CODES * width);
+        for at in (0..if own_codes { rows } else { 1 }).step_by(width) {
             let (thresholds, is_cut) = if own_codes {
                 let codes = i32x16::from_slice(simd, &self.counter.codes(stretch.part)[at..][..LANES]);
-                (codes, first(simd, rows - at) & codes.simd_le(stretch.high))
+                let codes = first(simd, width.min(rows - at)).select(codes, top);
+                (codes, codes.simd_le(stretch.high))
             } else {
-                let step = span.div_ceil(LANES - 2).max(1) as i32;
-                let spread = ((steps(simd) - 1) * step).max(-1) + stretch.low;
-                (spread.min(stretch.high), steps(simd).simd_gt(0) & spread.simd_lt(stretch.high + step))
+                // The lowest code, often the commonest, has a lane of its own.
+                let (step, is_own) = (span.div_ceil(CUTS - 1).max(1) as i32, first(simd, CUTS));
+                let spread = steps(simd) * step + stretch.low;
+                (is_own.select(spread.min(stretch.high), top), is_own & spread.simd_lt(stretch.high + step))
             };
             let counts = self.pool.make_room(self.classes().len());
             let (merits, weights) = self.score(thresholds, stretch);
@@ -52,10 +55,17 @@ impl Screen {
     /// Each threshold's merit, and the weight at or below it. The class weights are left at the pool's end.
     #[inline(always)]
     fn score<S: Simd>(&mut self, thresholds: i32x16<S>, stretch: &Stretch) -> (f32x16<S>, f32x16<S>) {
-        let (simd, known, logs) = (thresholds.token(), self.attributes[stretch.turn].known, self.logs);
+        let (simd, attribute, logs) = (thresholds.token(), &mut self.attributes[stretch.turn], self.logs);
         let (old, new) = self.pool.items.split_at_mut(self.pool.used);
         let new = &mut new[..self.counter.classes.len()];
         self.counter.count::<S, false>(thresholds, stretch.part, new);
+        let is_uncounted = std::mem::take(&mut attribute.is_uncounted);
+        if is_uncounted {
+            let totals = self.totals.len();
+            self.totals.extend(new.iter().map(|counts| counts.0[CUTS]));
+            attribute.known = Known { totals, weight: self.totals[totals..].iter().sum(), entropy: 0.0 };
+        }
+        let known = &mut attribute.known;
         let (mut inner, mut weights) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 0.0));
         let classes = old[stretch.below.first as usize..].iter().zip(&self.totals[known.totals..]);
         for ((counts, terms), (below, &total)) in new.iter_mut().zip(&mut self.terms).zip(classes) {
@@ -64,7 +74,11 @@ impl Screen {
             (counts.0, terms.0) = (low_side.to_array(), own.to_array());
             (inner, weights) = (inner + own, weights + low_side);
         }
-        (inner - logs.both_sides(weights, known.weight) + known.entropy, weights)
+        let negated_entropies = inner - logs.both_sides(weights, known.weight);
+        if is_uncounted {
+            known.entropy = -negated_entropies[CUTS];
+        }
+        (negated_entropies + known.entropy, weights)
     }
 
     /// Keeps the last look, and returns true, if any of its merits is of interest.
@@ -85,14 +99,16 @@ impl Screen {
         is_kept
     }
 
-    /// Works out what the best cuts of incomplete attributes are worth once the other rows are shared out.
+    /// Works out what the best cuts of the incomplete attributes of these turns are worth once the other rows are shared
+    /// out. None of their stretches may be left.
     #[inline(always)]
-    pub(super) fn share_out<S: Simd>(&mut self, simd: S) {
+    pub(super) fn share_out<S: Simd>(&mut self, simd: S, turns: Range<usize>) {
         let (logs, classes, zero) = (self.logs, self.classes().len(), f32x16::splat(simd, 0.0));
-        for look in &self.looks {
+        for look in self.looks.iter().filter(|look| turns.contains(&look.turn)) {
             let attribute = &mut self.attributes[look.turn];
             let is_close = f32x16::load_array(simd, look.merits).simd_ge(attribute.best - self.margin);
-            if attribute.known.is_all() || attribute.known.weight <= NEGLIGIBLE || !is_close.any_true() {
+            let is_due = !attribute.known.is_all() & !attribute.is_shared_out & (attribute.best >= self.bar);
+            if !is_due || attribute.known.weight <= NEGLIGIBLE || !is_close.any_true() {
                 continue;
             }
             let (counts, mut weights) = (&self.pool.items[look.counts as usize..][..classes], zero);
@@ -111,8 +127,9 @@ impl Screen {
             attribute.shared = Some((least.reduce_min(), most.reduce_max()));
         }
         // Rounding decides which of the close cuts an attribute offers, so only the worst of them is certain.
-        for (least, _) in self.attributes.iter().filter_map(|attribute| attribute.shared) {
-            self.bar = self.bar.max(least - self.margin);
+        for attribute in &mut self.attributes[turns] {
+            attribute.is_shared_out = true;
+            self.bar = self.bar.max(attribute.shared.map_or(f32::MIN, |(least, _)| least - self.margin));
         }
     }
 

@@ -67,9 +67,12 @@ impl Known {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Attribute {
     known: Known,
+    /// Whether some rows lack the value, and the others are still to be counted.
+    is_uncounted: bool,
+    is_shared_out: bool,
     /// Its highest merit. For a numeric one this counts the known rows only, which choose the cut.
     best: f32,
     /// For an incomplete numeric one, the least and most that its best cuts are worth over all rows.
@@ -107,7 +110,7 @@ impl Screen {
         with_simd!(simd => {
             let weight = self.counter.start(simd, sample, &mut self.totals);
             self.logs = Logs::near(weight);
-            self.node = self.known(simd, 0, weight);
+            self.node = self.all_rows(simd, weight);
         });
         let classes = self.classes().len();
         let rounding = if self.counter.is_whole { 0.0 } else { 4e-6 * ((sample.len + depth) as f32).sqrt() };
@@ -140,9 +143,6 @@ impl Screen {
             for together in attributes.chunks(TOGETHER) {
                 self.search_together(simd, sample, columns, together);
             }
-            if self.totals.len() > self.classes().len() {
-                self.share_out(simd);
-            }
             self.list_cuts(simd, candidates);
         });
         for (turn, attribute) in self.attributes.iter().enumerate() {
@@ -160,9 +160,9 @@ impl Screen {
         for &attribute in attributes.iter().filter(|&&attribute| varies(&columns[attribute as usize])) {
             self.counter.gather(sample, &columns[attribute as usize], attribute as usize);
         }
-        let mut gathered = 0;
+        let (first_turn, mut gathered) = (self.attributes.len(), 0);
         for column in attributes.iter().map(|&attribute| &columns[attribute as usize]) {
-            self.attributes.push(Attribute { known: self.node, best: f32::MIN, shared: None, labels: None });
+            self.attributes.push(Attribute { known: self.node, best: f32::MIN, ..Attribute::default() });
             if !varies(column) {
                 continue;
             }
@@ -177,22 +177,36 @@ impl Screen {
             }
         }
         // Every attribute is looked over before any stretch is opened, to raise the bar first.
-        while let Some(stretch) = if self.wholes.is_empty() { self.open_next(simd) } else { self.wholes.pop() } {
-            self.look_over(simd, &stretch);
+        while let Some(whole) = self.wholes.pop() {
+            self.look_over(simd, &whole);
+        }
+        // An incomplete attribute raises it only when it is finished, so the most promising one goes ahead.
+        let (all, is_any_incomplete) = (first_turn..self.attributes.len(), self.totals.len() > self.classes().len());
+        let promise = |&turn: &usize| self.attributes[turn].best.max(0.0).to_bits();
+        let leader = is_any_incomplete.then(|| all.clone().max_by_key(promise)).flatten();
+        for turns in leader.map(|turn| turn..turn + 1).into_iter().chain([all]) {
+            while !self.stretches.is_empty()
+                && let Some(stretch) = self.open_next(simd, turns.clone())
+            {
+                self.look_over(simd, &stretch);
+            }
+            if is_any_incomplete {
+                self.share_out(simd, turns);
+            }
         }
     }
 
-    /// The rows whose class weights are at `totals` and add up to `weight`.
+    /// The node's rows, whose class weights are the only totals so far and add up to `weight`.
     #[inline(always)]
-    fn known<S: Simd>(&mut self, simd: S, totals: usize, weight: f32) -> Known {
+    fn all_rows<S: Simd>(&mut self, simd: S, weight: f32) -> Known {
         let (end, mut terms) = (self.totals.len(), f32x16::splat(simd, 0.0));
         self.totals.extend([0.0; LANES]);
-        for at in (totals..end).step_by(LANES) {
+        for at in (0..end).step_by(LANES) {
             let weights = f32x16::from_slice(simd, &self.totals[at..][..LANES]);
             terms = first(simd, end - at).select(terms + self.logs.x_ln_x(weights), terms);
         }
         self.totals.truncate(end);
-        Known { totals, weight, entropy: self.logs.x_ln_x(f32x16::splat(simd, weight))[0] - terms.reduce_sum() }
+        Known { totals: 0, weight, entropy: self.logs.x_ln_x(f32x16::splat(simd, weight))[0] - terms.reduce_sum() }
     }
 
     /// The least merit that a cut of this attribute needs to be of interest.

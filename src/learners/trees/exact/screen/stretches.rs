@@ -1,13 +1,14 @@
 //! Where an attribute has more values than there are lanes, its thresholds are spread out, and only the stretches
 //! between them that could reach the bar are opened.
 
-use super::super::lanes::{extremes, next, runs};
+use super::super::lanes::{extremes, has_code, next, runs};
 use super::counter::Part;
 use super::{Counts, Known, Screen};
 use crate::data::Column;
 use crate::numeric::first_max;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16};
+use std::ops::Range;
 
 /// The thresholds from `low` to `high` of one attribute, among some rows that include all of those codes.
 #[derive(Clone, Copy)]
@@ -25,28 +26,22 @@ impl Screen {
     /// The whole of the last attribute.
     #[inline(always)]
     pub(super) fn all_thresholds<S: Simd>(&mut self, simd: S, part: Part, column: &Column) -> Stretch {
-        let missing = column.codes().levels as i32;
-        let (turn, classes) = (self.attributes.len() - 1, self.classes().len());
-        let (low, mut high) = extremes(simd, self.counter.codes(part), i32::MAX);
-        if column.has_missing() && high == missing {
-            let (totals, counts) = (self.totals.len(), &mut self.terms[..classes]);
-            self.counter.count::<S, false>(i32x16::splat(simd, missing - 1), part, counts);
-            self.totals.extend(counts.iter().map(|counts| counts.0[0]));
-            self.attributes[turn].known = self.known(simd, totals, self.totals[totals..].iter().sum());
-            high = extremes(simd, self.counter.codes(part), missing - 1).1;
-        }
+        let (turn, codes, missing) = (self.attributes.len() - 1, self.counter.codes(part), column.codes().levels);
+        let (low, high) = extremes(simd, codes, missing as i32 - 1);
+        self.attributes[turn].is_uncounted = column.has_missing() && has_code(simd, codes, missing);
         Stretch { turn, part, low, high: high - 1, below: Counts { first: 0, lane: 0 }, most_merit: f32::MAX }
     }
 
-    /// The most promising stretch, if it is still of interest, narrowed to the rows whose codes are in it.
+    /// The most promising stretch of these turns that is still of interest, narrowed to the rows whose codes are in it.
     #[inline(always)]
-    pub(super) fn open_next<S: Simd>(&mut self, simd: S) -> Option<Stretch> {
+    pub(super) fn open_next<S: Simd>(&mut self, simd: S, turns: Range<usize>) -> Option<Stretch> {
         let mut stretches = std::mem::take(&mut self.stretches);
         stretches.retain(|stretch| stretch.most_merit >= self.cut_off(stretch.turn));
         self.stretches = stretches;
         loop {
-            let promise = |at: &usize| self.stretches[*at].most_merit.to_bits() as i32;
-            let stretch = self.stretches.swap_remove((0..self.stretches.len()).max_by_key(promise)?);
+            let own = (0..self.stretches.len()).filter(|&at| turns.contains(&self.stretches[at].turn));
+            let next = own.max_by_key(|&at| self.stretches[at].most_merit.to_bits() as i32)?;
+            let stretch = self.stretches.swap_remove(next);
             let part = self.counter.narrow(simd, stretch.part, stretch.low, stretch.high);
             if part.len > 0 {
                 let (low, high) = extremes(simd, self.counter.codes(part), i32::MAX);

@@ -27,7 +27,9 @@ impl ClassTerms {
         floor: f64,
     ) {
         if self.totals.len() < rows.len() + LANES {
-            [&mut self.totals, &mut self.terms, &mut self.wholes].map(|list| list.resize(rows.len() + LANES, 0.0));
+            for list in [&mut self.totals, &mut self.terms, &mut self.wholes] {
+                list.resize(rows.len() + LANES, 0.0);
+            }
         }
         self.by_class.clear();
         self.by_class.resize(classes.next_multiple_of(LANES), 0.0);

@@ -105,7 +105,7 @@ impl<'a> ListLearner<'a> {
             let rule = self.pruned(grown, pruning, Worth::Precision);
             length += self.cost(list, list.len(), &rule, [order; 2]);
             shortest = shortest.min(length);
-            let tally = self.tally(&list.iter().chain([&rule]).collect::<Vec<_>>(), |_| order);
+            let tally = self.tally(&list.iter().chain([&rule]).collect::<Vec<_>>(), 0, [order; 2]);
             let covered = tally.rules[list.len()].covered;
             let errs_too_often = self.scheme.checks_error_rate && covered.negative / covered.all >= 0.5;
             if length > shortest + MOST_SURPLUS_BITS || !tolerant::gt(covered.positive, 0.0) || errs_too_often {
@@ -179,25 +179,31 @@ impl<'a> ListLearner<'a> {
     /// it are weighed in the first of `orders`, and the others in the second.
     fn cost(&self, list: &[Rule], at: usize, rule: &Rule, orders: [&[u32]; 2]) -> f64 {
         let mut rules: Vec<&Rule> = list[..at].iter().chain(list.iter().skip(at + 1)).collect();
-        let without = self.tally(&rules, |other| orders[usize::from(other >= at && at > 0)]);
+        let without = self.tally(&rules, if at > 0 { at } else { rules.len() }, orders);
         rules.insert(at, rule);
-        let with = self.tally(&rules, |other| orders[usize::from(other >= at)]);
+        let with = self.tally(&rules, at, orders);
         self.coding.potential_bits(&with, at + 1) + self.coding.rule_bits(rule.conditions.len())
             - self.coding.potential_bits(&without, at)
     }
 
     fn tally_in_pool(&self, rules: &[Rule]) -> Tally {
-        self.tally(&rules.iter().collect::<Vec<_>>(), |_| &self.pool)
+        self.tally(&rules.iter().collect::<Vec<_>>(), 0, [&self.pool; 2])
     }
 
-    fn tally<'o>(&self, rules: &[&Rule], order_at: impl Fn(usize) -> &'o [u32]) -> Tally {
+    /// The first `leading` rules are weighed in the first of `orders`, and what is left in that of the last rule.
+    fn tally(&self, rules: &[&Rule], leading: usize, orders: [&[u32]; 2]) -> Tally {
         let mut left = self.pool_set.clone();
-        let tally = |(at, rule): (usize, &&Rule)| {
-            let covered = self.weigh(&left.and(&rule.covered), order_at(at));
-            left = left.without(&rule.covered);
-            RuleTally { conditions: rule.conditions.len(), covered }
+        let take = |rule: &&Rule| {
+            let own = left.and(&rule.covered);
+            left = left.without(&own);
+            own
         };
-        let tallies = rules.iter().enumerate().map(tally).collect();
-        Tally { rules: tallies, uncovered: self.weigh(&left, order_at(rules.len().saturating_sub(1))) }
+        let sets: Vec<Bits> = rules.iter().map(take).collect();
+        let (early, late) = sets.split_at(leading);
+        let weigh = |sets, order| self.training.weigh_sets(sets, order, self.class, &self.positives);
+        let weights = weigh(early, orders[0]).into_iter().chain(weigh(late, orders[1]));
+        let tally = |(rule, covered): (&&Rule, _)| RuleTally { conditions: rule.conditions.len(), covered };
+        let uncovered = self.weigh(&left, orders[usize::from(!late.is_empty())]);
+        Tally { rules: rules.iter().zip(weights).map(tally).collect(), uncovered }
     }
 }

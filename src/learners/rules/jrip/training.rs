@@ -111,6 +111,23 @@ impl<'a> Training<'a> {
         }
     }
 
+    /// [`Training::weigh_set`] of sets that have no member in common, in one pass through the order.
+    pub fn weigh_sets(&self, sets: &[Bits], order: &[u32], class: usize, positives: &Bits) -> Vec<Weights> {
+        if self.has_unit_weights || sets.len() < 2 {
+            return sets.iter().map(|set| self.weigh_set(Weights::default(), set, order, class, positives)).collect();
+        }
+        let (mut union, mut owners) = (Bits::new(self.data.len()), vec![0_u32; self.data.len()]);
+        for (set, number) in sets.iter().zip(0..) {
+            union.add_all(set);
+            set.iter().for_each(|position| owners[position] = number);
+        }
+        let mut weights = vec![Weights::default(); sets.len()];
+        for at in union.filter(order).into_iter().map(|position| position as usize) {
+            weights[owners[at] as usize].add(self.data.weights()[at], self.classes[at] == class);
+        }
+        weights
+    }
+
     /// Shuffles each class's rows and deals them out, so that each of `folds` consecutive parts gets its share.
     pub fn deal(&self, positions: &[u32], folds: usize, random: &mut Random) -> Vec<u32> {
         let mut groups = vec![Vec::new(); self.class_order.len()];

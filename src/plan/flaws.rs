@@ -164,6 +164,7 @@ fn looks_like_row_id(column: &Column) -> bool {
     let is_distinct = || column.codes().of_row.iter().collect::<rustc_hash::FxHashSet<_>>().len() == rows;
     match column.kind() {
         Kind::Nominal => column.labels().len() >= rows && is_distinct(),
+        Kind::Numeric if numbers.windows(2).any(|pair| pair[0] == pair[1]) => false,
         Kind::Numeric if numbers.iter().all(|number| number.fract() == 0.0) => {
             let (low, high) = numbers.iter().fold((f64::MAX, f64::MIN), |(low, high), &x| (low.min(x), high.max(x)));
             let span = (high - low + 1.0) / rows as f64;

@@ -26,7 +26,7 @@ mod total;
 pub use class_terms::ClassTerms;
 pub use java_exp::exp;
 pub use moments::Moments;
-pub use random::{Coins, Random};
+pub use random::Random;
 pub use resample::WeightedSampler;
 pub use total::{sum, sum_onto};
 

@@ -1,15 +1,7 @@
 //! The linear congruential generator that the Java platform specifies for `java.util.Random`.
 
-use super::bits::Bits;
-use super::lanes::vectorized;
-
 const MULTIPLIER: u64 = 0x5_DEEC_E66D;
 const STATE_MASK: u64 = (1 << 48) - 1;
-
-#[inline(always)]
-fn next(state: u64) -> u64 {
-    state.wrapping_mul(MULTIPLIER).wrapping_add(11) & STATE_MASK
-}
 
 #[derive(Clone, Debug)]
 pub struct Random {
@@ -23,7 +15,7 @@ impl Random {
 
     #[inline]
     fn bits(&mut self, count: u32) -> u32 {
-        self.state = next(self.state);
+        self.state = self.state.wrapping_mul(MULTIPLIER).wrapping_add(11) & STATE_MASK;
         (self.state >> (48 - count)) as u32
     }
 
@@ -53,10 +45,11 @@ impl Random {
     #[inline]
     pub fn double(&mut self) -> f64 {
         // Both steps start from the present state, so that the second need not wait for the first.
-        let first = next(self.state);
+        let first = self.state.wrapping_mul(MULTIPLIER).wrapping_add(11) & STATE_MASK;
         self.state = self.state.wrapping_mul(MULTIPLIER.wrapping_mul(MULTIPLIER)).wrapping_add(11 * MULTIPLIER + 11)
             & STATE_MASK;
-        fraction(first, self.state) as f64 / (1u64 << 53) as f64
+        let whole = (first >> 22 << 27 | self.state >> 21) as i64;
+        whole as f64 / (1u64 << 53) as f64
     }
 
     /// Makes the draws of a shuffle of `count` items.
@@ -71,57 +64,9 @@ impl Random {
     }
 }
 
-/// The 53 bits of a number in [0, 1), from the states after its two steps.
-#[inline(always)]
-fn fraction(first: u64, second: u64) -> i64 {
-    (first >> 22 << 27 | second >> 21) as i64
-}
-
-/// A row of tosses, each of which is `double() <= 0.5`. All start from one state, so none waits for another.
-pub struct Coins {
-    /// For each toss that is looked at, the factor and term that take the state through its first step.
-    jumps: Vec<(u64, u64)>,
-    /// The same through the whole row.
-    end: (u64, u64),
-}
-
-impl Coins {
-    /// Takes a flag for each toss: whether it is looked at.
-    pub fn new(tosses: impl Iterator<Item = bool>) -> Self {
-        let step = |(factor, term): (u64, u64)| (factor.wrapping_mul(MULTIPLIER), next(term));
-        let mut coins = Self { jumps: Vec::new(), end: (1, 0) };
-        for is_looked_at in tosses {
-            coins.jumps.extend(is_looked_at.then_some(step(coins.end)));
-            coins.end = step(step(coins.end));
-        }
-        coins
-    }
-
-    pub fn toss(&self, random: &mut Random) -> Bits {
-        let start = random.state;
-        let after = |&(factor, term): &(u64, u64)| start.wrapping_mul(factor).wrapping_add(term) & STATE_MASK;
-        random.state = after(&self.end);
-        vectorized(
-            #[inline(always)]
-            || Bits::matching(&self.jumps, |jump| fraction(after(jump), next(after(jump))) <= 1 << 52),
-        )
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn coins_fall_as_single_draws_do() {
-        let (mut ours, mut single) = (Random::new(1), Random::new(1));
-        let coins = Coins::new((0..71).map(|toss| toss != 5));
-        for _ in 0..100 {
-            let mut flags: Vec<bool> = (0..71).map(|_| single.double() <= 0.5).collect();
-            flags.remove(5);
-            assert_eq!(coins.toss(&mut ours), Bits::of_flags(70, flags.into_iter()));
-        }
-    }
 
     fn draws<T>(seed: i64, count: usize, mut draw: impl FnMut(&mut Random) -> T) -> Vec<T> {
         let mut random = Random::new(seed);

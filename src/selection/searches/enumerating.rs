@@ -4,8 +4,8 @@ use super::ranker::Preorder;
 use super::{Start, places, subsets};
 use crate::data::View;
 use crate::learner::{Context, LearnError, Result};
+use crate::numeric::Random;
 use crate::numeric::bits::Bits;
-use crate::numeric::{Coins, Random};
 use crate::options::Entry;
 use crate::selection::{Found, Search, SubsetMerit, SubsetSearch};
 
@@ -97,8 +97,8 @@ impl SubsetSearch for RandomSearch {
     fn search(&self, judge: &dyn SubsetMerit, data: &View, context: &Context) -> Result<Found> {
         let (count, places, mut random) = (data.columns().len(), places(data.rows().table()), Random::new(self.seed));
         // The class's place takes a draw too.
-        let coins = Coins::new(places.iter().map(Option::is_some));
-        let mut draw = || coins.toss(&mut random);
+        let mut draw =
+            || Bits::of_flags(count, places.iter().filter_map(|place| place.and(Some(random.double() <= 0.5))));
         let start = self.start.given(data)?;
         let only_shrinks = start.is_some();
         let first = start.unwrap_or_else(&mut draw);

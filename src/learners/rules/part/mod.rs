@@ -8,7 +8,7 @@ use crate::data::View;
 use crate::learner::{Capabilities, Context, Learner, Model, Result};
 use crate::learners::trees::c45::{self, Cases, Pruning, Search, Splitting, Tables};
 use crate::learners::trees::parts::{self, Values};
-use crate::numeric::{Random, tolerant};
+use crate::numeric::Random;
 use crate::options::Entry;
 use partial_tree::PartialTree;
 use rules::DecisionList;
@@ -53,14 +53,8 @@ impl Learner for Part {
             if !sums_are_whole {
                 rule.weigh(data.columns(), &growing);
             }
-            let coverage = rule.coverage(&values);
-            for cases in [&mut growing, &mut held_out] {
-                cases.retain_mut(|case| {
-                    let covered = coverage.of(case.row);
-                    case.weight *= 1.0 - covered;
-                    tolerant::lt(covered, 1.0)
-                });
-            }
+            rule.remove_covered(&values, &mut growing);
+            rule.remove_covered(&values, &mut held_out);
             rules.push(rule);
         }
         Ok(Arc::new(DecisionList { rules, columns: data.columns().to_vec(), class: data.class().clone() }))

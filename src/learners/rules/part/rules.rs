@@ -2,10 +2,9 @@
 
 use crate::data::{Column, Rows};
 use crate::learner::{Context, Decision, Model, Predictions, Result};
-use crate::learners::trees::parts::{Case, Question, Test, Values};
+use crate::learners::trees::parts::{Case, Test, Values};
 use crate::learners::trees::{c45, outline};
 use crate::numeric::{keyed, tolerant};
-use std::borrow::Cow;
 use std::sync::Arc;
 
 pub struct Condition {
@@ -24,37 +23,44 @@ pub struct Rule {
 impl Rule {
     /// Sums the shares and the leaf's weights afresh in Weka's order, because their last bits settle ties.
     pub fn weigh(&mut self, columns: &[Arc<Column>], cases: &[Case]) {
-        let mut cases = Cow::from(cases);
+        let mut cases = cases.to_vec();
         for condition in &mut self.conditions {
-            let (shares, mut branches) = c45::share_out(&condition.test, columns, &cases);
-            (condition.share, cases) = (shares[condition.branch], branches.swap_remove(condition.branch).into());
+            condition.share = c45::keep_branch(&condition.test, condition.branch, columns, &mut cases);
         }
         self.classes.fill(0.0);
         keyed::add(&mut self.classes, cases.iter().map(|case| (case.class as usize, case.weight)));
         self.weight = cases.iter().fold(0.0, |sum, case| sum + case.weight);
     }
 
-    pub fn coverage<'a>(&self, values: &Values<'a>) -> Coverage<'a> {
-        Coverage(self.conditions.iter().map(|own| (own.test.on(values), own.branch as u32, own.share)).collect())
+    /// The place of each row that meets the rule or lacks a value, and the part of it that is covered.
+    pub fn coverage(&self, values: &Values, count: usize, row_at: impl Fn(usize) -> u32) -> Vec<(usize, f64)> {
+        let mut places: Vec<u32> = (0..count as u32).collect();
+        for Condition { test, branch, .. } in &self.conditions {
+            let (question, mut kept, all) = (test.on(values), 0, &mut places[..]);
+            for at in 0..all.len() {
+                let (own, is_known) = question.branch(row_at(all[at] as usize));
+                (all[kept], kept) = (all[at], kept + usize::from((own as usize == *branch) | !is_known));
+            }
+            places.truncate(kept);
+        }
+        let covered = |place: usize| {
+            let lacked = self.conditions.iter().filter(|own| own.test.branch(values, row_at(place)).is_none());
+            (place, lacked.fold(1.0, |covered, own| covered * own.share))
+        };
+        places.into_iter().map(|place| covered(place as usize)).collect()
     }
-}
 
-/// A rule's conditions on one table: each one's test, branch and share.
-pub struct Coverage<'a>(Vec<(Question<'a>, u32, f64)>);
-
-impl Coverage<'_> {
-    /// The part of a row that the rule covers.
-    #[inline]
-    pub fn of(&self, row: u32) -> f64 {
-        let mut covered = 1.0;
-        for (question, own, share) in &self.0 {
-            match question.branch(row) {
-                (_, false) => covered *= share,
-                (branch, true) if branch != *own => return 0.0,
-                _ => {}
+    /// Takes away as much of each case as the rule covers.
+    pub fn remove_covered(&self, values: &Values, cases: &mut Vec<Case>) {
+        let (mut kept, mut next) = (0, 0);
+        for (place, covered) in self.coverage(values, cases.len(), |place| cases[place].row) {
+            cases[place].weight *= 1.0 - covered;
+            if !tolerant::lt(covered, 1.0) {
+                cases.copy_within(next..place, kept);
+                (kept, next) = (kept + place - next, place + 1);
             }
         }
-        covered
+        cases.drain(kept..next);
     }
 }
 
@@ -67,25 +73,22 @@ pub struct DecisionList {
 impl Model for DecisionList {
     fn predict(&self, rows: &Rows, _: &Context) -> Result<Predictions> {
         let (values, mut predictions) = (Values::of(rows), Predictions::zeros(rows.len(), self.class.labels().len()));
-        let coverages: Vec<Coverage> = self.rules.iter().map(|rule| rule.coverage(&values)).collect();
-        for (&row, answer) in rows.ids().iter().zip(predictions.rows_mut()) {
-            let mut remainder = 1.0;
-            for (rule, coverage) in self.rules.iter().zip(&coverages) {
-                let covered = coverage.of(row);
+        // Each row that is not yet wholly covered: its place, and how much of it remains.
+        let mut open: Vec<(usize, f64)> = (0..rows.len()).map(|place| (place, 1.0)).collect();
+        let width = predictions.width();
+        for rule in &self.rules {
+            for (at, covered) in rule.coverage(&values, open.len(), |at| rows.ids()[open[at].0]) {
+                let (place, remainder) = &mut open[at];
                 if !tolerant::gt(covered, 0.0) {
                     continue;
                 }
                 if !tolerant::eq(rule.weight, 0.0) {
-                    answer
-                        .iter_mut()
-                        .zip(&rule.classes)
-                        .for_each(|(p, class)| *p += remainder * (covered * (class / rule.weight)));
+                    let answer = predictions.values_mut()[*place * width..].iter_mut().zip(&rule.classes);
+                    answer.for_each(|(p, class)| *p += *remainder * (covered * (class / rule.weight)));
                 }
-                remainder *= 1.0 - covered;
-                if !tolerant::gt(remainder, 0.0) {
-                    break;
-                }
+                *remainder *= 1.0 - covered;
             }
+            open.retain(|&(_, remainder)| tolerant::gt(remainder, 0.0));
         }
         Ok(predictions)
     }

@@ -20,7 +20,7 @@ mod weights;
 pub use cases::{Cases, Division, Group};
 pub use estimate::{Estimator, Foresight};
 pub use search::{Candidates, Search};
-pub use shares::share_out;
+pub use shares::{keep_branch, share_out};
 pub use tables::{Row, Table, Tables, Tally};
 
 use crate::data::View;

@@ -15,12 +15,39 @@ pub fn share_out(test: &Test, columns: &[Arc<Column>], cases: &[Case]) -> (Vec<f
     let known = cases.iter().fold(0.0, |sum, case| sum + case.weight * f64::from(u8::from(is_known(case))));
     let lacking = if weights[count] > 0.0 { cases } else { &[] };
     let missing: Vec<f64> = lacking.iter().filter(|case| !is_known(case)).map(|case| case.weight).collect();
-    // Weka takes the shares afresh once the missing cases are shared out, which can move their last bits.
-    let share = |weight: f64, total: f64| if tolerant::eq(total, 0.0) { 1.0 / count as f64 } else { weight / total };
-    let total = missing.iter().fold(known, |total, weight| total + weight);
-    let afresh =
-        |&weight: &f64| share(missing.iter().fold(weight, |sum, missing| sum + share(weight, known) * missing), total);
-    let shares: Vec<f64> = weights[..count].iter().map(afresh).collect();
+    let shares: Vec<f64> = weights[..count].iter().map(sharing(count, known, &missing)).collect();
     let taken: Vec<f64> = shares.iter().map(|&share| if tolerant::gt(share, 0.0) { share } else { 0.0 }).collect();
     (shares, parts::deal_in_order(test, &taken, columns, cases))
+}
+
+/// As [`share_out`] for one branch. Its cases replace the others.
+pub fn keep_branch(test: &Test, branch: usize, columns: &[Arc<Column>], cases: &mut Vec<Case>) -> f64 {
+    let Codes { of_row, levels, .. } = columns[test.attribute].codes();
+    let (mut own, mut known, mut kept, all) = (0.0, 0.0, 0, &mut cases[..]);
+    for at in 0..all.len() {
+        let (case, code) = (all[at], of_row[all[at].row as usize]);
+        let (is_known, is_own) = (code != *levels, test.branch_of_code(code, *levels) == Some(branch));
+        own += case.weight * f64::from(u8::from(is_own));
+        known += case.weight * f64::from(u8::from(is_known));
+        (all[kept], kept) = (case, kept + usize::from(is_own | !is_known));
+    }
+    cases.truncate(kept);
+    let lacks = |case: &Case| of_row[case.row as usize] == *levels;
+    let lacking = if columns[test.attribute].has_missing() { &mut cases[..] } else { &mut [] };
+    let missing: Vec<f64> = lacking.iter().filter(|case| lacks(case)).map(|case| case.weight).collect();
+    let share = sharing(test.branch_count(), known, &missing)(&own);
+    lacking.iter_mut().filter(|case| lacks(case)).for_each(|case| case.weight *= share);
+    if !tolerant::gt(share, 0.0) {
+        cases.retain(|case| !lacks(case));
+    }
+    share
+}
+
+/// A branch's share from the weight of its known cases. Weka takes the shares afresh once the missing cases are shared
+/// out, which can move their last bits.
+fn sharing(branches: usize, known: f64, missing: &[f64]) -> impl Fn(&f64) -> f64 {
+    let share =
+        move |weight: f64, total: f64| if tolerant::eq(total, 0.0) { 1.0 / branches as f64 } else { weight / total };
+    let total = missing.iter().fold(known, |total, weight| total + weight);
+    move |&weight| share(missing.iter().fold(weight, |sum, missing| sum + share(weight, known) * missing), total)
 }

@@ -1,6 +1,7 @@
 //! Tests that cover every registered scheme without naming it.
 
 mod answers;
+mod boosting;
 mod common;
 mod revisions;
 mod screens;

@@ -2,17 +2,17 @@
 
 mod scores;
 
-use super::boosting::{self, Boosting};
+use super::boosting::Boosting;
 use super::members;
 use crate::data::{Column, Rows, View};
 use crate::learner::{
-    Capabilities, Context, Fitter, Iterative, LearnError, Learner, Model, Models, Predictions, Result, Rounds,
+    Capabilities, Context, Fitter, Iterative, LearnError, Learner, Model, Models, Predictions, Result, Rounds, Scheme,
 };
 use crate::learners::rules::zero_r::Prior;
 use crate::numeric::{self, Random};
 use crate::options::{Between, Entry, Options};
 use scores::{Residuals, Scores};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 pub static ENTRY: Entry<dyn Learner> = Entry {
     class: "weka.classifiers.meta.LogitBoost",
@@ -28,7 +28,7 @@ struct LogitBoost {
     shrinkage: f64,
     response_bound: f64,
     estimated_priors: bool,
-    base: Arc<dyn Learner>,
+    base: Scheme,
 }
 
 impl LogitBoost {
@@ -48,12 +48,22 @@ impl LogitBoost {
             shrinkage: options.number("-H", 1.0, Between(0.0, None), "shrinkage"),
             response_bound: options.number("-Z", 3.0, Between(0.0, None), "bound on the responses"),
             estimated_priors: options.switch("-use-estimated-priors", "start from the class frequencies"),
-            base: options.base::<dyn Learner>("-W", "DecisionStump", "the regression scheme to boost").shared(),
+            base: options.base::<dyn Learner>("-W", "DecisionStump", "the regression scheme to boost"),
         };
         if !learner.base.capabilities().numeric_class {
             options.refuse("-W", "the scheme to boost must take a numeric class");
         }
         learner
+    }
+
+    /// Ten rounds are the start of a hundred, so schemes that differ only in their number keep the most that any has
+    /// made. Those that draw rows or stop early keep theirs to themselves.
+    fn shared_rounds(&self, data: &View) -> Arc<Mutex<Vec<Arc<dyn Models>>>> {
+        if !self.trains_on_all_rows() || self.least_change > 0.0 {
+            return Arc::default();
+        }
+        let key = (self.shrinkage, self.response_bound, self.estimated_priors, self.base.canonical());
+        data.memo().get_by(key, Mutex::default)
     }
 
     fn trains_on_all_rows(&self) -> bool {
@@ -73,7 +83,16 @@ impl Learner for LogitBoost {
     }
 
     fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
-        boosting::fit_rounds(self, data, self.boosting.rounds, context)
+        let mut training = Training::new(self, data, &data.rows().select(&[]));
+        let shared = self.shared_rounds(data);
+        let shared = || shared.lock().unwrap_or_else(PoisonError::into_inner);
+        training.model.rounds.extend(shared().iter().take(self.boosting.rounds).cloned());
+        while training.advance(context)? {}
+        let mut longest = shared();
+        if longest.len() < training.model.rounds.len() {
+            longest.clone_from(&training.model.rounds);
+        }
+        Ok(Arc::new(training.model))
     }
 
     fn with_seed(&self, seed: i64) -> Option<Arc<dyn Learner>> {
@@ -91,27 +110,7 @@ impl Learner for LogitBoost {
 
 impl Iterative for LogitBoost {
     fn start(&self, data: &View, watched: &Rows, _: &Context) -> Result<Box<dyn Rounds>> {
-        let data = data.labelled();
-        let mut start = vec![0.0; data.class_count()];
-        let prior = (self.estimated_priors || data.columns().is_empty()).then(|| Prior::of(&data));
-        if let Some(prior) = &prior {
-            start = prior.answer().iter().map(|&probability| numeric::ln(probability)).collect();
-            let mean = numeric::sum(&start) / start.len() as f64;
-            start.iter_mut().for_each(|score| *score -= mean);
-        }
-        let model = Additive { start, shrinkage: self.shrinkage, rounds: Vec::new(), class: data.class().clone() };
-        Ok(Box::new(Training {
-            options: self.clone(),
-            scores: Scores::new(&model.start, data.len()),
-            watched: (watched.clone(), Scores::new(&model.start, watched.len())),
-            residuals: Residuals::new(&data, self.response_bound),
-            fitter: self.trains_on_all_rows().then(|| self.base.fitter(data.rows())).flatten(),
-            random: Random::new(self.boosting.seed),
-            rounds_scored: 0,
-            first_probabilities: prior.map(|prior| prior.answer().to_vec()),
-            data,
-            model,
-        }))
+        Ok(Box::new(Training::new(self, data, watched)))
     }
 }
 
@@ -131,6 +130,30 @@ struct Training {
 }
 
 impl Training {
+    fn new(options: &LogitBoost, data: &View, watched: &Rows) -> Self {
+        let data = data.labelled();
+        let mut start = vec![0.0; data.class_count()];
+        let prior = (options.estimated_priors || data.columns().is_empty()).then(|| Prior::of(&data));
+        if let Some(prior) = &prior {
+            start = prior.answer().iter().map(|&probability| numeric::ln(probability)).collect();
+            let mean = numeric::sum(&start) / start.len() as f64;
+            start.iter_mut().for_each(|score| *score -= mean);
+        }
+        let model = Additive { start, shrinkage: options.shrinkage, rounds: Vec::new(), class: data.class().clone() };
+        Self {
+            options: options.clone(),
+            scores: Scores::new(&model.start, data.len()),
+            watched: (watched.clone(), Scores::new(&model.start, watched.len())),
+            residuals: Residuals::new(&data, options.response_bound),
+            fitter: options.trains_on_all_rows().then(|| options.base.fitter(data.rows())).flatten(),
+            random: Random::new(options.boosting.seed),
+            rounds_scored: 0,
+            first_probabilities: prior.map(|prior| prior.answer().to_vec()),
+            data,
+            model,
+        }
+    }
+
     fn catch_up(&mut self, context: &Context) -> Result<()> {
         for round in &self.model.rounds[self.rounds_scored..] {
             self.model.add_round(&**round, self.data.rows(), &mut self.scores, context)?;
@@ -148,7 +171,8 @@ impl Training {
 
     fn train_round(&mut self, context: &Context) -> Result<Box<dyn Models>> {
         let LogitBoost { boosting, base, .. } = &self.options;
-        let responses = self.residuals.update(&self.scores, self.first_probabilities.take().as_deref());
+        let first_probabilities = self.first_probabilities.as_deref().filter(|_| self.model.rounds.is_empty());
+        let responses = self.residuals.update(&self.scores, first_probabilities);
         if self.options.trains_on_all_rows() {
             let fit = |class: usize| base.fit(&responses.get(class).view(self.data.rows()), context);
             return match &mut self.fitter {
@@ -175,7 +199,7 @@ impl Rounds for Training {
         if !self.watched.0.is_empty() {
             self.model.add_round(&*round, &self.watched.0, &mut self.watched.1, context)?;
         }
-        self.model.rounds.push(round);
+        self.model.rounds.push(round.into());
         let Some(loss) = loss else { return Ok(true) };
         self.catch_up(context)?;
         let has_converged = (loss - self.mean_log_loss()).abs() < self.options.least_change;
@@ -195,7 +219,7 @@ struct Additive {
     start: Vec<f64>,
     shrinkage: f64,
     /// Each round's model for each class, or for the first of two.
-    rounds: Vec<Box<dyn Models>>,
+    rounds: Vec<Arc<dyn Models>>,
     class: Arc<Column>,
 }
 

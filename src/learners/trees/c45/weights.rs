@@ -83,7 +83,7 @@ impl Weights {
             for (counted, masks) in self.counted.iter_mut().zip(blocks.bins.pages()) {
                 match rest {
                     ..=4 => count::<S, 4>(simd, rows, cases.weights(), masks, counted),
-                    ..=8 => count::<S, 8>(simd, rows, cases.weights(), masks, counted),
+                    5..=8 => count::<S, 8>(simd, rows, cases.weights(), masks, counted),
                     _ => count::<S, PAGE>(simd, rows, cases.weights(), masks, counted),
                 }
                 rest = rest.saturating_sub(PAGE);

@@ -5,7 +5,7 @@
 //!
 //! For a nominal class the [`Screen`] reads a rough copy of a node's rows, its `sample`, and rules out nearly all
 //! splits. The [`Search`] has the rest scored with Weka's sums, and the winner goes into the [`Tree`]. A numeric class
-//! has its own search, in [`numbers`].
+//! has its own screen and search, in [`numbers`].
 
 mod lanes;
 mod members;

@@ -335,3 +335,45 @@ impl Screen {
         Part { codes, terms, len }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::offer::Offer;
+    use super::*;
+    use crate::data::{Rows, Table, View};
+    use crate::numeric::Random;
+
+    /// One attribute, a class with outliers and a trend, and weights that span many orders of magnitude.
+    fn random_view(random: &mut Random) -> View {
+        let (most_rows, levels) = (8 << random.below(8), 2 << random.below(12));
+        let rows = 3 + random.below(most_rows);
+        let (missing, trend, tails, lightness) =
+            ([0.0, 0.1, 0.9][random.below(3)], random.double().powi(3), 1 + 2 * random.below(9), random.below(6));
+        let values: Vec<f64> = (0..rows).map(|_| random.below(levels) as f64 / levels as f64).collect();
+        let targets = values.iter().map(|value| trend * value + (2.0 * random.double() - 1.0).powi(tails as i32));
+        let class = Arc::new(Column::numeric("class", targets.collect()));
+        let values = values.iter().map(|&value| if random.double() < missing { f64::NAN } else { value }).collect();
+        let weights: Vec<f64> = (0..rows).map(|_| (0.05 + random.double()).powi(lightness as i32)).collect();
+        let table = Table::new(vec![Arc::new(Column::numeric("number", values))], rows);
+        View::new(Rows::all(Arc::new(table)), class, weights)
+    }
+
+    #[test]
+    fn the_best_cut_is_among_a_few_candidates() {
+        let (mut random, mut screen, mut members) = (Random::new(1), Screen::default(), Members::default());
+        let (mut offer, mut listed, rounds) = (Offer::default(), 0, 3000);
+        for round in 0..rounds {
+            let (data, mut candidates) = (random_view(&mut random), Vec::new());
+            members.set_all(&data);
+            screen.start(&members, Moments::of(&members, 0..members.len as u32), 0.0, 0.0);
+            screen.search(&members, data.columns(), &[0], &mut candidates);
+            let (codes, mut places) = (data.columns()[0].codes(), data.positions());
+            places.sort_by_key(|&place| members.code(place, codes));
+            let mut gain = |thresholds| offer.by_cut(0, codes, &members, &places, thresholds);
+            let screened = candidates.iter().map(|&(_, at)| gain(at..=at)).fold(EPSILON, f64::max);
+            assert_eq!(screened, gain(0..=u32::MAX).max(EPSILON), "round {round}");
+            listed += candidates.len();
+        }
+        assert!(listed < 3 * rounds, "{listed} candidates");
+    }
+}

@@ -185,9 +185,8 @@ impl Screen {
         let promise = |&turn: &usize| self.attributes[turn].best.max(0.0).to_bits();
         let leader = is_any_incomplete.then(|| all.clone().max_by_key(promise)).flatten();
         for turns in leader.map(|turn| turn..turn + 1).into_iter().chain([all]) {
-            while !self.stretches.is_empty()
-                && let Some(stretch) = self.open_next(simd, turns.clone())
-            {
+            let aside = self.put_aside_all_but(&turns);
+            while let Some(stretch) = self.open_next(simd, aside) {
                 self.look_over(simd, &stretch);
             }
             if is_any_incomplete {

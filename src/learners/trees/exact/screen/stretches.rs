@@ -10,6 +10,9 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16};
 use std::ops::Range;
 
+/// The next stretch is chosen among this many. Where all cuts are about as good, there are thousands.
+const RECENT: usize = 32;
+
 /// The thresholds from `low` to `high` of one attribute, among some rows that include all of those codes.
 #[derive(Clone, Copy)]
 pub struct Stretch {
@@ -32,15 +35,33 @@ impl Screen {
         Stretch { turn, part, low, high: high - 1, below: Counts { first: 0, lane: 0 }, most_merit: f32::MAX }
     }
 
-    /// The most promising stretch of these turns that is still of interest, narrowed to the rows whose codes are in it.
+    /// Puts the stretches of other turns first, and returns how many they are.
     #[inline(always)]
-    pub(super) fn open_next<S: Simd>(&mut self, simd: S, turns: Range<usize>) -> Option<Stretch> {
-        let mut stretches = std::mem::take(&mut self.stretches);
-        stretches.retain(|stretch| stretch.most_merit >= self.cut_off(stretch.turn));
-        self.stretches = stretches;
-        loop {
-            let own = (0..self.stretches.len()).filter(|&at| turns.contains(&self.stretches[at].turn));
-            let next = own.max_by_key(|&at| self.stretches[at].most_merit.to_bits() as i32)?;
+    pub(super) fn put_aside_all_but(&mut self, turns: &Range<usize>) -> usize {
+        let mut aside = 0;
+        for at in 0..self.stretches.len() {
+            if !turns.contains(&self.stretches[at].turn) {
+                self.stretches.swap(aside, at);
+                aside += 1;
+            }
+        }
+        aside
+    }
+
+    /// A promising stretch that is not put aside and is still of interest, narrowed to the rows whose codes are in it.
+    #[inline(always)]
+    pub(super) fn open_next<S: Simd>(&mut self, simd: S, aside: usize) -> Option<Stretch> {
+        while self.stretches.len() > aside {
+            let recent = aside.max(self.stretches.len().saturating_sub(RECENT));
+            let mut kept = recent;
+            for at in recent..self.stretches.len() {
+                let stretch = self.stretches[at];
+                self.stretches[kept] = stretch;
+                kept += usize::from(stretch.most_merit >= self.cut_off(stretch.turn));
+            }
+            self.stretches.truncate(kept);
+            let promise = |&at: &usize| self.stretches[at].most_merit.to_bits() as i32;
+            let Some(next) = (recent..kept).max_by_key(promise) else { continue };
             let stretch = self.stretches.swap_remove(next);
             let part = self.counter.narrow(simd, stretch.part, stretch.low, stretch.high);
             if part.len > 0 {
@@ -48,6 +69,7 @@ impl Screen {
                 return Some(Stretch { part, low, high, ..stretch });
             }
         }
+        None
     }
 
     /// For each threshold of the last look, the most merit that a cut between it and the next can have.

@@ -6,6 +6,7 @@ use crate::data::Column;
 use crate::numeric::bits;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
+use std::hint::select_unpredictable;
 
 /// Where classes have no more rows than this on average, a loop for each class would mostly be mispredicted.
 const SHORT_RUN: usize = 8;
@@ -137,12 +138,12 @@ impl Counter {
     /// Each class's weight with a code equal to each lane's, or else at most that.
     #[inline(always)]
     pub fn count<S: Simd, const EQUAL: bool>(&self, lanes: i32x16<S>, part: Part, counts: &mut [Lanes]) {
-        let (codes, weights) = (&self.codes(part)[..part.len], &self.weights.items[part.weights..][..part.len]);
+        let (codes, weights) = (self.codes(part), &self.weights.items[part.weights..][..part.len + LANES]);
         let zero = f32x16::splat(lanes.token(), 0.0);
         if part.ends == 0 && part.len <= SHORT_RUN * counts.len() {
             // One running sum, which each class's last row leaves in its place.
             let mut sum = zero;
-            for ((&code, &weight), &place) in codes.iter().zip(weights).zip(&self.places.items) {
+            for ((&code, &weight), &place) in codes[..part.len].iter().zip(weights).zip(&self.places.items) {
                 sum = add::<S, EQUAL>(sum, lanes, code, weight);
                 counts[place as usize].0 = sum.to_array();
             }
@@ -155,18 +156,20 @@ impl Counter {
         }
         let mut start = 0;
         for (counts, &end) in counts.iter_mut().zip(&self.ends[part.ends..]) {
-            let ((codes, last_codes), (weights, last_weights)) =
-                (codes[start..end].as_chunks::<4>(), weights[start..end].as_chunks::<4>());
-            let mut sums = [zero; 4];
+            let (rest, mut sums) = ((end - start) % 4, [zero; 4]);
+            let (last_codes, last_weights) = (&codes[end - rest..][..3], &weights[end - rest..][..3]);
+            // Always three, some with a code that no lane takes, so that there is no count to mispredict.
+            for at in 0..3 {
+                let code = select_unpredictable(at < rest, last_codes[at], i32::MAX);
+                sums[at] = add::<S, EQUAL>(zero, lanes, code, last_weights[at]);
+            }
+            let (codes, weights) = (codes[start..end].as_chunks::<4>().0, weights[start..end].as_chunks::<4>().0);
             for (codes, weights) in codes.iter().zip(weights) {
                 for at in 0..4 {
                     sums[at] = add::<S, EQUAL>(sums[at], lanes, codes[at], weights[at]);
                 }
             }
-            let mut sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
-            for (&code, &weight) in last_codes.iter().zip(last_weights) {
-                sum = add::<S, EQUAL>(sum, lanes, code, weight);
-            }
+            let sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
             (counts.0, start) = (sum.to_array(), end);
         }
     }

@@ -27,7 +27,8 @@ impl Screen {
         let width = LANES - usize::from(self.attributes[stretch.turn].is_uncounted);
         let (is_sparse, top) = (span >= CUTS, i32x16::splat(simd, stretch.high + 1));
         let own_codes = rows <= width || (is_sparse && rows <= VECTORS_OF_CODES * width);
-        for at in (0..if own_codes { rows } else { 1 }).step_by(width) {
+        let end = if own_codes { rows } else { 1 };
+        for at in (0..VECTORS_OF_CODES).map(|vector| vector * width).take_while(|&at| at < end) {
             let (thresholds, is_cut) = if own_codes {
                 let codes = i32x16::from_slice(simd, &self.counter.codes(stretch.part)[at..][..LANES]);
                 let codes = first(simd, width.min(rows - at)).select(codes, top);

@@ -182,15 +182,17 @@ impl Screen {
         }
         // An incomplete attribute raises it only when it is finished, so the most promising one goes ahead.
         let (all, is_any_incomplete) = (first_turn..self.attributes.len(), self.totals.len() > self.classes().len());
-        let promise = |&turn: &usize| self.attributes[turn].best.max(0.0).to_bits();
-        let leader = is_any_incomplete.then(|| all.clone().max_by_key(promise)).flatten();
-        for turns in leader.map(|turn| turn..turn + 1).into_iter().chain([all]) {
-            let aside = self.put_aside_all_but(&turns);
-            while let Some(stretch) = self.open_next(simd, aside) {
-                self.look_over(simd, &stretch);
-            }
-            if is_any_incomplete {
-                self.share_out(simd, turns);
+        if is_any_incomplete || !self.stretches.is_empty() {
+            let promise = |&turn: &usize| self.attributes[turn].best.max(0.0).to_bits();
+            let leader = is_any_incomplete.then(|| all.clone().max_by_key(promise)).flatten();
+            for turns in leader.map(|turn| turn..turn + 1).into_iter().chain([all]) {
+                let aside = self.put_aside_all_but(&turns);
+                while let Some(stretch) = self.open_next(simd, aside) {
+                    self.look_over(simd, &stretch);
+                }
+                if is_any_incomplete {
+                    self.share_out(simd, turns);
+                }
             }
         }
     }

@@ -81,7 +81,7 @@ pub struct Grower<'a> {
 
 enum Criterion<'a> {
     /// There are no samples if the rows weigh too much to be screened.
-    Entropy(Search<'a>, Option<Samples>),
+    Entropy(Box<Search<'a>>, Option<Samples>),
     Variance(numbers::Search),
 }
 
@@ -96,7 +96,7 @@ impl<'a> Grower<'a> {
         } else {
             let (mut samples, screen) = SPARE.take();
             let (sample, sums) = samples.start(data);
-            (Criterion::Entropy(Search::new(data, ordering, screen), sample.map(|_| samples)), sample, sums)
+            (Criterion::Entropy(Box::new(Search::new(data, ordering, screen)), sample.map(|_| samples)), sample, sums)
         };
         *path.steps[0].split = Split::above_root(sums);
         let (tree, best) = (Tree::new(data), Box::default());

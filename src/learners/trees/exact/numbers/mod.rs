@@ -9,9 +9,11 @@ mod offer;
 mod screen;
 
 use super::lanes::has_code;
+use super::members::Members;
 use super::orders::Ordering;
 use super::path::Path;
 use super::split::{Shape, Split};
+use crate::data::Column;
 use crate::numeric::simd::{self, first_lanes, with_simd};
 use crate::numeric::tolerant::EPSILON;
 use fearless_simd::f64x8;
@@ -20,6 +22,7 @@ use moments::{Moments, Unordered};
 use offer::Offer;
 use screen::Screen;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 /// Whole numbers below this are exact, with a bit to spare.
 const MOST_WHOLE: f64 = (1_u64 << (f64::MANTISSA_DIGITS - 1)) as f64;
@@ -107,8 +110,7 @@ impl Search {
             let turns = (0..attributes.len()).filter(|&turn| columns[attributes[turn] as usize].codes().levels > 1);
             self.candidates.extend(turns.flat_map(|turn| [(turn, 0), (turn, u32::MAX)]));
         } else {
-            self.screen.start(members, self.moments, self.rounding, self.margin);
-            self.screen.search(members, columns, attributes, &mut self.candidates);
+            self.list_candidates(members, columns, attributes);
             let is_promising = may_be_rough && (self.candidates.len() == 1 || members.len > FEW_ROWS);
             if members.is_whole
                 && (self.is_unrounded || is_promising)
@@ -119,6 +121,20 @@ impl Search {
             }
         }
         self.best_in_order(first_turn, path, best)
+    }
+
+    #[inline]
+    fn list_candidates(&mut self, members: &Members, columns: &[Arc<Column>], attributes: &[u32]) {
+        if members.len != 2 {
+            self.screen.start(members, self.moments, self.rounding, self.margin);
+            return self.screen.search(members, columns, attributes, &mut self.candidates);
+        }
+        // All attributes that tell two rows apart do equally well, so the screen would rule out none.
+        for (turn, codes) in attributes.iter().map(|&at| columns[at as usize].codes()).enumerate() {
+            let (a, b) = (members.code(0, codes), members.code(1, codes));
+            let may_gain = codes.levels > 1 && (a != b || a == codes.levels);
+            self.candidates.extend(may_gain.then_some((turn, a.min(b))));
+        }
     }
 
     /// Gives up if a row lacks a value, or the order of the sums may decide.

@@ -70,6 +70,7 @@ struct Stretch {
     known: Option<Side>,
 }
 
+#[repr(align(64))]
 struct Look {
     turn: usize,
     thresholds: [i32; LANES],
@@ -77,6 +78,7 @@ struct Look {
 }
 
 /// For each threshold of a look, the sums up to it, and the most merit of a cut between it and the next.
+#[repr(align(64))]
 struct Gaps {
     stretch: Stretch,
     thresholds: [i32; LANES],
@@ -130,9 +132,11 @@ impl Screen {
                 self.search_together(simd, members, columns, together, first_turn);
             }
             for Look { turn, thresholds, most_merits } in &self.looks {
-                for lane in bits::ones(f32x16::load_array_ref(simd, most_merits).simd_ge(self.bar).to_bitmask()) {
-                    candidates.push((*turn, thresholds[lane % LANES] as u32));
-                }
+                // Taking the first off again costs less than a branch that cannot be predicted.
+                let (lanes, count) = (f32x16::load_array_ref(simd, most_merits).simd_ge(self.bar).to_bitmask(), candidates.len());
+                candidates.push((*turn, thresholds[lanes.trailing_zeros() as usize % LANES] as u32));
+                candidates.truncate(count + usize::from(lanes != 0));
+                candidates.extend(bits::ones(lanes & lanes.wrapping_sub(1)).map(|lane| (*turn, thresholds[lane % LANES] as u32)));
             }
         });
         candidates.sort_unstable();
@@ -204,7 +208,6 @@ impl Screen {
     /// Returns the least merit of a nominal attribute.
     #[inline(always)]
     fn look_over_labels<S: Simd>(&mut self, simd: S, turn: usize, part: Part, labels: u32) -> f32 {
-        let mut most_merits = [f32::NAN; LANES];
         let (least, most) = if labels > MOST_LABELS {
             (f32::MIN, f32::MAX)
         } else {
@@ -219,7 +222,8 @@ impl Screen {
             let merit = weights.reduce_sum() * between.reduce_sum() - sum * sum;
             (merit - error, merit + error)
         };
-        most_merits[0] = if labels > 1 { most } else { f32::NAN };
+        let is_offered = first(simd, usize::from(labels > 1));
+        let most_merits = is_offered.select(f32x16::splat(simd, most), f32x16::splat(simd, f32::NAN)).to_array();
         self.looks.push(Look { turn, thresholds: [0; LANES], most_merits });
         least
     }
@@ -240,7 +244,7 @@ impl Screen {
             return self.look::<S, true>(stretch, is_last.select(top, thresholds));
         }
         let mut least_merits = f32x16::splat(simd, f32::MIN);
-        for at in (0..part.len).step_by(CUTS) {
+        for at in (0..FEW_ROWS / CUTS).map(|look| look * CUTS).take_while(|&at| at < part.len) {
             let codes = i32x16::from_slice(simd, &self.codes(part)[at..][..LANES]);
             let thresholds = first(simd, CUTS.min(part.len - at)).select(codes, top);
             least_merits = least_merits.max(self.look::<S, false>(stretch, thresholds));
@@ -285,18 +289,18 @@ impl Screen {
     /// The weight, sum and perhaps squares of the rows with a code equal to each lane's, or else at most that.
     #[inline(always)]
     fn add_up<S: Simd, const EQUAL: bool, const SQUARES: bool>(&self, lanes: i32x16<S>, part: Part) -> [f32x16<S>; 3] {
-        let (zero, steps) = (f32x16::splat(lanes.token(), 0.0), part.len.div_ceil(SUMS));
-        let codes = &self.codes.items[part.codes..].as_chunks::<SUMS>().0[..steps];
-        let weights = &self.weights.items[part.terms..].as_chunks::<SUMS>().0[..steps];
-        let residuals = &self.residuals.items[part.terms..].as_chunks::<SUMS>().0[..steps];
-        let mut totals = [zero; 3];
-        for first in (0..steps).step_by(BLOCK / SUMS) {
-            let mut own = [[zero; 3]; SUMS];
-            for step in first..steps.min(first + BLOCK / SUMS) {
+        let zero = f32x16::splat(lanes.token(), 0.0);
+        let (mut totals, mut done) = ([zero; 3], 0);
+        loop {
+            let (len, mut own) = (BLOCK.min(part.len - done).next_multiple_of(SUMS), [[zero; 3]; SUMS]);
+            let codes = self.codes.items[part.codes + done..][..len].as_chunks::<SUMS>().0;
+            let weights = self.weights.items[part.terms + done..][..len].as_chunks::<SUMS>().0;
+            let residuals = self.residuals.items[part.terms + done..][..len].as_chunks::<SUMS>().0;
+            for ((codes, weights), residuals) in codes.iter().zip(weights).zip(residuals) {
                 for (at, [weight, sum, squares]) in own.iter_mut().enumerate() {
-                    let (code, residual) = (codes[step][at], residuals[step][at]);
-                    let is_in = if EQUAL { lanes.simd_eq(code) } else { lanes.simd_ge(code) };
-                    let taken = is_in.select(f32x16::splat(lanes.token(), weights[step][at]), zero);
+                    let is_in = if EQUAL { lanes.simd_eq(codes[at]) } else { lanes.simd_ge(codes[at]) };
+                    let (taken, residual) =
+                        (is_in.select(f32x16::splat(lanes.token(), weights[at]), zero), residuals[at]);
                     *weight += taken;
                     if SQUARES {
                         (*sum, *squares) = (*sum + taken * residual, (taken * residual).mul_add(residual, *squares));
@@ -308,8 +312,11 @@ impl Screen {
             for (at, total) in totals.iter_mut().enumerate() {
                 *total += (own[0][at] + own[1][at]) + (own[2][at] + own[3][at]);
             }
+            done += len;
+            if done >= part.len {
+                return totals;
+            }
         }
-        totals
     }
 
     /// Copies out the rows with a code from `low` to `high`.

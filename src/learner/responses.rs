@@ -93,7 +93,7 @@ impl Response<'_> {
     }
 }
 
-/// Learns [`Responses`] on one list of rows, round after round.
+/// Learns [`Responses`] on one list of rows, round after round. Predicting never changes its models.
 pub trait Fitter: Send {
     fn fit_each(&mut self, responses: &Responses, context: &Context) -> Result<Box<dyn Models>>;
 }

@@ -8,13 +8,13 @@ use crate::numeric::Random;
 fn logit_boost_is_the_same_whichever_fits_came_before_it() {
     let (data, context) = (load(repository("tests/data/mixed.arff")), Context::default());
     let ids: Vec<u32> = (0..data.row_count() as u32).collect();
-    let (shared, rows) = (data.view(ids.clone()), data.rows(ids.clone()));
-    let variants = ["", "-H 0.5", "-Z 2", "-use-estimated-priors", "-Q", "-P 80", "-L 0.05", "-W REPTree -- -L 2"];
+    let (shared, rows) = (data.view(ids[..20].to_vec()), data.rows(ids.clone()));
+    let variants = ["", "-H 0.5", "-Z 2", "-use-estimated-priors", "-Q", "-P 80", "-L 0.05", "-W IBk -- -K 3"];
     for rounds in [4, 9, 2] {
         for variant in variants {
             let scheme = parse(&format!("LogitBoost -I {rounds} {variant}"));
             let predict = |view| bits(&scheme.train(view, &context).unwrap().predict(&rows, &context).unwrap());
-            assert_eq!(predict(&shared), predict(&data.view(ids.clone())), "-I {rounds} {variant}");
+            assert_eq!(predict(&shared), predict(&data.view(ids[..20].to_vec())), "-I {rounds} {variant}");
         }
     }
 }

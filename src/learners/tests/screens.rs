@@ -140,6 +140,22 @@ fn j48_prunes_alike_whether_or_not_it_foresees_it() {
 }
 
 #[test]
+fn j48_raises_a_subtree_that_gains_by_new_shares_of_a_missing_value() {
+    let column = |name, codes: [u32; 7]| Arc::new(Column::nominal(name, ["0", "1"].map(String::from), codes.into()));
+    let columns = vec![
+        column("a", [1, 1, 0, 0, 0, 0, 0]),
+        column("b", [0, 1, 1, 0, 0, 0, 1]),
+        column("c", [0, 0, 0, 0, 1, 2, 2]),
+        column("class", [0, 0, 1, 0, 1, 0, 1]),
+    ];
+    let data = Dataset::new(columns, 3, None).view((0..7).collect());
+    let data = data.with_weights([89.0, 2.0, 44.0, 8.0, 59.0, 38.0, 13.0]);
+    let tree = parse("J48").train(&data, &Context::default()).unwrap().describe().unwrap();
+    // Weka's tree tests b and then c.
+    assert!(tree.starts_with("b = 0") && tree.contains("73.37") && !tree.contains("a = "), "{tree}");
+}
+
+#[test]
 fn j48_decides_as_its_probabilities_say_under_any_weights() {
     for seed in 0..30 {
         let data = random_data(seed, 200, 4, [0.0, 0.1][seed as usize % 2]);

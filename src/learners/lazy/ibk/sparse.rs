@@ -14,6 +14,8 @@ use crate::numeric::simd::LANES;
 /// A value that is not zero costs as much as this many attributes do in an index, and a row as this many such values.
 const ENTRY_COST: f64 = 8.0;
 const ROW_COST: f64 = 4.0;
+/// Among more rows than this, an index can skip most by an attribute that is seldom zero.
+const MANY_ROWS: usize = 20_000;
 
 /// Some queries against one training set.
 pub struct SparseFinder<'a> {
@@ -33,11 +35,14 @@ pub struct SparseFinder<'a> {
 impl<'a> SparseFinder<'a> {
     /// Whether there are so many zeros that an index would be slower.
     pub fn suits(attributes: &[usize], training: &Rows) -> bool {
-        let mut spare = (attributes.len() as f64 / ENTRY_COST - ROW_COST) * training.table().row_count() as f64;
+        let rows = training.table().row_count();
+        let mut spare = (attributes.len() as f64 / ENTRY_COST - ROW_COST) * rows as f64;
         spare > 0.0
             && attributes.iter().all(|&attribute| {
-                spare -= training.columns()[attribute].nonzero_count() as f64;
-                spare > 0.0
+                let column = &training.columns()[attribute];
+                let entries = column.nonzero_count();
+                spare -= entries as f64;
+                spare > 0.0 && !(rows > MANY_ROWS && column.is_numeric() && 2 * entries > rows)
             })
     }
 

@@ -56,16 +56,6 @@ impl LogitBoost {
         learner
     }
 
-    /// Ten rounds are the start of a hundred, so schemes that differ only in their number keep the most that any has
-    /// made. Those that draw rows or stop early keep theirs to themselves.
-    fn shared_rounds(&self, data: &View) -> Arc<Mutex<Vec<Arc<dyn Models>>>> {
-        if !self.trains_on_all_rows() || self.least_change > 0.0 {
-            return Arc::default();
-        }
-        let key = (self.shrinkage, self.response_bound, self.estimated_priors, self.base.canonical());
-        data.memo().get_by(key, Mutex::default)
-    }
-
     fn trains_on_all_rows(&self) -> bool {
         self.boosting.percent == 100 && !self.boosting.resample && self.base.capabilities().weights
     }
@@ -84,7 +74,7 @@ impl Learner for LogitBoost {
 
     fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
         let mut training = Training::new(self, data, &data.rows().select(&[]));
-        let shared = self.shared_rounds(data);
+        let shared = training.shared_rounds(data);
         let shared = || shared.lock().unwrap_or_else(PoisonError::into_inner);
         training.model.rounds.extend(shared().iter().take(self.boosting.rounds).cloned());
         while training.advance(context)? {}
@@ -152,6 +142,16 @@ impl Training {
             data,
             model,
         }
+    }
+
+    /// Ten rounds are the start of a hundred, so schemes that differ only in their number keep the most that any has
+    /// made. That takes a fitter's models, since others may change when they predict.
+    fn shared_rounds(&self, data: &View) -> Arc<Mutex<Vec<Arc<dyn Models>>>> {
+        let LogitBoost { least_change, shrinkage, response_bound, estimated_priors, ref base, .. } = self.options;
+        if self.fitter.is_none() || least_change > 0.0 {
+            return Arc::default();
+        }
+        data.memo().get_by((shrinkage, response_bound, estimated_priors, base.canonical()), Mutex::default)
     }
 
     fn catch_up(&mut self, context: &Context) -> Result<()> {

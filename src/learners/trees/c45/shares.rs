@@ -51,3 +51,28 @@ fn sharing(branches: usize, known: f64, missing: &[f64]) -> impl Fn(&f64) -> f64
     let total = missing.iter().fold(known, |total, weight| total + weight);
     move |&weight| share(missing.iter().fold(weight, |sum, missing| sum + share(weight, known) * missing), total)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::learners::trees::parts::Form;
+    use crate::numeric::Random;
+
+    #[test]
+    fn one_branch_is_dealt_what_it_would_be_among_all() {
+        let (mut random, test) = (Random::new(1), Test { attribute: 0, form: Form::Labels(3) });
+        let bits = |cases: &[Case]| cases.iter().map(|case| (case.row, case.weight.to_bits())).collect::<Vec<_>>();
+        for _ in 0..1000 {
+            let codes = (0..8).map(|_| random.below(4) as u32).collect();
+            let columns = [Arc::new(Column::nominal("x", ["a", "b", "c"].map(String::from), codes))];
+            let case = |row| Case { row, class: 0, weight: [0.0, 1e-8, 1.0][random.below(3)] * random.double() };
+            let cases: Vec<Case> = (0..8).map(case).collect();
+            let (shares, branches) = share_out(&test, &columns, &cases);
+            for branch in 0..3 {
+                let mut own = cases.clone();
+                assert_eq!(keep_branch(&test, branch, &columns, &mut own), shares[branch]);
+                assert_eq!(bits(&own), bits(&branches[branch]));
+            }
+        }
+    }
+}

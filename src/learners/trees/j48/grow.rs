@@ -93,8 +93,8 @@ struct Subtree {
 struct Branches {
     together: Subtree,
     estimate: f64,
-    /// The heaviest branch, unless it is a leaf.
-    raisable: Option<usize>,
+    /// The heaviest branch, unless it is a leaf, and whether it or the fork shares out a case.
+    raisable: Option<(usize, bool)>,
 }
 
 enum Choice {
@@ -160,9 +160,9 @@ impl<S: Simd> Grower<'_, S> {
         for (&row, branch) in self.cases.rows(group).iter().zip(self.cases.branches(group)) {
             homes[row as usize] = fork.first as u32 + branch;
         }
-        let waiting = self.waiting.len();
+        let (waiting, is_spread) = (self.waiting.len(), !division.missing.is_empty());
         let (mut together, mut estimate) = self.as_leaves(&fork, below);
-        together.has_spread = !division.missing.is_empty();
+        together.has_spread = is_spread;
         self.narrow(&division, waiting);
         let (mut heaviest, mut raisable) = (None, None);
         while self.waiting.len() > waiting
@@ -177,7 +177,7 @@ impl<S: Simd> Grower<'_, S> {
             estimate += self.estimates[child] - as_leaf;
             if self.tree.shape.below(child).is_some() && *heaviest.get_or_insert_with(|| self.heaviest(&fork)) == branch
             {
-                raisable = Some(branch);
+                raisable = Some((branch, is_spread || subtree.has_spread));
             }
         }
         division.missing.iter().for_each(|&(row, _)| self.tree.homes[row as usize] = NO_HOME);
@@ -256,7 +256,7 @@ impl<S: Simd> Grower<'_, S> {
             limit: as_tree + 2.0 * Estimator::SLACK,
         };
         let (branch, raised) = match branches.raisable.filter(|_| self.options.raise) {
-            Some(branch) => (branch, trial.estimate(fork, branch, group)),
+            Some((branch, has_spread)) => (branch, trial.estimate(fork, branch, group, has_spread)),
             None => (0, f64::INFINITY),
         };
         if Estimator::prefers(as_leaf, as_tree) && Estimator::prefers(as_leaf, raised) {

@@ -37,10 +37,11 @@ enum Stop {
 
 impl<S: Simd> Trial<'_, S> {
     /// The estimated errors of a branch's subtree, were all the fork's cases to go through it; infinite past the
-    /// limit.
-    pub fn estimate(&mut self, fork: &Fork, branch: usize, group: Group) -> f64 {
+    /// limit. `has_spread` says whether the fork or the subtree shares out a case. More cases then change the shares,
+    /// which can lower a leaf's estimate.
+    pub fn estimate(&mut self, fork: &Fork, branch: usize, group: Group, has_spread: bool) -> f64 {
         let (simd, node, mut outcome) = (self.simd, fork.first + branch, Err(Stop::MissingValue));
-        if !self.tables.has_missing(fork.table) {
+        if !has_spread {
             let others = simd::with_simd!(@ simd, simd => self.cases.other_branches(simd, group, branch));
             outcome = self.send(node, others, Arrival::Joins, self.estimates[node]);
         }
@@ -53,9 +54,6 @@ impl<S: Simd> Trial<'_, S> {
     /// Sends cases through an inner node, and adds what they do to its leaves to `estimate`.
     fn send(&mut self, node: usize, group: Group, arrival: Arrival, estimate: f64) -> Result<f64, Stop> {
         let Some(fork) = self.shape.below(node) else { return Ok(estimate) };
-        if arrival == Arrival::Joins && self.tables.has_missing(fork.table) {
-            return Err(Stop::MissingValue);
-        }
         descend(|| {
             simd::with_simd!(@ self.simd, simd => {
                 let codes = self.columns[fork.test.attribute].codes();

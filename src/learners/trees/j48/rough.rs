@@ -2,7 +2,7 @@
 
 use super::shape::Shape;
 use super::tree::Weighed;
-use super::walk::{Piece, Walker};
+use super::walk::{BATCH, Piece, Walker};
 use crate::learner::Decision;
 use crate::learners::trees::c45::{Row, Tables};
 use crate::numeric::simd::LANES;
@@ -13,12 +13,11 @@ use fearless_simd::{f64x8, i64x8, mask64x8};
 /// A class that leads by this much probability is chosen however the sums are rounded.
 const CLEAR_LEAD: f64 = 2.0 * EPSILON;
 
-/// By node, the class that clearly leads there, or [`Decision::NONE`]. It also sets the tables' shares.
+/// By node, the class that clearly leads there, or [`Decision::NONE`].
 #[inline(always)]
-pub fn winners<S: Simd>(simd: S, shape: &Shape, tables: &mut Tables) -> Vec<u32> {
+pub fn winners<S: Simd>(simd: S, shape: &Shape, tables: &Tables) -> Vec<u32> {
     let (zero, mut winners) = (f64x8::splat(simd, 0.0), Vec::with_capacity(shape.node_count()));
     for fork in &shape.forks {
-        tables.set_shares(simd, fork.table);
         let inherited = winners.get(fork.node).map_or(-1.0, |&class| f64::from(class as i32));
         for first in fork.table.vectors() {
             let [weight, majority] = [Row::Weight, Row::Majority].map(|row| tables.load(simd, fork.table, row, first));
@@ -63,9 +62,13 @@ pub fn lead<S: Simd>(
     }
     let mut leaves = Leaves::new(tree);
     let mut answers = vec![f64x8::splat(simd, 0.0); places.len() * leaves.width];
+    let mut batch = Vec::new();
     while !pieces.is_empty() {
-        let mut shared = Vec::with_capacity(3 * pieces.len());
-        for piece in &pieces {
+        // The latest first, so that no whole level of the tree is held for every row.
+        batch.clear();
+        batch.extend(pieces.drain(pieces.len().saturating_sub(BATCH)..));
+        let settled = pieces.len();
+        for piece in &batch {
             let Some(fork) = tree.shape.below(piece.node as usize) else {
                 let answer = &mut answers[piece.place as usize * leaves.width..];
                 for (sum, probabilities) in answer.iter_mut().zip(leaves.answer(piece.node as usize)) {
@@ -74,14 +77,13 @@ pub fn lead<S: Simd>(
                 continue;
             };
             let branches = fork.nodes().zip(tree.tables.shares(fork.table)).filter(|&(child, _)| !tree.is_empty(child));
-            shared.extend(branches.map(|(child, share)| Piece {
+            pieces.extend(branches.map(|(child, share)| Piece {
                 node: child as u32,
                 share: piece.share * share,
                 ..*piece
             }));
         }
-        pieces = shared;
-        walker.advance(&mut pieces);
+        walker.advance(&mut pieces[settled..]);
     }
     for (answer, place) in answers.chunks_exact(leaves.width).zip(places) {
         classes[place as usize] = leader(answer);

@@ -3,7 +3,7 @@
 use super::grow::{Grown, NO_HOME};
 use super::rough;
 use super::shape::Shape;
-use super::walk::{Piece, Walker};
+use super::walk::{BATCH, Piece, Walker};
 use super::weigh::{self, Extent};
 use crate::data::{Rows, View};
 use crate::learner::{Context, Decision, Model, Predictions, Result, descend};
@@ -13,9 +13,6 @@ use crate::learners::trees::parts::Values;
 use crate::numeric::bits::Bits;
 use crate::numeric::{simd, tolerant};
 use std::sync::{Arc, OnceLock};
-
-/// How many rows walk together.
-const BATCH: usize = 512;
 
 pub struct Tree {
     grown: Grown,
@@ -29,7 +26,12 @@ pub struct Tree {
 
 impl Tree {
     pub fn new(mut grown: Grown, exact: Option<Tables>, growing: &View, laplace: bool) -> Self {
-        let winners = simd::with_simd!(simd => rough::winners(simd, &grown.shape, &mut grown.tables));
+        let winners = simd::with_simd!(simd => {
+            for fork in &grown.shape.forks {
+                grown.tables.set_shares(simd, fork.table);
+            }
+            rough::winners(simd, &grown.shape, &grown.tables)
+        });
         let exact = exact.map_or_else(OnceLock::new, OnceLock::from);
         Self { grown, winners, exact, growing: growing.detached(), laplace }
     }

@@ -5,6 +5,9 @@ use crate::data::Rows;
 use crate::learners::trees::parts::{Question, Values};
 use std::hint::select_unpredictable;
 
+/// How many rows walk together.
+pub const BATCH: usize = 512;
+
 /// A row on its way down, or a share of one.
 #[derive(Clone, Copy)]
 pub struct Piece {

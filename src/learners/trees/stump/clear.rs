@@ -28,8 +28,8 @@ pub fn split<S: Simd>(data: &View, contenders: &[Contender], pairs: &[ByRow<f64x
         let bar = weights[numeric::first_max(weights)] - margin;
         weights.iter().filter(|&&weight| weight >= bar).count() == 1
     };
-    let for_missing = Some(&groups[2 * width..]).filter(|own| numeric::sum(own) != 0.0).unwrap_or(&known);
-    (groups.chunks(width).take(2).all(is_clear) && is_clear(for_missing)).then_some(Split { question, groups, known })
+    let split = Split { question, groups, known };
+    (split.groups.chunks(width).take(2).all(is_clear) && is_clear(split.for_missing())).then_some(split)
 }
 
 /// Also returns the rows of the table that meet it.
@@ -39,7 +39,7 @@ fn sole_question<'a>(data: &'a View, contenders: &[Contender]) -> Option<(Questi
     let (codes, groups) = (column.codes(), column.groups());
     if column.is_nominal() {
         let question = Question { attribute, condition: Condition::Equals(first) };
-        let is_sole = last_attribute == attribute && (first == last || codes.levels == 2);
+        let is_sole = last_attribute == attribute && first == last;
         return is_sole.then(|| (question, groups.get(first as usize)));
     }
     let (low, high) = groups.items().split_at(groups.starts()[first as usize + 1] as usize);

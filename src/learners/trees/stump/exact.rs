@@ -7,6 +7,7 @@ use super::model::{Condition, Question};
 use super::orders::{self, Orders};
 use crate::data::Rows;
 use crate::learner::{Context, Result};
+use crate::numeric;
 
 #[derive(Clone)]
 pub struct Split {
@@ -15,6 +16,13 @@ pub struct Split {
     pub groups: Vec<f64>,
     /// The sums of all rows that have the value.
     pub known: Vec<f64>,
+}
+
+impl Split {
+    /// The class weights that answer for a missing value: those of the rows that lack it, if they weigh anything.
+    pub fn for_missing(&self) -> &[f64] {
+        Some(&self.groups[2 * self.known.len()..]).filter(|own| numeric::sum(own) != 0.0).unwrap_or(&self.known)
+    }
 }
 
 pub struct Search<'a> {

@@ -76,12 +76,10 @@ fn fit(data: &View, only_votes: bool, context: &Context) -> Result<Arc<dyn Model
     Ok(Arc::new(Stump { question, answers, column, class }))
 }
 
-/// Each group's probabilities. A group with no weight takes those of the missing values, or of the known ones.
+/// Each group's probabilities. A group with no weight takes those for a missing value.
 fn class_answers(split: &Split) -> Result<Predictions> {
     let (width, mut answers) = (split.known.len(), split.groups.clone());
-    if numeric::sum(&answers[2 * width..]) == 0.0 {
-        answers[2 * width..].copy_from_slice(&split.known);
-    }
+    answers[2 * width..].copy_from_slice(split.for_missing());
     for group in 0..2 {
         if numeric::sum(&answers[group * width..][..width]) == 0.0 {
             answers.copy_within(2 * width.., group * width);

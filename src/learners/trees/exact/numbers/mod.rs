@@ -7,6 +7,7 @@
 mod moments;
 mod offer;
 mod screen;
+mod terms;
 
 use super::lanes::has_code;
 use super::members::Members;

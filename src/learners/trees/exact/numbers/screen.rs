@@ -4,12 +4,13 @@
 //! is its gain in these units. A *look* bounds the merits of a vector of thresholds from both sides. Where an attribute
 //! has more values than that, only the gaps between thresholds that could reach the *bar* are looked into.
 
-use super::super::lanes::{Buffer, CUTS, LANES, extremes, first, look_up, next, runs, steps};
+use super::super::lanes::{CUTS, LANES, extremes, first, next, runs, steps};
 use super::super::members::Members;
 use super::moments::Moments;
+use super::terms::{Part, Terms};
 use crate::data::Column;
 use crate::numeric::bits;
-use crate::numeric::simd::{self, with_simd};
+use crate::numeric::simd::with_simd;
 use crate::numeric::tolerant::EPSILON;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16};
@@ -21,9 +22,6 @@ const TOGETHER: usize = 16;
 const FEW_ROWS: usize = 3 * CUTS;
 /// An attribute with more labels is not screened.
 const MOST_LABELS: u32 = 128;
-/// Rows are summed in blocks, to bound the rounding, and take turns with this many sums, so that none waits.
-const BLOCK: usize = 256;
-const SUMS: usize = 4;
 /// Where thresholds lie in a range of codes: (1 - cos) / 2. A gap's bound is looser near the ends, so they crowd there.
 const SPREAD: [f32; LANES] =
     [0.0, 0.013, 0.05, 0.109, 0.188, 0.283, 0.389, 0.5, 0.611, 0.717, 0.812, 0.891, 0.95, 0.987, 1.0, 1.0];
@@ -39,20 +37,9 @@ pub struct Screen {
     margin: f32,
     /// The least merit that can still be the best.
     bar: f32,
-    /// The node's own come first in these two. Zeros follow each part, up to a multiple of [`SUMS`].
-    weights: Buffer<f32>,
-    residuals: Buffer<f32>,
-    codes: Buffer<i32>,
+    terms: Terms,
     looks: Vec<Look>,
     gaps: Vec<Gaps>,
-}
-
-/// Some of the node's rows with one attribute's codes: where these are, and where their weights and residuals are.
-#[derive(Clone, Copy)]
-struct Part {
-    codes: usize,
-    terms: usize,
-    len: usize,
 }
 
 /// The weight of some rows, and the sum of their weighted residuals.
@@ -93,25 +80,8 @@ impl Screen {
     #[inline]
     pub fn start(&mut self, members: &Members, moments: Moments, rounding: f64, margin: f64) {
         let (len, unit) = (members.len, moments.squared_error().max(0.0) + rounding);
-        let (mean, by_weight, by_deviation) = (moments.mean(), 1.0 / moments.weight, (moments.weight / unit).sqrt());
-        (self.weights.used, self.residuals.used) = (0, 0);
-        self.weights.make_room(len);
-        self.residuals.make_room(len);
-        let largest = with_simd!(simd => {
-            let (zero, mut largest) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 0.0));
-            for at in (0..len).step_by(LANES) {
-                let (weights, targets) = (&members.weights[at..][..LANES], &members.targets[at..][..LANES]);
-                let (lower, upper) = (simd::load(simd, weights, 0), simd::load(simd, weights, simd::LANES));
-                let weights = first(simd, len - at).select((lower * by_weight).narrow(upper * by_weight), zero);
-                let (lower, upper) = (simd::load(simd, targets, 0) - mean, simd::load(simd, targets, simd::LANES) - mean);
-                let residuals = weights.simd_gt(0.0).select((lower * by_deviation).narrow(upper * by_deviation), zero);
-                weights.store_slice(&mut self.weights.items[at..][..LANES]);
-                residuals.store_slice(&mut self.residuals.items[at..][..LANES]);
-                largest = largest.max(residuals.abs());
-            }
-            largest.reduce_max()
-        });
-        self.error = (len.min(BLOCK) / SUMS + len / BLOCK + 24) as f32 * (f32::EPSILON / 2.0);
+        let largest = self.terms.load(members, moments, unit);
+        self.error = Terms::error(len);
         self.steepest = 4.01 * largest * largest;
         self.margin = (3.0 * margin / unit) as f32;
         self.bar = (0.999 * EPSILON / unit).min(2.0) as f32 - self.margin;
@@ -152,26 +122,13 @@ impl Screen {
         attributes: &[u32],
         first_turn: usize,
     ) {
-        let (len, room) = (members.len, members.len.next_multiple_of(LANES));
-        (self.codes.used, self.weights.used, self.residuals.used) = (0, room, room);
-        self.codes.make_room(attributes.len() * room);
-        // All codes are fetched first, so that their loads overlap.
-        for &attribute in attributes {
-            look_up(
-                &columns[attribute as usize].codes().of_row,
-                &members.rows,
-                len,
-                &mut self.codes.items[self.codes.used..],
-            );
-            self.codes.used += room;
-        }
+        self.terms.fetch(members, columns, attributes);
         let mut least_merits = f32x16::splat(simd, f32::MIN);
         for (at, column) in attributes.iter().map(|&attribute| &columns[attribute as usize]).enumerate() {
-            let (turn, part, levels) =
-                (first_turn + at, Part { codes: at * room, terms: 0, len }, column.codes().levels);
+            let (turn, part, levels) = (first_turn + at, Part::fetched(at, members.len), column.codes().levels);
             if column.is_nominal() {
                 least_merits = least_merits.max(self.look_over_labels(simd, turn, part, levels));
-            } else if let (low, greatest) = extremes(simd, self.codes(part), levels as i32 - 1)
+            } else if let (low, greatest) = extremes(simd, self.terms.codes(part), levels as i32 - 1)
                 && low < greatest
             {
                 let whole = Stretch { turn, part, low, high: greatest - 1, below: (0.0, 0.0), known: None };
@@ -183,10 +140,12 @@ impl Screen {
             let lanes = f32x16::load_array_ref(simd, &gaps.most_merits).simd_ge(self.bar).to_bitmask();
             for run in runs(lanes) {
                 let range = [gaps.thresholds[run.start] + 1, gaps.thresholds[run.end] - 1];
-                let part = self.narrow(simd, gaps.stretch.part, range);
+                let part = self.terms.narrow(simd, gaps.stretch.part, range);
                 if part.len > 0 {
-                    let ((low, high), below) =
-                        (extremes(simd, self.codes(part), i32::MAX), (gaps.weights[run.start], gaps.sums[run.start]));
+                    let ((low, high), below) = (
+                        extremes(simd, self.terms.codes(part), i32::MAX),
+                        (gaps.weights[run.start], gaps.sums[run.start]),
+                    );
                     let least_merits = self.look_over(simd, Stretch { part, low, high, below, ..gaps.stretch });
                     self.raise_bar(least_merits);
                 }
@@ -199,12 +158,6 @@ impl Screen {
         self.bar = self.bar.max(least_merits.reduce_max() - self.margin);
     }
 
-    /// With a vector of slack.
-    #[inline(always)]
-    fn codes(&self, part: Part) -> &[i32] {
-        &self.codes.items[part.codes..][..part.len + LANES]
-    }
-
     /// Returns the least merit of a nominal attribute.
     #[inline(always)]
     fn look_over_labels<S: Simd>(&mut self, simd: S, turn: usize, part: Part, labels: u32) -> f32 {
@@ -215,7 +168,7 @@ impl Screen {
             for lowest in (0..labels as i32).step_by(LANES) {
                 let own =
                     (steps(simd) + lowest).simd_lt(labels as i32).select(steps(simd) + lowest, i32x16::splat(simd, -1));
-                let [weight, sum, _] = self.add_up::<S, true, false>(own, part);
+                let [weight, sum, _] = self.terms.add_up::<S, true, false>(own, part);
                 (weights, sums, between) = (weights + weight, sums + sum, between + sum * sum / weight.max(TINY));
             }
             let (sum, error) = (sums.reduce_sum(), 8.0 * self.error);
@@ -245,7 +198,7 @@ impl Screen {
         }
         let mut least_merits = f32x16::splat(simd, f32::MIN);
         for at in (0..FEW_ROWS / CUTS).map(|look| look * CUTS).take_while(|&at| at < part.len) {
-            let codes = i32x16::from_slice(simd, &self.codes(part)[at..][..LANES]);
+            let codes = i32x16::from_slice(simd, &self.terms.codes(part)[at..][..LANES]);
             let thresholds = first(simd, CUTS.min(part.len - at)).select(codes, top);
             least_merits = least_merits.max(self.look::<S, false>(stretch, thresholds));
         }
@@ -256,7 +209,7 @@ impl Screen {
     #[inline(always)]
     fn look<S: Simd, const GAPS: bool>(&mut self, stretch: Stretch, thresholds: i32x16<S>) -> f32x16<S> {
         let (simd, error) = (thresholds.token(), self.error);
-        let [weights, sums, squares] = self.add_up::<S, false, GAPS>(thresholds, stretch.part);
+        let [weights, sums, squares] = self.terms.add_up::<S, false, GAPS>(thresholds, stretch.part);
         let (lows, sums) = (weights + stretch.below.0, sums + stretch.below.1);
         let known = stretch.known.unwrap_or((lows[CUTS], sums[CUTS]));
         // The merit is contrast² / (low weight · high weight), also when rows that lack the value are shared out.
@@ -284,62 +237,6 @@ impl Screen {
             });
         }
         is_cut.select(least, f32x16::splat(simd, f32::MIN))
-    }
-
-    /// The weight, sum and perhaps squares of the rows with a code equal to each lane's, or else at most that.
-    #[inline(always)]
-    fn add_up<S: Simd, const EQUAL: bool, const SQUARES: bool>(&self, lanes: i32x16<S>, part: Part) -> [f32x16<S>; 3] {
-        let zero = f32x16::splat(lanes.token(), 0.0);
-        let (mut totals, mut done) = ([zero; 3], 0);
-        loop {
-            let (len, mut own) = (BLOCK.min(part.len - done).next_multiple_of(SUMS), [[zero; 3]; SUMS]);
-            let codes = self.codes.items[part.codes + done..][..len].as_chunks::<SUMS>().0;
-            let weights = self.weights.items[part.terms + done..][..len].as_chunks::<SUMS>().0;
-            let residuals = self.residuals.items[part.terms + done..][..len].as_chunks::<SUMS>().0;
-            for ((codes, weights), residuals) in codes.iter().zip(weights).zip(residuals) {
-                for (at, [weight, sum, squares]) in own.iter_mut().enumerate() {
-                    let is_in = if EQUAL { lanes.simd_eq(codes[at]) } else { lanes.simd_ge(codes[at]) };
-                    let (taken, residual) =
-                        (is_in.select(f32x16::splat(lanes.token(), weights[at]), zero), residuals[at]);
-                    *weight += taken;
-                    if SQUARES {
-                        (*sum, *squares) = (*sum + taken * residual, (taken * residual).mul_add(residual, *squares));
-                    } else {
-                        *sum = taken.mul_add(residual, *sum);
-                    }
-                }
-            }
-            for (at, total) in totals.iter_mut().enumerate() {
-                *total += (own[0][at] + own[1][at]) + (own[2][at] + own[3][at]);
-            }
-            done += len;
-            if done >= part.len {
-                return totals;
-            }
-        }
-    }
-
-    /// Copies out the rows with a code from `low` to `high`.
-    #[inline(always)]
-    fn narrow<S: Simd>(&mut self, simd: S, from: Part, [low, high]: [i32; 2]) -> Part {
-        let (codes, terms, mut len) = (self.codes.make_room(from.len), self.weights.make_room(from.len), 0);
-        self.residuals.make_room(from.len);
-        let (all_codes, mut all_terms) =
-            (&mut self.codes.items[..], [&mut self.weights.items[..], &mut self.residuals.items[..]]);
-        for at in (0..from.len).step_by(LANES) {
-            let own = i32x16::from_slice(simd, &all_codes[from.codes + at..][..LANES]);
-            let inside = first(simd, from.len - at) & own.simd_ge(low) & own.simd_le(high);
-            own.compress(inside).store_slice(&mut all_codes[codes + len..][..LANES]);
-            for all in &mut all_terms {
-                let own = f32x16::from_slice(simd, &all[from.terms + at..][..LANES]);
-                own.compress(inside).store_slice(&mut all[terms + len..][..LANES]);
-            }
-            len += inside.to_bitmask().count_ones() as usize;
-        }
-        all_terms.iter_mut().for_each(|all| all[terms + len..][..SUMS].fill(0.0));
-        (self.codes.used, self.weights.used, self.residuals.used) =
-            (codes + len, terms + len + SUMS, terms + len + SUMS);
-        Part { codes, terms, len }
     }
 }
 

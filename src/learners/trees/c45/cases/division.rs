@@ -1,51 +1,16 @@
-//! The cases at each node of the current path, and how a test divides them.
-//!
-//! A case is a row of the table. Its weight is kept by row, and is scaled down while a branch has only a share of it.
+//! How a test divides a group of cases.
 
-use super::tables::{Row, Table, Tables};
-use crate::data::{Codes, Column, Groups};
+use super::{BATCH, Cases, Group, Run};
+use crate::data::{Codes, Groups};
+use crate::learners::trees::c45::{Row, Table, Tables};
 use crate::learners::trees::parts::{Form, Test};
+use crate::numeric::keyed;
 use crate::numeric::tolerant::EPSILON;
-use crate::numeric::{keyed, simd};
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x16, u32x16};
 
-/// How many cases are picked from at once.
-const BATCH: usize = 16;
 /// With more branches than this, listing the cases of each once beats picking from all for each.
 const FEW_BRANCHES: usize = 48;
-
-/// A stack of groups. Making a group from another discards those that came after that one.
-pub struct Cases {
-    /// By row of the table. Repeats of a row are one case.
-    weights: Vec<f64>,
-    repeats: Vec<u32>,
-    rows: Vec<u32>,
-    /// Beside each of `rows`, its branch when its group was last divided.
-    branches: Vec<u32>,
-    runs: Vec<Run>,
-    root: Group,
-    /// No case has weighed less than this.
-    lightest: f64,
-}
-
-/// The cases of one class in a group.
-#[derive(Clone, Copy, Default)]
-pub struct Run {
-    pub class: u32,
-    start: usize,
-    end: usize,
-    pub weight: f64,
-}
-
-/// The cases at one node.
-#[derive(Clone, Copy)]
-pub struct Group {
-    start: usize,
-    end: usize,
-    first_run: usize,
-    end_run: usize,
-}
 
 /// A group's cases by branch. It must be given back to [`Cases::close`].
 pub struct Division {
@@ -59,124 +24,6 @@ pub struct Division {
 }
 
 impl Cases {
-    /// Every row that has a class. Within a class the rows ascend, which keeps reads in order.
-    pub fn new(class: &Column) -> Self {
-        let (starts, count) = (class.groups().starts(), class.row_count());
-        let run = |(class, bounds): (u32, &[u32])| Run {
-            class,
-            start: bounds[0] as usize,
-            end: bounds[1] as usize,
-            weight: 0.0,
-        };
-        let runs: Vec<Run> = (0..).zip(starts.windows(2)).take(class.labels().len()).map(run).collect();
-        let root = Group { start: 0, end: count, first_run: 0, end_run: runs.len() };
-        let mut cases = Self {
-            weights: vec![0.0; count],
-            repeats: vec![0; count],
-            rows: Vec::new(),
-            branches: Vec::new(),
-            runs,
-            root,
-            lightest: f64::MAX,
-        };
-        cases.make_room(2 * count, 4 * root.end_run);
-        cases.rows[..count].copy_from_slice(class.ascending());
-        cases
-    }
-
-    /// Starts afresh with these rows and weights, which are among those of the last start.
-    pub fn root(&mut self, cases: impl Iterator<Item = (u32, f64)>) -> Group {
-        let mut lightest = f64::MAX;
-        for (row, weight) in cases {
-            lightest = if weight < lightest { weight } else { lightest };
-            self.weights[row as usize] += weight;
-            self.repeats[row as usize] += 1;
-        }
-        let (mut end, mut end_run) = (0, 0);
-        for place in 0..self.root.end_run {
-            let (run, start, mut weight) = (self.runs[place], end, 0.0);
-            for at in run.start..run.end {
-                let row = self.rows[at];
-                self.rows[end] = row;
-                end += usize::from(self.repeats[row as usize] > 0);
-                weight += self.weights[row as usize];
-            }
-            self.runs[end_run] = Run { start, end, weight, ..run };
-            end_run += usize::from(end > start);
-        }
-        (self.root, self.lightest) = (Group { end, end_run, ..self.root }, lightest);
-        self.root
-    }
-
-    /// Takes away the weights, before another start.
-    pub fn clear(&mut self) {
-        for &row in &self.rows[..self.root.end] {
-            (self.weights[row as usize], self.repeats[row as usize]) = (0.0, 0);
-        }
-    }
-
-    #[inline(always)]
-    fn make_room(&mut self, rows: usize, runs: usize) {
-        if self.rows.len() < rows + BATCH || self.runs.len() < runs {
-            self.rows.resize(self.rows.len().max(rows + rows / 2 + BATCH), 0);
-            self.branches.resize(self.rows.len(), 0);
-            self.runs.resize(self.runs.len().max(2 * runs), Run::default());
-        }
-    }
-
-    #[inline(always)]
-    pub fn weights(&self) -> &[f64] {
-        &self.weights
-    }
-
-    #[inline(always)]
-    pub fn lightest(&self) -> f64 {
-        self.lightest
-    }
-
-    #[inline(always)]
-    pub fn rows(&self, group: Group) -> &[u32] {
-        &self.rows[group.start..group.end]
-    }
-
-    /// Each row's branch in the group's last division; the number of branches if it lacks the value.
-    #[inline(always)]
-    pub fn branches(&self, group: Group) -> &[u32] {
-        &self.branches[group.start..group.end]
-    }
-
-    #[inline(always)]
-    pub fn runs(&self, group: Group) -> &[Run] {
-        &self.runs[group.first_run..group.end_run]
-    }
-
-    #[inline(always)]
-    pub fn rows_of(&self, run: &Run) -> &[u32] {
-        &self.rows[run.start..run.end]
-    }
-
-    /// How many cases the group's last division gave to a branch.
-    #[inline(always)]
-    pub fn count_in(&self, group: Group, branch: usize) -> usize {
-        self.branches(group).iter().map(|&own| u32::from(own == branch as u32)).sum::<u32>() as usize
-    }
-
-    /// How many training rows a case stands for.
-    #[inline(always)]
-    pub fn repeats(&self, row: u32) -> usize {
-        self.repeats[row as usize] as usize
-    }
-
-    /// A table of one branch, which has the whole group.
-    pub fn undivided(&self, group: Group, tables: &mut Tables) -> Table {
-        let table = tables.add(1, self.runs(group).iter().map(|run| run.class));
-        for (place, run) in self.runs(group).iter().enumerate() {
-            tables.row_mut(table, Row::Class(place))[0] = run.weight;
-        }
-        simd::with_simd!(simd => tables.complete(simd, table));
-        table
-    }
-
     /// Adds the test's table to `tables`. `codes` are those of its attribute.
     #[inline(always)]
     pub fn divide<S: Simd>(

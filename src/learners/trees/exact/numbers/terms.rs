@@ -1,0 +1,154 @@
+//! A node's weights, residuals and codes in single precision, and their sums for the [screen](super::screen).
+
+use super::super::lanes::{Buffer, LANES, first, look_up};
+use super::super::members::Members;
+use super::moments::Moments;
+use crate::data::Column;
+use crate::numeric::simd::{self, with_simd};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, i32x16};
+use std::sync::Arc;
+
+/// Rows are summed in blocks, to bound the rounding, and take turns with this many sums, so that none waits.
+const BLOCK: usize = 256;
+const SUMS: usize = 4;
+
+#[derive(Default)]
+pub struct Terms {
+    /// The node's own come first in these two. Zeros follow each part, up to a multiple of [`SUMS`].
+    weights: Buffer<f32>,
+    residuals: Buffer<f32>,
+    codes: Buffer<i32>,
+}
+
+/// Some of the node's rows with one attribute's codes: where these are, and where their weights and residuals are.
+#[derive(Clone, Copy)]
+pub struct Part {
+    codes: usize,
+    terms: usize,
+    pub len: usize,
+}
+
+impl Part {
+    /// All `len` rows, with the codes that were fetched in this turn.
+    #[inline(always)]
+    pub fn fetched(turn: usize, len: usize) -> Self {
+        Self { codes: turn * len.next_multiple_of(LANES), terms: 0, len }
+    }
+}
+
+impl Terms {
+    /// How far rounding can move a sum over this many rows, as a part of the most that it can be.
+    #[inline(always)]
+    pub fn error(len: usize) -> f32 {
+        (len.min(BLOCK) / SUMS + len / BLOCK + 24) as f32 * (f32::EPSILON / 2.0)
+    }
+
+    /// Takes a node's rows, scaled to a weight of 1 and by a squared error of `unit`. Returns the largest residual.
+    #[inline]
+    pub fn load(&mut self, members: &Members, moments: Moments, unit: f64) -> f32 {
+        let len = members.len;
+        let (mean, by_weight, by_deviation) = (moments.mean(), 1.0 / moments.weight, (moments.weight / unit).sqrt());
+        (self.weights.used, self.residuals.used) = (0, 0);
+        self.weights.make_room(len);
+        self.residuals.make_room(len);
+        with_simd!(simd => {
+            let (zero, mut largest) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 0.0));
+            for at in (0..len).step_by(LANES) {
+                let (weights, targets) = (&members.weights[at..][..LANES], &members.targets[at..][..LANES]);
+                let (lower, upper) = (simd::load(simd, weights, 0), simd::load(simd, weights, simd::LANES));
+                let weights = first(simd, len - at).select((lower * by_weight).narrow(upper * by_weight), zero);
+                let (lower, upper) = (simd::load(simd, targets, 0) - mean, simd::load(simd, targets, simd::LANES) - mean);
+                let residuals = weights.simd_gt(0.0).select((lower * by_deviation).narrow(upper * by_deviation), zero);
+                weights.store_slice(&mut self.weights.items[at..][..LANES]);
+                residuals.store_slice(&mut self.residuals.items[at..][..LANES]);
+                largest = largest.max(residuals.abs());
+            }
+            largest.reduce_max()
+        })
+    }
+
+    /// Replaces all parts by one for each attribute.
+    #[inline(always)]
+    pub fn fetch(&mut self, members: &Members, columns: &[Arc<Column>], attributes: &[u32]) {
+        let (len, room) = (members.len, members.len.next_multiple_of(LANES));
+        (self.codes.used, self.weights.used, self.residuals.used) = (0, room, room);
+        self.codes.make_room(attributes.len() * room);
+        // All codes are fetched first, so that their loads overlap.
+        for &attribute in attributes {
+            look_up(
+                &columns[attribute as usize].codes().of_row,
+                &members.rows,
+                len,
+                &mut self.codes.items[self.codes.used..],
+            );
+            self.codes.used += room;
+        }
+    }
+
+    /// With a vector of slack.
+    #[inline(always)]
+    pub fn codes(&self, part: Part) -> &[i32] {
+        &self.codes.items[part.codes..][..part.len + LANES]
+    }
+
+    /// The weight, sum and perhaps squares of the rows with a code equal to each lane's, or else at most that.
+    #[inline(always)]
+    pub fn add_up<S: Simd, const EQUAL: bool, const SQUARES: bool>(
+        &self,
+        lanes: i32x16<S>,
+        part: Part,
+    ) -> [f32x16<S>; 3] {
+        let zero = f32x16::splat(lanes.token(), 0.0);
+        let (mut totals, mut done) = ([zero; 3], 0);
+        loop {
+            let (len, mut own) = (BLOCK.min(part.len - done).next_multiple_of(SUMS), [[zero; 3]; SUMS]);
+            let codes = self.codes.items[part.codes + done..][..len].as_chunks::<SUMS>().0;
+            let weights = self.weights.items[part.terms + done..][..len].as_chunks::<SUMS>().0;
+            let residuals = self.residuals.items[part.terms + done..][..len].as_chunks::<SUMS>().0;
+            for ((codes, weights), residuals) in codes.iter().zip(weights).zip(residuals) {
+                for (at, [weight, sum, squares]) in own.iter_mut().enumerate() {
+                    let is_in = if EQUAL { lanes.simd_eq(codes[at]) } else { lanes.simd_ge(codes[at]) };
+                    let (taken, residual) =
+                        (is_in.select(f32x16::splat(lanes.token(), weights[at]), zero), residuals[at]);
+                    *weight += taken;
+                    if SQUARES {
+                        (*sum, *squares) = (*sum + taken * residual, (taken * residual).mul_add(residual, *squares));
+                    } else {
+                        *sum = taken.mul_add(residual, *sum);
+                    }
+                }
+            }
+            for (at, total) in totals.iter_mut().enumerate() {
+                *total += (own[0][at] + own[1][at]) + (own[2][at] + own[3][at]);
+            }
+            done += len;
+            if done >= part.len {
+                return totals;
+            }
+        }
+    }
+
+    /// Copies out the rows with a code from `low` to `high`.
+    #[inline(always)]
+    pub fn narrow<S: Simd>(&mut self, simd: S, from: Part, [low, high]: [i32; 2]) -> Part {
+        let (codes, terms, mut len) = (self.codes.make_room(from.len), self.weights.make_room(from.len), 0);
+        self.residuals.make_room(from.len);
+        let (all_codes, mut all_terms) =
+            (&mut self.codes.items[..], [&mut self.weights.items[..], &mut self.residuals.items[..]]);
+        for at in (0..from.len).step_by(LANES) {
+            let own = i32x16::from_slice(simd, &all_codes[from.codes + at..][..LANES]);
+            let inside = first(simd, from.len - at) & own.simd_ge(low) & own.simd_le(high);
+            own.compress(inside).store_slice(&mut all_codes[codes + len..][..LANES]);
+            for all in &mut all_terms {
+                let own = f32x16::from_slice(simd, &all[from.terms + at..][..LANES]);
+                own.compress(inside).store_slice(&mut all[terms + len..][..LANES]);
+            }
+            len += inside.to_bitmask().count_ones() as usize;
+        }
+        all_terms.iter_mut().for_each(|all| all[terms + len..][..SUMS].fill(0.0));
+        (self.codes.used, self.weights.used, self.residuals.used) =
+            (codes + len, terms + len + SUMS, terms + len + SUMS);
+        Part { codes, terms, len }
+    }
+}

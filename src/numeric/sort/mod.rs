@@ -224,12 +224,26 @@ mod tests {
             let (count, levels) = (random.below(700), 1 << random.below(10));
             // Large codes do not fit in 32 bits with their items.
             let shift = [32, 38, 44, 54][random.below(4)];
-            let mut expected: Vec<u64> =
-                (0..count as u64).map(|item| (random.below(levels) as u64) << shift | item).collect();
-            let mut items: Vec<u32> = (0..count as u32).collect();
-            unstable_by_code(&mut items, |item| (expected[item as usize] >> 32) as u32);
-            step_by_step(&mut expected);
-            assert!(items.into_iter().eq(expected.into_iter().map(|item| item as u32)));
+            compare_with_single_steps((0..count as u64).map(|item| (random.below(levels) as u64) << shift | item));
         }
+    }
+
+    #[test]
+    fn codes_at_both_ends_of_a_range_of_bits_keep_their_order() {
+        let mut random = Random::new(1);
+        for _ in 0..4000 {
+            let (count, top, spread) = (random.below(130), 1 << [8, 15, 16, 17][random.below(4)], 1 << random.below(9));
+            let mut code = || [0, top - spread][random.below(2)] + random.below(spread);
+            compare_with_single_steps((0..count as u64).map(|item| (code() as u64) << 32 | item));
+        }
+    }
+
+    /// Each item is its own number, below its code.
+    fn compare_with_single_steps(packed: impl Iterator<Item = u64>) {
+        let mut expected: Vec<u64> = packed.collect();
+        let mut items: Vec<u32> = (0..expected.len() as u32).collect();
+        unstable_by_code(&mut items, |item| (expected[item as usize] >> 32) as u32);
+        step_by_step(&mut expected);
+        assert!(items.into_iter().eq(expected.into_iter().map(|item| item as u32)));
     }
 }

@@ -114,8 +114,9 @@ fn halves<S: Simd>(simd: S, items: &[u32], shift: u32) -> [u16x32<S>; 2] {
 #[inline(always)]
 fn as_bytes<S: Simd>([low, high]: [u16x32<S>; 2], used: usize) -> u8x64<S> {
     let simd = low.token();
-    // Keys that are close to the first differ in their last byte. Any others are ranked.
-    let base = low[0].saturating_sub(127);
+    // Keys that are close to the first differ in their last byte. Any others are ranked. A key below the base
+    // must not wrap around to a small number.
+    let base = low[0].saturating_sub(127).min(u16::MAX - 255);
     let (near_low, near_high) = (low - base, high - base);
     let far = near_low.simd_gt(255).to_bitmask() | near_high.simd_gt(255).to_bitmask() << 32;
     if far.trailing_zeros() as usize >= used {

@@ -107,7 +107,9 @@ impl Search {
         let may_be_rough = path.ordering != Ordering::ByAttribute;
         let members = path.members();
         self.candidates.clear();
-        if self.margin == f64::INFINITY {
+        // A class far from zero can make the margin so wide that the screen would rule out nothing.
+        let is_blind = members.len > FEW_ROWS && 3.0 * self.margin >= self.moments.squared_error() + self.rounding;
+        if self.margin == f64::INFINITY || is_blind {
             let turns = (0..attributes.len()).filter(|&turn| columns[attributes[turn] as usize].codes().levels > 1);
             self.candidates.extend(turns.flat_map(|turn| [(turn, 0), (turn, u32::MAX)]));
         } else {
@@ -115,7 +117,7 @@ impl Search {
             let is_promising = may_be_rough && (self.candidates.len() == 1 || members.len > FEW_ROWS);
             if members.is_whole
                 && (self.is_unrounded || is_promising)
-                && self.candidates.len() <= MOST_CANDIDATES
+                && (self.candidates.len() <= MOST_CANDIDATES || members.len <= FEW_ROWS)
                 && let Some(is_found) = self.best_in_any_order(first_turn, path, best)
             {
                 return is_found;

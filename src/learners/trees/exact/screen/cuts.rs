@@ -101,11 +101,11 @@ impl Screen {
     }
 
     /// Works out what the best cuts of the incomplete attributes of these turns are worth once the other rows are shared
-    /// out. None of their stretches may be left.
+    /// out. None of their stretches may be left, and none of their looks comes before `first_look`.
     #[inline(always)]
-    pub(super) fn share_out<S: Simd>(&mut self, simd: S, turns: Range<usize>) {
+    pub(super) fn share_out<S: Simd>(&mut self, simd: S, turns: Range<usize>, first_look: usize) {
         let (logs, classes, zero) = (self.logs, self.classes().len(), f32x16::splat(simd, 0.0));
-        for look in self.looks.iter().filter(|look| turns.contains(&look.turn)) {
+        for look in self.looks[first_look..].iter().filter(|look| turns.contains(&look.turn)) {
             let attribute = &mut self.attributes[look.turn];
             let is_close = f32x16::load_array(simd, look.merits).simd_ge(attribute.best - self.margin);
             let is_due = !attribute.known.is_all() & !attribute.is_shared_out & (attribute.best >= self.bar);

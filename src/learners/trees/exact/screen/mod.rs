@@ -176,6 +176,7 @@ impl Screen {
                 self.wholes.truncate(count + usize::from(whole.low <= whole.high));
             }
         }
+        let first_look = self.looks.len();
         // Every attribute is looked over before any stretch is opened, to raise the bar first.
         while let Some(whole) = self.wholes.pop() {
             self.look_over(simd, &whole);
@@ -191,7 +192,7 @@ impl Screen {
                     self.look_over(simd, &stretch);
                 }
                 if is_any_incomplete {
-                    self.share_out(simd, turns);
+                    self.share_out(simd, turns, first_look);
                 }
             }
         }

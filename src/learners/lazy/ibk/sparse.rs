@@ -76,9 +76,7 @@ impl<'a> SparseFinder<'a> {
 
     pub fn answer_each(&self, request: &Request, context: &Context) -> Result<Predictions> {
         let answers = context.map(self.ranges.len(), |batch| self.answer_batch(batch, request, context))?;
-        let mut predictions = Predictions::zeros(self.queries.point_at.len(), request.width);
-        predictions.values_mut().copy_from_slice(&answers.concat());
-        Ok(predictions)
+        Ok(Predictions::new(request.width, answers.concat()))
     }
 
     fn answer_batch(&self, batch: usize, request: &Request, context: &Context) -> Result<Vec<f64>> {

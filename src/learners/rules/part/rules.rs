@@ -4,6 +4,7 @@ use crate::data::{Column, Rows};
 use crate::learner::{Context, Decision, Model, Predictions, Result};
 use crate::learners::trees::parts::{Case, Test, Values};
 use crate::learners::trees::{c45, outline};
+use crate::numeric::bits::retained;
 use crate::numeric::{keyed, tolerant};
 use std::sync::Arc;
 
@@ -36,12 +37,11 @@ impl Rule {
     pub fn coverage(&self, values: &Values, count: usize, row_at: impl Fn(usize) -> u32) -> Vec<(usize, f64)> {
         let mut places: Vec<u32> = (0..count as u32).collect();
         for Condition { test, branch, .. } in &self.conditions {
-            let (question, mut kept, all) = (test.on(values), 0, &mut places[..]);
-            for at in 0..all.len() {
-                let (own, is_known) = question.branch(row_at(all[at] as usize));
-                (all[kept], kept) = (all[at], kept + usize::from((own as usize == *branch) | !is_known));
-            }
-            places.truncate(kept);
+            let question = test.on(values);
+            places = retained(&places, places.len(), |place| {
+                let (own, is_known) = question.branch(row_at(place as usize));
+                (own as usize == *branch) | !is_known
+            });
         }
         let covered = |place: usize| {
             let lacked = self.conditions.iter().filter(|own| own.test.branch(values, row_at(place)).is_none());

@@ -77,9 +77,7 @@ impl Tree {
         let (shape, mut marked) = (&self.grown.shape, Bits::new(self.grown.shape.node_count()));
         let mut ahead: Vec<(usize, u32)> = rows.map(|row| (0, row)).collect();
         while let Some((node, row)) = ahead.pop() {
-            if !marked.contains(node) {
-                marked.flip(node);
-            }
+            marked.insert(node);
             let Some(fork) = shape.below(node) else { continue };
             match fork.test.branch(values, row) {
                 Some(branch) => ahead.push((fork.first + branch, row)),

@@ -35,18 +35,20 @@ pub fn split<S: Simd>(data: &View, contenders: &[Contender], pairs: &[ByRow<f64x
 /// Also returns the rows of the table that meet it.
 fn sole_question<'a>(data: &'a View, contenders: &[Contender]) -> Option<(Question, &'a [u32])> {
     let (&(attribute, first), &(last_attribute, last)) = contenders.first().zip(contenders.last())?;
+    if last_attribute != attribute {
+        return None;
+    }
     let column = &data.columns()[attribute];
     let (codes, groups) = (column.codes(), column.groups());
     if column.is_nominal() {
         let question = Question { attribute, condition: Condition::Equals(first) };
-        let is_sole = last_attribute == attribute && first == last;
-        return is_sole.then(|| (question, groups.get(first as usize)));
+        return (first == last).then(|| (question, groups.get(first as usize)));
     }
     let (low, high) = groups.items().split_at(groups.starts()[first as usize + 1] as usize);
     let members = data.rows().members();
     let own_code = |&row: &u32| members[row as usize].then(|| codes.of_row[row as usize]);
     let (below, above) = (low.iter().rev().find_map(own_code)?, high.iter().find_map(own_code)?);
-    (last_attribute == attribute && last < above).then(|| {
+    (last < above).then(|| {
         let threshold = (codes.numbers[below as usize] + codes.numbers[above as usize]) / 2.0;
         (Question { attribute, condition: Condition::AtMost(threshold) }, low)
     })

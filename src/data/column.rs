@@ -279,6 +279,27 @@ impl Column {
             kind => Self { kind, ..Self::nominal(&self.name, self.labels.clone(), pick(&self.codes().of_row, rows)) },
         }
     }
+
+    /// As [`Column::gather`] for a column that is ranked, whose ranks then need no sort. Dates become numbers.
+    pub(crate) fn excerpt(&self, rows: &[u32]) -> Self {
+        if !self.is_numeric() {
+            return self.gather(rows);
+        }
+        let all = self.codes();
+        let mut of_row: Vec<u32> = rows.iter().map(|&row| all.of_row[row as usize]).collect();
+        let occurring = Bits::of(all.numbers.len() + 1, of_row.iter().map(|&code| code as usize));
+        let numbers: Vec<f64> = occurring.iter().filter_map(|code| all.numbers.get(code).copied()).collect();
+        vectorized(
+            #[inline(always)]
+            || {
+                let rank = occurring.ranks();
+                of_row.iter_mut().for_each(|code| *code = rank(*code as usize));
+            },
+        );
+        let values = of_row.iter().map(|&code| numbers.get(code as usize).copied().unwrap_or(f64::NAN)).collect();
+        let column = Self::of_numbers(&self.name, values, occurring.contains(all.numbers.len()));
+        Self { codes: Codes { of_row, levels: numbers.len() as u32, numbers }.into(), ..column }
+    }
 }
 
 fn rows_where<T: Copy>(values: &[T], test: impl Fn(T) -> bool) -> Bits {

@@ -100,6 +100,19 @@ impl Bits {
         self.words.iter().map(|word| word.count_ones() as usize).sum()
     }
 
+    /// A function that counts the members below a number.
+    #[inline(always)]
+    pub fn ranks(&self) -> impl Fn(usize) -> u32 {
+        let starts =
+            self.words.iter().scan(0, |count, word| Some(std::mem::replace(count, *count + word.count_ones())));
+        let words: Vec<(u64, u32)> = self.words.iter().copied().zip(starts).collect();
+        #[inline(always)]
+        move |number| {
+            let (word, start) = words[number / 64];
+            start + (word & !(u64::MAX << (number % 64))).count_ones()
+        }
+    }
+
     /// How many members the two sets have in common.
     #[inline(always)]
     pub fn count_shared(&self, other: &Self) -> usize {

@@ -3,6 +3,7 @@
 mod answers;
 mod boosting;
 mod common;
+mod long_tables;
 mod revisions;
 mod screens;
 

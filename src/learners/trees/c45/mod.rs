@@ -15,6 +15,7 @@ mod search;
 mod shares;
 mod sweep;
 mod tables;
+mod threshold;
 mod weights;
 
 pub use cases::{Cases, Division, Group};

@@ -8,8 +8,9 @@ use super::nominal::{self, Labels};
 use super::numeric::{self, Attribute, BestCuts, Cuts};
 use super::offers::Offers;
 use super::sweep::Sweep;
+use super::threshold;
 use super::weights::Weights;
-use crate::data::{Column, View};
+use crate::data::{Column, Table, View};
 use crate::learners::trees::parts::{Form, Test};
 use crate::numeric::simd::{self, LANES};
 use crate::numeric::tolerant::EPSILON;
@@ -54,7 +55,9 @@ pub struct Search<'a> {
     splitting: Splitting,
     /// The whole training set, which decides thresholds and which attributes count as many-valued.
     training: &'a View,
+    /// The table that the cases are rows of.
     columns: &'a [Arc<Column>],
+    class: &'a Column,
     index: Arc<Index>,
     uses_blocks: bool,
     /// A nominal attribute with this many labels is left out of the average gain.
@@ -90,7 +93,16 @@ impl Candidates {
 impl<'a> Search<'a> {
     /// Also returns the root's candidates.
     pub fn new(splitting: Splitting, training: &'a View) -> (Self, Candidates) {
-        let (table, columns) = (training.rows().table(), training.columns());
+        Self::in_table(splitting, training, training.rows().table(), training.class())
+    }
+
+    /// A search among some of the same cases, which have been copied to a table of their own.
+    pub fn in_excerpt(&self, table: &'a Table, class: &'a Column) -> (Self, Candidates) {
+        Self::in_table(self.splitting, self.training, table, class)
+    }
+
+    fn in_table(splitting: Splitting, training: &'a View, table: &'a Table, class: &'a Column) -> (Self, Candidates) {
+        let columns = table.columns();
         let index = table.memo().get(|| {
             let has_close_values: Vec<_> = columns.iter().map(|c| numeric::has_close_values(c.codes())).collect();
             let suits = |at: usize| columns[at].is_nominal() || !(has_close_values[at] || columns[at].has_missing());
@@ -111,6 +123,7 @@ impl<'a> Search<'a> {
             splitting,
             training,
             columns,
+            class,
             labels: Labels::new(&index.blocks),
             index,
             uses_blocks,
@@ -148,7 +161,10 @@ impl<'a> Search<'a> {
             self.offers.best(simd)
         })?;
         let form = match &self.columns[attribute] {
-            column if column.is_numeric() => self.threshold(attribute, code, cases.rows(group)),
+            column if column.is_numeric() => {
+                let lower = |limit| threshold::training_value(self.training, attribute, limit);
+                threshold::after(column.codes(), code, cases.rows(group), (!self.splitting.midpoints).then_some(lower))
+            }
             _ if self.splitting.binary => Form::Equals(code),
             column => Form::Labels(column.labels().len() as u32),
         };
@@ -235,7 +251,7 @@ impl<'a> Search<'a> {
                 let column = &self.columns[attribute as usize];
                 let codes = column.codes();
                 let present = if counted[..counted_count].get(turn) != Some(&attribute) {
-                    self.sweep.run(simd, codes, self.training.class().codes(), node, &mut self.cuts.planes)
+                    self.sweep.run(simd, codes, self.class.codes(), node, &mut self.cuts.planes)
                 } else {
                     if turn % Counter::TOGETHER == 0 {
                         self.counter.count(
@@ -268,29 +284,4 @@ impl<'a> Search<'a> {
             self.offers.add(attributes, best.scores(simd, node), 0);
         }
     }
-
-    /// The midpoint between a code and the next among the rows, lowered to a training value as C4.5 does.
-    fn threshold(&self, attribute: usize, below: u32, rows: &[u32]) -> Form {
-        let codes = self.columns[attribute].codes();
-        let gap = rows.iter().fold(u32::MAX, |gap, &row| gap.min(codes.of_row[row as usize].wrapping_sub(below + 1)));
-        let between = &codes.numbers[below as usize..=(below + 1 + gap) as usize];
-        let (low, high) = (between[0], between[between.len() - 1]);
-        let middle = Some((low + high) / 2.0).filter(|&middle| middle < high).unwrap_or(low);
-        let mut rank = below + between[1..].partition_point(|&number| number <= middle) as u32;
-        if self.splitting.midpoints {
-            return Form::AtMost { number: middle, rank };
-        }
-        if rank > below {
-            let occurs = self.training.rows().memo().get_by(attribute, || {
-                let mut occurs = vec![false; codes.levels as usize + 1];
-                self.training.ids().iter().for_each(|&row| occurs[codes.of_row[row as usize] as usize] = true);
-                TrainingCodes(occurs)
-            });
-            rank = (below..=rank).rfind(|&rank| occurs.0[rank as usize]).unwrap_or(below);
-        }
-        Form::AtMost { number: codes.numbers[rank as usize], rank }
-    }
 }
-
-/// Which of an attribute's codes occur in the training set.
-struct TrainingCodes(Vec<bool>);

@@ -71,6 +71,24 @@ impl Cases {
         cases
     }
 
+    /// One group's cases as the rows of a table of their own, in their present order.
+    pub fn excerpt(&self, group: Group) -> (Self, Group) {
+        let (rows, shift) = (self.rows(group), |at: usize| at - group.start);
+        let runs = self.runs(group).iter().map(|run| Run { start: shift(run.start), end: shift(run.end), ..*run });
+        let root = Group { start: 0, end: rows.len(), first_run: 0, end_run: runs.len() };
+        let mut cases = Self {
+            weights: rows.iter().map(|&row| self.weights[row as usize]).collect(),
+            repeats: rows.iter().map(|&row| self.repeats[row as usize]).collect(),
+            rows: (0..rows.len() as u32).collect(),
+            branches: Vec::new(),
+            runs: runs.collect(),
+            root,
+            lightest: self.lightest,
+        };
+        cases.make_room(2 * root.end, 4 * root.end_run);
+        (cases, root)
+    }
+
     /// Starts afresh with these rows and weights, which are among those of the last start.
     pub fn root(&mut self, cases: impl Iterator<Item = (u32, f64)>) -> Group {
         let mut lightest = f64::MAX;

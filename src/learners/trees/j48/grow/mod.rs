@@ -1,5 +1,7 @@
 //! Growing, collapsing and pruning in one descent, so that only the cases of the current path are held.
 
+mod excerpt;
+
 use super::J48;
 use super::raise::Trial;
 use super::shape::{Fork, Shape};
@@ -36,21 +38,27 @@ pub fn grow(options: &J48, training: &View, growing: &View, context: &Context) -
     let table = cases.undivided(group, &mut tables);
     let (tally, (search, candidates)) = (tables.tally(table, 0), Search::new(options.splitting, training));
     let homes = vec![NO_HOME; growing.class().row_count()];
-    let tree = Grown { shape: Shape::with_root(table, forks), tables, is_exact: growing.has_whole_weights(), homes };
+    let mut tree =
+        Grown { shape: Shape::with_root(table, forks), tables, is_exact: growing.has_whole_weights(), homes };
     if !options.splitting.may_split(tally) {
         return Ok(tree);
     }
     let estimator = if let Pruning::Estimated(estimator) = options.pruning { Some(estimator) } else { None };
-    let estimates = vec![estimator.map_or(0.0, |estimator| estimator.errors(tally)); LANES];
+    let mut estimates = vec![estimator.map_or(0.0, |estimator| estimator.errors(tally)); LANES];
     // The order of a leaf's sums depends on the test that it had, if values are missing.
     let (columns, least_weight) = (training.columns(), options.splitting.least_weight);
     let is_complete = !columns.iter().any(|column| column.has_missing());
     let foresight = estimator.filter(|_| is_complete).map(|estimator| Foresight::new(estimator, least_weight));
-    simd::with_simd!(simd => {
-        let mut grower = Grower { simd, options, estimator, foresight, context, columns, search, cases, tree, estimates, waiting: Vec::new() };
-        grower.tree.is_exact &= !grower.grow(0, group, tally, Source::Search(candidates))?.has_spread;
-        Ok(grower.tree)
-    })
+    let Grown { shape, tables, homes, .. } = &mut tree;
+    let (class, estimates, waiting) = (growing.class(), &mut estimates, Vec::new());
+    let root = simd::with_simd!(simd => {
+        let mut grower = Grower {
+            simd, options, estimator, foresight, context, columns, class, search, cases, homes, shape, tables, estimates, waiting
+        };
+        grower.grow(0, group, tally, Source::Search(candidates))
+    })?;
+    tree.is_exact &= !root.has_spread;
+    Ok(tree)
 }
 
 struct Grower<'a, S> {
@@ -61,11 +69,14 @@ struct Grower<'a, S> {
     foresight: Option<Foresight>,
     context: &'a Context,
     columns: &'a [Arc<Column>],
+    class: &'a Column,
     search: Search<'a>,
     cases: Cases,
-    tree: Grown,
+    homes: &'a mut [u32],
+    shape: &'a mut Shape,
+    tables: &'a mut Tables,
     /// By node, the estimated errors of the leaves at and below it.
-    estimates: Vec<f64>,
+    estimates: &'a mut Vec<f64>,
     /// The branches along the current path that are still to be grown.
     waiting: Vec<(usize, Source)>,
 }
@@ -108,11 +119,12 @@ impl<S: Simd> Grower<'_, S> {
     fn grow(&mut self, node: usize, group: Group, tally: Tally, source: Source) -> Result<Subtree> {
         let leaf = Subtree { grown_errors: tally.errors, ..Subtree::default() };
         let found = match source {
+            Source::Search(_) if self.is_scattered(group, tally) => return self.grow_in_excerpt(node, group, tally),
             Source::Search(candidates) => {
                 let best = self.search.best(&self.cases, group, tally.weight, candidates);
                 best.map(|(test, candidates)| (test, Source::Search(candidates)))
             }
-            Source::Raised(old) => self.tree.shape.below(old).map(|fork| (fork.test, Source::Raised(fork.first))),
+            Source::Raised(old) => self.shape.below(old).map(|fork| (fork.test, Source::Raised(fork.first))),
         };
         let Some((test, below)) = found else { return Ok(leaf) };
         self.context.check()?;
@@ -125,7 +137,7 @@ impl<S: Simd> Grower<'_, S> {
         let has_spread = match choice {
             Choice::Leaf => {
                 self.undo(node, &fork);
-                self.cases.rows(group).iter().for_each(|&row| self.tree.homes[row as usize] = node as u32);
+                self.cases.rows(group).iter().for_each(|&row| self.homes[row as usize] = node as u32);
                 false
             }
             // Only the whole subtree can tell whether it collapses, and here that matters.
@@ -146,17 +158,17 @@ impl<S: Simd> Grower<'_, S> {
     }
 
     fn undo(&mut self, node: usize, fork: &Fork) {
-        self.tree.shape.make_leaf(node);
-        self.tree.shape.remove_from(fork, &mut self.tree.tables);
+        self.shape.make_leaf(node);
+        self.shape.remove_from(fork, self.tables);
     }
 
     /// Gives a node its test, and grows the branches. Only those that may get a test of their own are visited.
     #[inline(always)]
     fn split(&mut self, node: usize, group: Group, test: Test, below: Source) -> Result<(Fork, Branches)> {
         let (simd, codes) = (self.simd, self.columns[test.attribute].codes());
-        let division = self.cases.divide(simd, group, &test, codes, &mut self.tree.tables);
-        let (fork, table) = (self.tree.shape.split(node, test, division.table), division.table);
-        let homes = &mut self.tree.homes[..];
+        let division = self.cases.divide(simd, group, &test, codes, self.tables);
+        let (fork, table) = (self.shape.split(node, test, division.table), division.table);
+        let homes = &mut self.homes[..];
         for (&row, branch) in self.cases.rows(group).iter().zip(self.cases.branches(group)) {
             homes[row as usize] = fork.first as u32 + branch;
         }
@@ -168,19 +180,18 @@ impl<S: Simd> Grower<'_, S> {
         while self.waiting.len() > waiting
             && let Some((branch, source)) = self.waiting.pop()
         {
-            let (child, tally) = (fork.first + branch, self.tree.tables.tally(table, branch));
-            let (own, as_leaf) = (self.cases.branch(simd, &division, branch, &self.tree.tables), self.estimates[child]);
+            let (child, tally) = (fork.first + branch, self.tables.tally(table, branch));
+            let (own, as_leaf) = (self.cases.branch(simd, &division, branch, self.tables), self.estimates[child]);
             let subtree = self.grow(child, own, tally, source)?;
             together.grown_errors += subtree.grown_errors - tally.errors;
             together.is_cut_short |= subtree.is_cut_short;
             together.has_spread |= subtree.has_spread;
             estimate += self.estimates[child] - as_leaf;
-            if self.tree.shape.below(child).is_some() && *heaviest.get_or_insert_with(|| self.heaviest(&fork)) == branch
-            {
+            if self.shape.below(child).is_some() && *heaviest.get_or_insert_with(|| self.heaviest(&fork)) == branch {
                 raisable = Some((branch, is_spread || subtree.has_spread));
             }
         }
-        division.missing.iter().for_each(|&(row, _)| self.tree.homes[row as usize] = NO_HOME);
+        division.missing.iter().for_each(|&(row, _)| self.homes[row as usize] = NO_HOME);
         self.cases.close(division);
         Ok((fork, Branches { together, estimate, raisable }))
     }
@@ -189,19 +200,19 @@ impl<S: Simd> Grower<'_, S> {
     #[inline(always)]
     fn as_leaves(&mut self, fork: &Fork, below: Source) -> (Subtree, f64) {
         let (simd, table, zero) = (self.simd, fork.table, f64x8::splat(self.simd, 0.0));
-        if self.estimates.len() < self.tree.shape.node_count() {
-            self.estimates.resize(2 * self.tree.shape.node_count(), 0.0);
+        if self.estimates.len() < self.shape.node_count() {
+            self.estimates.resize(2 * self.shape.node_count(), 0.0);
         }
         let (mut together, mut estimate) = (Subtree::default(), 0.0);
         for first in table.vectors() {
-            let (tallies, is_branch) = (self.tree.tables.tallies(simd, table, first), table.is_branch(simd, first));
+            let (tallies, is_branch) = (self.tables.tallies(simd, table, first), table.is_branch(simd, first));
             let estimates =
                 if let Some(estimator) = &self.estimator { estimator.errors_of_each(tallies) } else { zero };
-            simd::store(estimates, &mut self.estimates, fork.first + first);
+            simd::store(estimates, self.estimates, fork.first + first);
             together.grown_errors += simd::sum(is_branch.select(tallies.errors, zero));
             estimate += simd::sum(is_branch.select(estimates, zero));
             if let Source::Raised(old) = below {
-                let inner = bits::ones(self.tree.shape.inner_nodes(simd, old + first)).map(|lane| first + lane);
+                let inner = bits::ones(self.shape.inner_nodes(simd, old + first)).map(|lane| first + lane);
                 self.waiting.extend(inner.map(|branch| (branch, Source::Raised(old + branch))));
                 continue;
             }
@@ -222,7 +233,7 @@ impl<S: Simd> Grower<'_, S> {
     fn narrow(&mut self, division: &Division, start: usize) {
         for place in start..self.waiting.len() {
             let (branch, Source::Search(candidates)) = self.waiting[place] else { return };
-            let own = (branch, self.tree.tables.get(division.table, Row::Weight, branch));
+            let own = (branch, self.tables.get(division.table, Row::Weight, branch));
             if let Some(candidates) = self.search.narrow(self.simd, &mut self.cases, division, own, candidates) {
                 self.waiting.swap_remove(place);
                 return self.waiting.push((branch, Source::Search(candidates)));
@@ -235,7 +246,7 @@ impl<S: Simd> Grower<'_, S> {
     fn heaviest(&self, fork: &Fork) -> usize {
         let (mut heaviest, mut most) = (0, 0.0);
         for branch in 0..fork.table.branches {
-            let weight = self.tree.tables.get(fork.table, Row::Weight, branch);
+            let weight = self.tables.get(fork.table, Row::Weight, branch);
             (heaviest, most) = select_unpredictable(tolerant::ge(weight, most), (branch, weight), (heaviest, most));
         }
         heaviest
@@ -249,10 +260,10 @@ impl<S: Simd> Grower<'_, S> {
             simd: self.simd,
             estimator,
             columns: self.columns,
-            shape: &self.tree.shape,
-            estimates: &self.estimates,
+            shape: self.shape,
+            estimates: self.estimates,
             cases: &mut self.cases,
-            tables: &mut self.tree.tables,
+            tables: self.tables,
             limit: as_tree + 2.0 * Estimator::SLACK,
         };
         let (branch, raised) = match branches.raisable.filter(|_| self.options.raise) {

@@ -4,7 +4,7 @@ use super::Groups;
 use super::span::Outermost;
 use crate::numeric::bits::Bits;
 use crate::numeric::lanes::vectorized;
-use crate::numeric::text;
+use crate::numeric::{self, text};
 use std::sync::{Arc, OnceLock};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -317,25 +317,8 @@ fn rank_through(source: &Codes, numbers: &[f64]) -> Codes {
 }
 
 fn rank(numbers: &[f64]) -> Codes {
-    // Flipping the bits of negative numbers makes integer order equal numeric order. Adding 0 merges -0 with 0.
-    let key = |number: f64| {
-        let bits = (number + 0.0).to_bits() as i64;
-        bits ^ ((bits >> 63) & i64::MAX)
-    };
-    let known = numbers.iter().zip(0u32..).filter(|(number, _)| !number.is_nan());
-    let mut sorted: Vec<(i64, u32)> = known.map(|(&number, row)| (key(number), row)).collect();
-    sorted.sort_unstable_by_key(|&(key, _)| key);
-    let levels = sorted.chunk_by(|a, b| a.0 == b.0).count();
-    let mut codes = Codes {
-        of_row: vec![levels as u32; numbers.len()],
-        levels: levels as u32,
-        numbers: Vec::with_capacity(levels),
-    };
-    for (equal, rank) in sorted.chunk_by(|a, b| a.0 == b.0).zip(0..) {
-        equal.iter().for_each(|&(_, row)| codes.of_row[row as usize] = rank);
-        codes.numbers.push(numbers[equal[0].1 as usize] + 0.0);
-    }
-    codes
+    let (of_row, numbers) = numeric::ranks(numbers);
+    Codes { of_row, levels: numbers.len() as u32, numbers }
 }
 
 #[cfg(test)]

@@ -16,6 +16,7 @@ mod moments;
 pub mod normal;
 pub mod products;
 mod random;
+mod ranks;
 mod resample;
 pub mod simd;
 pub mod sort;
@@ -27,6 +28,7 @@ pub use class_terms::ClassTerms;
 pub use java_exp::exp;
 pub use moments::Moments;
 pub use random::Random;
+pub use ranks::ranks;
 pub use resample::WeightedSampler;
 pub use total::{sum, sum_onto};
 

@@ -32,11 +32,9 @@ pub fn unstable_by<T: Copy, K: Into<f64>>(items: &mut [T], key: impl Fn(T) -> K)
 
 /// The positions of `keys` in ascending order, with missing keys last.
 pub fn unstable_order(keys: &[f64]) -> Vec<usize> {
-    let key = |at: u32| missing_last(keys[at as usize]) + 0.0;
+    let (ranks, _) = super::ranks(&keys.iter().copied().map(missing_last).collect::<Vec<_>>());
     let mut positions: Vec<u32> = (0..keys.len() as u32).collect();
-    let mut ascending: Vec<f64> = positions.iter().map(|&at| key(at)).collect();
-    ascending.sort_unstable_by(f64::total_cmp);
-    unstable_by_code(&mut positions, |at| ascending.partition_point(|&lower| lower < key(at)) as u32);
+    unstable_by_code(&mut positions, |at| ranks[at as usize]);
     positions.into_iter().map(|at| at as usize).collect()
 }
 

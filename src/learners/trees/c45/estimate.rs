@@ -1,6 +1,7 @@
 //! C4.5's pessimistic estimate of a leaf's errors: the upper end of a binomial confidence interval.
 
 use super::Tally;
+use crate::numeric::java_exp::java_exp;
 use crate::numeric::tolerant::{self, EPSILON};
 use crate::numeric::{ln, simd};
 use fearless_simd::prelude::*;
@@ -49,7 +50,7 @@ impl Estimator {
         let normal = weight * (rate + inverse * (z2 * 0.5) + spread) / (inverse * z2 + 1.0) - at_least_one;
         let added = (at_least_one + 0.5).simd_ge(weight).select((weight - at_least_one).max(0.0), normal);
         // The normal approximation fails below one error, so interpolate from the exact bound for none.
-        let none = weight * (one - simd::exp((inverse * self.log_confidence).max(-100.0)));
+        let none = weight * (one - java_exp((inverse * self.log_confidence).max(-100.0)));
         errors.simd_lt(one).select(none + errors * (added - none), added)
     }
 }

@@ -162,7 +162,7 @@ impl<'a> Search<'a> {
         })?;
         let form = match &self.columns[attribute] {
             column if column.is_numeric() => {
-                let lower = |limit| threshold::training_value(self.training, attribute, limit);
+                let lower = |low, limit| threshold::training_value(self.training, attribute, low, limit);
                 threshold::after(column.codes(), code, cases.rows(group), (!self.splitting.midpoints).then_some(lower))
             }
             _ if self.splitting.binary => Form::Equals(code),

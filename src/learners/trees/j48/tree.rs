@@ -112,12 +112,13 @@ impl Model for Tree {
         let tables = self.weigh_for(&values, unclear.iter().map(|place| rows.ids()[place]));
         let tree = tables.as_ref().map_or_else(|| self.exact(), |tables| Weighed { tables, ..self.rough() });
         for place in unclear.iter() {
-            let [plain, smoothed] = [false, self.laplace].map(|laplace| {
+            let answer = |laplace| {
                 let mut answer = vec![0.0; self.growing.class_count()];
                 tree.add_answer(0, 1.0, (&values, rows.ids()[place]), laplace, &mut answer);
                 answer
-            });
-            decisions[place] = c45::decide(&smoothed, &plain);
+            };
+            let (plain, smoothed) = (answer(false), self.laplace.then(|| answer(true)));
+            decisions[place] = c45::decide(smoothed.as_ref().unwrap_or(&plain), &plain);
         }
         Ok(decisions)
     }

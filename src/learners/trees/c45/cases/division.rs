@@ -109,19 +109,14 @@ impl Cases {
 
     /// A group of the cases at these places, which ascend in each list.
     fn pick_listed(&mut self, from: Group, mut lists: [&[u32]; 2], weight_of_run: impl Fn(usize) -> f64) -> Group {
-        self.make_room(2 * from.end - from.start, 2 * from.end_run - from.first_run);
-        let (mut end, mut end_run) = (from.end, from.end_run);
-        for place in 0..from.end_run - from.first_run {
-            let (run, start) = (self.runs[from.first_run + place], end);
+        self.stack(from, weight_of_run, |rows, _, run, mut end| {
             for list in &mut lists {
                 while let Some(&at) = list.first().filter(|&&at| (at as usize) < run.end) {
-                    (self.rows[end], end, *list) = (self.rows[at as usize], end + 1, &list[1..]);
+                    (rows[end], end, *list) = (rows[at as usize], end + 1, &list[1..]);
                 }
             }
-            self.runs[end_run] = Run { class: run.class, start, end, weight: weight_of_run(place) };
-            end_run += usize::from(end > start);
-        }
-        Group { start: from.end, end, first_run: from.end_run, end_run }
+            end
+        })
     }
 
     /// A group of the cases in either branch, or with `others` in neither.
@@ -130,27 +125,48 @@ impl Cases {
         &mut self,
         simd: S,
         from: Group,
-        branches: [u32; 2],
+        wanted: [u32; 2],
         others: bool,
         weight_of_run: impl Fn(usize) -> f64,
     ) -> Group {
+        self.stack(
+            from,
+            weight_of_run,
+            #[inline(always)]
+            |rows, branches, run, mut end| {
+                let mut at = run.start;
+                while at < run.end {
+                    let own = u32x16::from_slice(simd, &branches[at..at + BATCH]);
+                    let listed = (own.simd_eq(wanted[0]) | own.simd_eq(wanted[1])).to_bitmask();
+                    let picked = (if others { !listed } else { listed }) & !(u64::MAX << (run.end - at).min(BATCH));
+                    let batch = u32x16::from_slice(simd, &rows[at..at + BATCH]);
+                    // Zeroing the spare lanes makes some processors wait for the last result.
+                    let own = batch.compress_merge(mask32x16::from_bitmask(simd, picked), batch);
+                    own.store_slice(&mut rows[end..end + BATCH]);
+                    end += picked.count_ones() as usize;
+                    at += BATCH;
+                }
+                end
+            },
+        )
+    }
+
+    /// Puts a new group after `from`. Given all rows and their branches, `copy` writes some cases of a run from a place
+    /// on, and returns where they end.
+    #[inline(always)]
+    fn stack(
+        &mut self,
+        from: Group,
+        weight_of_run: impl Fn(usize) -> f64,
+        mut copy: impl FnMut(&mut [u32], &[u32], Run, usize) -> usize,
+    ) -> Group {
         self.make_room(2 * from.end - from.start, 2 * from.end_run - from.first_run);
+        let (rows, branches, runs) = (&mut self.rows[..], &self.branches[..], &mut self.runs[..]);
         let (mut end, mut end_run) = (from.end, from.end_run);
         for place in 0..from.end_run - from.first_run {
-            let (run, start) = (self.runs[from.first_run + place], end);
-            let mut at = run.start;
-            while at < run.end {
-                let own = u32x16::from_slice(simd, &self.branches[at..at + BATCH]);
-                let listed = (own.simd_eq(branches[0]) | own.simd_eq(branches[1])).to_bitmask();
-                let picked = (if others { !listed } else { listed }) & !(u64::MAX << (run.end - at).min(BATCH));
-                let rows = u32x16::from_slice(simd, &self.rows[at..at + BATCH]);
-                // Zeroing the spare lanes makes some processors wait for the last result.
-                let own = rows.compress_merge(mask32x16::from_bitmask(simd, picked), rows);
-                own.store_slice(&mut self.rows[end..end + BATCH]);
-                end += picked.count_ones() as usize;
-                at += BATCH;
-            }
-            self.runs[end_run] = Run { class: run.class, start, end, weight: weight_of_run(place) };
+            let (run, start) = (runs[from.first_run + place], end);
+            end = copy(rows, branches, run, start);
+            runs[end_run] = Run { class: run.class, start, end, weight: weight_of_run(place) };
             end_run += usize::from(end > start);
         }
         Group { start: from.end, end, first_run: from.end_run, end_run }

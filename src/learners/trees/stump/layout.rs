@@ -1,13 +1,14 @@
 //! How the screen takes a table's attributes, and in which order.
 
 use crate::data::{Bundle, Bundles, Column, Table};
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 /// Below this many rows for each code, the codes' lists are not summed one by one.
 const SHORT_LIST: usize = 16;
 /// The rows in a stretch, and how many stretches it takes for their bounds to be tight.
-const STRETCH: usize = 64;
-const FEWEST_STRETCHES: usize = 32;
+const STRETCH: RangeInclusive<usize> = 16..=64;
+const STRETCHES: usize = 32;
 
 pub struct Layout {
     pub places: Vec<Place>,
@@ -33,6 +34,8 @@ pub struct Stretches {
     pub codes: Vec<u32>,
     pub starts: Vec<u32>,
     pub commonest: usize,
+    /// Whether they are long enough to beat scoring eight splits at once.
+    pub are_long: bool,
 }
 
 impl Layout {
@@ -56,8 +59,9 @@ impl Place {
         let (commonest, most) = column.groups().largest();
         let rest = column.row_count() - most;
         let has_short_lists = column.is_numeric() && rest < SHORT_LIST * column.codes().levels as usize;
-        let stretches =
-            (has_short_lists && rest >= STRETCH * FEWEST_STRETCHES).then(|| Stretches::new(column, commonest as u32));
+        let stretches = (has_short_lists && rest >= 8 * STRETCH.start()).then(|| {
+            Stretches::new(column, commonest as u32, (rest / STRETCHES).clamp(*STRETCH.start(), *STRETCH.end()))
+        });
         Self {
             attribute,
             column: column.clone(),
@@ -73,17 +77,17 @@ impl Place {
 }
 
 impl Stretches {
-    fn new(column: &Column, commonest: u32) -> Self {
+    fn new(column: &Column, commonest: u32, length: usize) -> Self {
         let (levels, start) = (column.codes().levels, |code: u32| column.groups().starts()[code as usize]);
         let mut codes = vec![0];
         for code in 1..=levels + 1 {
-            let is_full = start(code) - start(codes[codes.len() - 1]) >= STRETCH as u32;
+            let is_full = start(code) - start(codes[codes.len() - 1]) >= length as u32;
             if is_full || code >= levels || code == commonest || code == commonest + 1 {
                 codes.push(code);
             }
         }
         let (starts, commonest) =
             (codes.iter().map(|&code| start(code)).collect(), codes.partition_point(|&code| code < commonest));
-        Self { codes, starts, commonest }
+        Self { codes, starts, commonest, are_long: length == *STRETCH.end() }
     }
 }

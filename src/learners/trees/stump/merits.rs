@@ -37,10 +37,10 @@ impl<S: Simd> Merits<S> {
         *self = Self { offers: std::mem::take(&mut self.offers), ..Self::new(margins) };
     }
 
-    /// The best merit so far, where there is one target.
+    /// The best merit so far in each lane.
     #[inline(always)]
-    pub fn best(&self) -> f64 {
-        self.best.reduce_max()
+    pub fn best(&self) -> f64x8<S> {
+        self.best
     }
 
     #[inline(always)]
@@ -68,7 +68,7 @@ impl<S: Simd> Merits<S> {
     #[inline(always)]
     pub fn finish(&self, targets: usize, contenders: &mut [Vec<Contender>; LANES]) {
         let simd = self.best.token();
-        let best = if targets == 1 { f64x8::splat(simd, self.best()) } else { self.best };
+        let best = if targets == 1 { f64x8::splat(simd, self.best.reduce_max()) } else { self.best };
         let cut_offs = (best - self.margins).max(f64::MIN);
         contenders.iter_mut().for_each(Vec::clear);
         for Offer { attribute, code, merits } in &self.offers[..self.kept] {

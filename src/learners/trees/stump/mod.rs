@@ -6,6 +6,7 @@
 mod clear;
 mod criterion;
 mod exact;
+mod explained;
 mod labels;
 mod layout;
 mod merits;

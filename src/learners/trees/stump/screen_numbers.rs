@@ -1,10 +1,10 @@
-//! Scoring every split roughly by squared error, to find the few that could be the best. A split's merit is the sum
-//! of S²/W over its groups, where S is Σ y·w and W is Σ w.
+//! Scoring every split roughly by squared error, to find the few that could be the best.
 
-use super::layout::{Place, Stretches};
+use super::explained::{Merit, Scale};
+use super::layout::Stretches;
 use super::merits::{Contender, Merits};
 use super::orders::Orders;
-use super::sums::{ByRow, Moments, Terms, separate};
+use super::sums::{ByRow, Moments, Packed, Terms, separate};
 use crate::data::Rows;
 use crate::learner::{Context, Responses, Result};
 use crate::numeric::bits;
@@ -26,7 +26,8 @@ pub struct Screened {
 pub struct Screen<S: Simd> {
     simd: S,
     one: Buffers<f64x2<S>>,
-    together: Buffers<Moments<S>>,
+    four: Buffers<f64x8<S>>,
+    eight: Buffers<Moments<S>>,
     merits: Merits<S>,
     screened: Screened,
 }
@@ -46,8 +47,9 @@ impl<T: Copy + Add<Output = T> + Sub<Output = T>> Buffers<T> {
 impl<S: Simd> Screen<S> {
     pub fn new(simd: S) -> Self {
         let zero = f64x8::splat(simd, 0.0);
-        let (one, together) = (Buffers::new(f64x2::splat(simd, 0.0)), Buffers::new(Moments(zero, zero)));
-        Self { simd, one, together, merits: Merits::new(zero), screened: Screened::default() }
+        let (one, four, eight) =
+            (Buffers::new(f64x2::splat(simd, 0.0)), Buffers::new(zero), Buffers::new(Moments(zero, zero)));
+        Self { simd, one, four, eight, merits: Merits::new(zero), screened: Screened::default() }
     }
 
     /// Screens the responses from the `first`. The rows are the same in every call.
@@ -64,7 +66,11 @@ impl<S: Simd> Screen<S> {
             .map(|planes| &planes.vectors()[first * blocks..][..count * blocks]);
         simd::with_simd!(@ self.simd, simd => {
             let (pass, merits) = (Pass { simd, rows, planes, orders, context }, &mut self.merits);
-            let scale = if count == 1 { pass.one(&mut self.one, merits)? } else { pass.together(&mut self.together, merits)? };
+            let scale = match count {
+                1 => pass.one(&mut self.one, merits)?,
+                2..=4 => pass.together(&mut self.four, merits)?,
+                _ => pass.together(&mut self.eight, merits)?,
+            };
             merits.finish(count, &mut self.screened.contenders);
             (self.screened.lows, self.screened.highs) = (scale.low.to_array(), scale.high.to_array());
             Ok(&self.screened)
@@ -79,63 +85,6 @@ struct Pass<'a, S> {
     planes: [&'a [[f64; LANES]]; 2],
     orders: &'a Orders,
     context: &'a Context,
-}
-
-#[derive(Clone, Copy)]
-struct Scale<S: Simd> {
-    /// The least and greatest target.
-    low: f64x8<S>,
-    high: f64x8<S>,
-    /// How uncertain a sum of weights is. Weights are raised to this, since they are noise below it.
-    floor: f64x8<S>,
-}
-
-impl<S: Simd> Scale<S> {
-    #[inline(always)]
-    fn new(low: f64x8<S>, high: f64x8<S>, weight: f64x8<S>, rows: usize) -> Self {
-        Self { low, high, floor: (weight * (rows as f64 * f64::EPSILON)).max(1e-100) }
-    }
-
-    /// A mean is at most the largest target.
-    #[inline(always)]
-    fn margins(&self) -> f64x8<S> {
-        let largest = self.high.max(-self.low);
-        self.floor * 16.0 * largest * largest
-    }
-}
-
-/// The merit of an attribute's splits, from the sums of their first branches.
-#[derive(Clone, Copy)]
-struct Merit<S: Simd> {
-    known: Moments<S>,
-    of_missing: f64x8<S>,
-    floor: f64x8<S>,
-}
-
-impl<S: Simd> Merit<S> {
-    #[inline(always)]
-    fn new(place: &Place, total: Moments<S>, missing: Moments<S>, floor: f64x8<S>) -> Self {
-        let none = f64x8::splat(floor.token(), 0.0);
-        let of_missing = if place.has_missing { missing.0 * missing.0 / missing.1.max(floor) } else { none };
-        Self { known: total - missing, of_missing, floor }
-    }
-
-    #[inline(always)]
-    fn of(&self, first: Moments<S>) -> f64x8<S> {
-        let second = self.known - first;
-        let weights = (first.1.max(self.floor), second.1.max(self.floor));
-        (first.0 * first.0 * weights.1 + second.0 * second.0 * weights.0) / (weights.0 * weights.1) + self.of_missing
-    }
-
-    /// The most between two splits. The sums get from one to the other at slopes within the targets' range, so they
-    /// stay in a parallelogram, where the merit is convex.
-    #[inline(always)]
-    fn bound(&self, from: Moments<S>, to: Moments<S>, scale: &Scale<S>) -> f64x8<S> {
-        let moved = to - from;
-        let steep = ((moved.0 - scale.low * moved.1) / (scale.high - scale.low).max(1e-300)).min(moved.1).max(0.0);
-        let side = Moments(scale.high * steep, steep);
-        self.of(from).max(self.of(to)).max(self.of(from + side)).max(self.of(to - side))
-    }
 }
 
 #[inline(always)]
@@ -177,7 +126,7 @@ impl<S: Simd> Pass<'_, S> {
         for place in &self.orders.layout().places {
             self.context.check()?;
             let (terms, cuts) = (by_row.at(place), self.orders.cuts(place.attribute));
-            if let Some(stretches) = &place.stretches {
+            if let Some(stretches) = place.stretches.as_ref().filter(|stretches| stretches.are_long) {
                 let merit = Merit::new(place, total, spread(terms.stretch_edges(stretches, edges)), scale.floor);
                 self.open_stretches(terms, (stretches, edges), merit, &scale, merits, firsts);
                 continue;
@@ -206,7 +155,7 @@ impl<S: Simd> Pass<'_, S> {
         firsts: &mut Vec<f64x2<S>>,
     ) {
         let (attribute, count) = (terms.place.attribute, stretches.codes.len() - 2);
-        let (cuts, mut best) = (self.orders.cuts(attribute), f64x8::splat(self.simd, merits.best()));
+        let (cuts, mut best) = (self.orders.cuts(attribute), merits.best());
         for first in (0..count).step_by(LANES) {
             best = simd::first_lanes(self.simd, count - first).select(best.max(merit.of(eight(&edges[first..]))), best);
         }
@@ -215,27 +164,22 @@ impl<S: Simd> Pass<'_, S> {
             let bounds = merit.bound(eight(&edges[first..]), eight(&edges[first + 1..]), scale);
             let is_open = bounds.simd_ge(cut_off) & simd::first_lanes(self.simd, count - first);
             for stretch in bits::ones(is_open.to_bitmask()).map(|lane| first + lane) {
-                let ranks = stretches.codes[stretch]..stretches.codes[stretch + 1];
-                let own = ranks.start.max(cuts.start)..ranks.end.min(cuts.end);
-                if !own.is_empty() {
-                    terms.first_branches_of(ranks.clone(), edges[stretch], firsts);
-                    let firsts = &firsts[(own.start - ranks.start) as usize..];
-                    merits.offer_codes(
-                        attribute,
-                        own,
-                        #[inline(always)]
-                        |distance| merit.of(eight(&firsts[distance..])),
-                    );
-                }
+                let (own, firsts) = terms.within(stretches, stretch, (edges, firsts), &cuts);
+                merits.offer_codes(
+                    attribute,
+                    own,
+                    #[inline(always)]
+                    |distance| merit.of(eight(&firsts[distance..])),
+                );
             }
         }
     }
 
     /// With several targets, the lanes hold the targets.
     #[inline(always)]
-    fn together(
+    fn together<T: Packed<S>>(
         &self,
-        Buffers { by_row, firsts, .. }: &mut Buffers<Moments<S>>,
+        Buffers { by_row, firsts, edges }: &mut Buffers<T>,
         merits: &mut Merits<S>,
     ) -> Result<Scale<S>> {
         let (simd, zero, blocks) = (self.simd, f64x8::splat(self.simd, 0.0), self.rows.len().div_ceil(LANES));
@@ -247,31 +191,66 @@ impl<S: Simd> Pass<'_, S> {
             let mut own = Moments(zero, zero);
             for ((&row, &targets), &weights) in ids.iter().zip(&targets).zip(&weights) {
                 let terms = Moments(targets * weights, weights);
-                writer.put(row, terms);
+                writer.put(row, T::pack(terms));
                 (own, low, high) = (own + terms, low.min(targets), high.max(targets));
             }
             total = total + own;
         }
-        by_row.total = total;
+        // Spare lanes repeat others.
+        by_row.total = T::pack(total);
+        let (total, Moments(low, high)) = (by_row.total.unpack(), T::pack(Moments(low, high)).unpack());
         let scale = Scale::new(low, high, total.1, self.rows.len());
         merits.restart(scale.margins());
         for place in &self.orders.layout().places {
             self.context.check()?;
-            let merit = Merit::new(place, total, by_row.at(place).first_branches(firsts), scale.floor);
-            let cuts = self.orders.cuts(place.attribute);
+            let (terms, cuts) = (by_row.at(place), self.orders.cuts(place.attribute));
+            if let Some(stretches) = &place.stretches {
+                let merit = Merit::new(place, total, terms.stretch_edges(stretches, edges).unpack(), scale.floor);
+                self.open_stretches_together(terms, (stretches, edges), merit, &scale, merits, firsts);
+                continue;
+            }
+            let merit = Merit::new(place, total, terms.first_branches(firsts).unpack(), scale.floor);
             if place.is_numeric {
                 for code in cuts {
-                    merits.offer(place.attribute, code, merit.of(firsts[code as usize]));
+                    merits.offer(place.attribute, code, merit.of(firsts[code as usize].unpack()));
                 }
                 continue;
             }
             // Every label is scored exactly if one is, and two labels give one split.
             let mut best = zero + f64::NEG_INFINITY;
             for &first in &firsts[..if cuts.len() == 2 { 1 } else { cuts.len() }] {
-                best = best.max(merit.of(first));
+                best = best.max(merit.of(first.unpack()));
             }
             merits.offer(place.attribute, 0, best);
         }
         Ok(scale)
+    }
+
+    /// Offers the splits of those stretches whose bound comes near the best for any target.
+    #[inline(always)]
+    fn open_stretches_together<T: Packed<S>>(
+        &self,
+        terms: Terms<T>,
+        (stretches, edges): (&Stretches, &[T]),
+        merit: Merit<S>,
+        scale: &Scale<S>,
+        merits: &mut Merits<S>,
+        firsts: &mut Vec<T>,
+    ) {
+        let (attribute, edges) = (terms.place.attribute, &edges[..stretches.codes.len() - 1]);
+        let (cuts, mut best) = (self.orders.cuts(attribute), merits.best());
+        for edge in edges {
+            best = best.max(merit.of(edge.unpack()));
+        }
+        let cut_offs = best - merits.margins * 3.0;
+        for (stretch, ends) in edges.windows(2).enumerate() {
+            let bounds = merit.bound(ends[0].unpack(), ends[1].unpack(), scale);
+            if bounds.simd_ge(cut_offs).any_true() {
+                let (own, firsts) = terms.within(stretches, stretch, (edges, firsts), &cuts);
+                for (code, first) in own.zip(firsts) {
+                    merits.offer(attribute, code, merit.of(first.unpack()));
+                }
+            }
+        }
     }
 }

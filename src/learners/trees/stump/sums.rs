@@ -30,6 +30,38 @@ impl<S: Simd> Sub for Moments<S> {
     }
 }
 
+/// A way to hold the [`Moments`] of several targets.
+pub trait Packed<S: Simd>: Copy + Add<Output = Self> + Sub<Output = Self> {
+    fn pack(moments: Moments<S>) -> Self;
+    fn unpack(self) -> Moments<S>;
+}
+
+impl<S: Simd> Packed<S> for Moments<S> {
+    #[inline(always)]
+    fn pack(moments: Self) -> Self {
+        moments
+    }
+
+    #[inline(always)]
+    fn unpack(self) -> Self {
+        self
+    }
+}
+
+/// Those of four targets fit in one vector.
+impl<S: Simd> Packed<S> for f64x8<S> {
+    #[inline(always)]
+    fn pack(moments: Moments<S>) -> Self {
+        moments.0.split().0.combine(moments.1.split().0)
+    }
+
+    #[inline(always)]
+    fn unpack(self) -> Moments<S> {
+        let (sums, weights) = self.split();
+        Moments(sums.combine(sums), weights.combine(weights))
+    }
+}
+
 /// The terms of all table rows, with their total.
 pub struct ByRow<T> {
     terms: Vec<T>,
@@ -131,13 +163,22 @@ impl<T: Copy + Add<Output = T> + Sub<Output = T>> Terms<'_, T> {
         edges[starts.len() - 1]
     }
 
-    /// Starts `firsts` with the first branch's sums for these ranks, given those `below` them.
+    /// Those of `cuts` that lie in a stretch, and their first branches' sums.
     #[inline(always)]
-    pub fn first_branches_of(self, ranks: Range<u32>, below: T, firsts: &mut Vec<T>) {
-        let groups = self.place.column.groups();
-        self.make_room(firsts, ranks.len());
-        self.sum_lists(groups.items(), &groups.starts()[ranks.start as usize..=ranks.end as usize], usize::MAX, firsts);
-        add_up(below, &mut firsts[..ranks.len()]);
+    pub fn within<'f>(
+        self,
+        stretches: &Stretches,
+        stretch: usize,
+        (edges, firsts): (&[T], &'f mut Vec<T>),
+        cuts: &Range<u32>,
+    ) -> (Range<u32>, &'f [T]) {
+        let (start, end, groups) = (stretches.codes[stretch], stretches.codes[stretch + 1], self.place.column.groups());
+        let own = cuts.start.clamp(start, end)..cuts.end.clamp(start, end);
+        let count = if own.is_empty() { 0 } else { (own.end - start) as usize };
+        self.make_room(firsts, (end - start) as usize);
+        self.sum_lists(groups.items(), &groups.starts()[start as usize..][..=count], usize::MAX, firsts);
+        add_up(edges[stretch], &mut firsts[..count]);
+        (own.clone(), &firsts[(own.start - start) as usize..])
     }
 
     #[inline(always)]

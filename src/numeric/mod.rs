@@ -28,7 +28,7 @@ pub use class_terms::ClassTerms;
 pub use java_exp::exp;
 pub use moments::Moments;
 pub use random::Random;
-pub use ranks::ranks;
+pub use ranks::{ranks, thinned};
 pub use resample::WeightedSampler;
 pub use total::{sum, sum_onto};
 

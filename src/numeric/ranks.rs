@@ -21,6 +21,12 @@ pub fn ranks(numbers: &[f64]) -> (Vec<u32>, Vec<f64>) {
     (ranks, distinct)
 }
 
+/// Each number's place in a list of them in which few repeat, and that list.
+pub fn thinned(numbers: &[f64]) -> (Vec<u32>, Vec<f64>) {
+    let (places, keys) = without_most_repeats(numbers);
+    (places, keys.into_iter().map(|(key, _)| f64::from_bits(flip(key) as u64)).collect())
+}
+
 /// Each number's place in a list of keys, and that list with its places. A repeat gets the place of the earlier
 /// number, unless another with the same hash came between.
 fn without_most_repeats(numbers: &[f64]) -> (Vec<u32>, Vec<(i64, u32)>) {

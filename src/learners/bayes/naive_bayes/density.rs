@@ -3,10 +3,9 @@
 use super::kernels::{Kernels, mass};
 use crate::data::{Column, View};
 use crate::numeric::simd::{self, LANES};
-use crate::numeric::{sort, text};
+use crate::numeric::{self, sort, text};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
-use rustc_hash::FxHashMap;
 use std::ops::{Add, Mul};
 
 /// Weka disregards a deviation that is not above this.
@@ -141,17 +140,14 @@ impl Densities {
 
     #[inline(always)]
     fn distinct_points(&self, values: &[f64]) -> (Vec<f64>, Vec<u32>) {
-        let (mut points, mut known, mut places) = (Vec::new(), FxHashMap::default(), vec![u32::MAX; values.len()]);
-        known.reserve(values.len().min(1024));
-        for (&value, place) in values.iter().zip(&mut places) {
-            if !value.is_nan() {
-                let point = on_grid(value, self.step);
-                *place = *known.entry(point.to_bits()).or_insert_with(|| {
-                    points.push(point);
-                    points.len() as u32 - 1
-                });
-            }
-        }
+        let mut points = values.to_vec();
+        // A missing value takes any point, and then loses its place.
+        points.iter_mut().for_each(|point| *point = if point.is_nan() { 0.0 } else { on_grid(*point, self.step) });
+        let (mut places, points) = numeric::thinned(&points);
+        places
+            .iter_mut()
+            .zip(values)
+            .for_each(|(place, value)| *place = if value.is_nan() { u32::MAX } else { *place });
         (points, places)
     }
 

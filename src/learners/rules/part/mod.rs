@@ -47,6 +47,10 @@ impl Learner for Part {
         let (cases, tables) = (Cases::new(data.class()), Tables::default());
         let mut partial = PartialTree { options: self, context, data: &data, search, cases, tables };
         let sums_are_whole = data.has_whole_weights() && !data.columns().iter().any(|column| column.has_missing());
+        if sums_are_whole {
+            // Any order gives the same sums, and this one reads the columns as they lie.
+            growing.sort_unstable_by_key(|case| case.row);
+        }
         let mut rules = Vec::new();
         while !growing.is_empty() {
             let mut rule = partial.best_rule(&growing, &held_out, candidates)?;

@@ -8,6 +8,7 @@ use super::planes::Planes;
 use super::search::{Node, phi};
 use super::weights::Weights;
 use crate::data::Codes;
+use crate::numeric::bits::Bits;
 use crate::numeric::simd::{self, LANES};
 use crate::numeric::tolerant::{self, EPSILON};
 use fearless_simd::f64x8;
@@ -17,8 +18,10 @@ use std::f64::consts::LN_2;
 /// Neighbouring values must differ by more than this to have a cut between them.
 const LEAST_GAP: f64 = 1e-5;
 
-pub fn has_close_values(codes: &Codes) -> bool {
-    codes.numbers.windows(2).any(|pair| pair[0] + LEAST_GAP >= pair[1])
+/// The codes whose next value is too close, if there are any.
+pub fn close_codes(codes: &Codes) -> Option<Bits> {
+    let are_close = codes.numbers.windows(2).map(|pair| pair[0] + LEAST_GAP >= pair[1]);
+    Some(Bits::of_flags(codes.numbers.len(), are_close.chain([false]))).filter(|close| !close.is_empty())
 }
 
 /// The best cut of each of eight attributes.
@@ -103,15 +106,15 @@ pub fn scan_block<S: Simd>(simd: S, block: &NumberBlock, weights: &Weights, node
 /// One numeric attribute at a node.
 pub struct Attribute<'a> {
     pub codes: &'a Codes,
-    pub has_close_values: bool,
+    pub close_codes: Option<&'a Bits>,
     pub present: Present<'a>,
 }
 
 #[derive(Default)]
 pub struct Cuts {
     pub planes: Planes,
-    /// Where close values have left gaps among the cuts, each cut's place in the list of codes.
-    places: Vec<usize>,
+    /// The places in the list of codes that have no cut, as the next value is too close.
+    dropped: Vec<usize>,
 }
 
 impl Cuts {
@@ -125,29 +128,28 @@ impl Cuts {
         (best, lane): (&mut BestCuts, usize),
     ) -> Option<()> {
         let (codes, values, all_known) = (attribute.codes, attribute.present.values, !attribute.present.has_missing);
-        if attribute.has_close_values {
-            self.drop_close_cuts(values, codes);
+        self.dropped.clear();
+        if let Some(close) = attribute.close_codes {
+            self.drop_close_cuts(values, &codes.numbers, close);
         }
         let known = *self.planes.totals().last()?;
         let side = node.least_side(known, |row| codes.of_row[row as usize] < codes.levels, all_known)?;
         let before = if all_known { node.entropy } else { self.planes.entropy(simd) };
         let (cut, entropy, count) =
             self.planes.best_cut(simd, side, before, node.tolerance(), node.splitting.penalise_cuts)?;
-        let place = if attribute.has_close_values { self.places[cut] } else { cut };
+        let place = self.dropped.iter().fold(cut, |place, &dropped| place + usize::from(dropped <= place));
         (best.gained[lane], best.count[lane], best.codes[lane]) =
             (before - entropy, count as f64, values[place].into());
         (best.low[lane], best.known[lane]) = (self.planes.totals()[cut], known);
         Some(())
     }
 
-    fn drop_close_cuts(&mut self, values: &[u32], codes: &Codes) {
-        let number = |place: usize| codes.numbers[values[place] as usize];
-        self.places.resize(self.places.len().max(values.len()), 0);
-        let mut count = 0;
-        for place in 0..values.len() {
-            self.places[count] = place;
-            count += usize::from(place + 1 == values.len() || number(place) + LEAST_GAP < number(place + 1));
+    fn drop_close_cuts(&mut self, values: &[u32], numbers: &[f64], close: &Bits) {
+        for (place, &[low, high]) in values.array_windows().enumerate() {
+            if close.contains(low as usize) && numbers[low as usize] + LEAST_GAP >= numbers[high as usize] {
+                self.dropped.push(place);
+            }
         }
-        self.planes.keep(&self.places[..count]);
+        self.planes.remove(&self.dropped);
     }
 }

@@ -68,14 +68,17 @@ impl Planes {
         }
     }
 
-    /// Keeps the entries at these places, which ascend and end with the last.
-    pub fn keep(&mut self, places: &[usize]) {
-        if places.len() < self.count {
+    /// Removes the entries at these places, which ascend and are not the last.
+    pub fn remove(&mut self, places: &[usize]) {
+        let ends = places.iter().skip(1).chain([&self.count]);
+        for (removed, (&place, &end)) in
+            places.iter().zip(ends).enumerate().filter(|(_, (place, end))| *place + 1 < **end)
+        {
             for plane in self.weights.chunks_exact_mut(self.stride).take(self.classes + 1) {
-                places.iter().enumerate().for_each(|(cut, &place)| plane[cut] = plane[place]);
+                plane.copy_within(place + 1..end, place - removed);
             }
-            self.count = places.len();
         }
+        self.count -= places.len();
     }
 
     #[inline(always)]

@@ -12,6 +12,7 @@ use super::threshold;
 use super::weights::Weights;
 use crate::data::{Column, Table, View};
 use crate::learners::trees::parts::{Form, Test};
+use crate::numeric::bits::Bits;
 use crate::numeric::simd::{self, LANES};
 use crate::numeric::tolerant::EPSILON;
 use fearless_simd::f64x8;
@@ -48,7 +49,7 @@ pub struct Node<'a> {
 /// What is known of a table for all its folds.
 struct Index {
     blocks: Blocks,
-    has_close_values: Vec<bool>,
+    close_codes: Vec<Option<Bits>>,
 }
 
 pub struct Search<'a> {
@@ -104,9 +105,10 @@ impl<'a> Search<'a> {
     fn in_table(splitting: Splitting, training: &'a View, table: &'a Table, class: &'a Column) -> (Self, Candidates) {
         let columns = table.columns();
         let index = table.memo().get(|| {
-            let has_close_values: Vec<_> = columns.iter().map(|c| numeric::has_close_values(c.codes())).collect();
-            let suits = |at: usize| columns[at].is_nominal() || !(has_close_values[at] || columns[at].has_missing());
-            Index { blocks: Blocks::new(table, suits), has_close_values }
+            let close_codes: Vec<_> = columns.iter().map(|column| numeric::close_codes(column.codes())).collect();
+            let suits =
+                |at: usize| columns[at].is_nominal() || !(close_codes[at].is_some() || columns[at].has_missing());
+            Index { blocks: Blocks::new(table, suits), close_codes }
         });
         // Blocks leave out absent labels and the complements of labels, which these options need.
         let uses_blocks = !splitting.binary && splitting.least_weight > 0.0;
@@ -275,8 +277,8 @@ impl<'a> Search<'a> {
                     self.cuts.planes.accumulate(histogram, present.values, node.runs.len());
                     present
                 };
-                let has_close_values = self.index.has_close_values[attribute as usize];
-                self.cuts.scan(simd, &Attribute { codes, has_close_values, present }, node, (&mut best, lane));
+                let close_codes = self.index.close_codes[attribute as usize].as_ref();
+                self.cuts.scan(simd, &Attribute { codes, close_codes, present }, node, (&mut best, lane));
                 if present.values.len() > 1 {
                     self.candidates.push(attribute);
                 }

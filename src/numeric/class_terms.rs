@@ -4,6 +4,9 @@ use super::simd::{self, LANES};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
+/// A row costs as much in a sweep as this many cells of a table.
+const CELLS_PER_ROW: usize = 7;
+
 /// Keeps its buffers.
 #[derive(Default)]
 pub struct ClassTerms {
@@ -17,6 +20,12 @@ pub struct ClassTerms {
 }
 
 impl ClassTerms {
+    /// Whether a sweep of the rows beats a table of each class's weight at each value.
+    #[inline(always)]
+    pub fn pay(classes: usize, values: usize, rows: usize) -> bool {
+        classes > CELLS_PER_ROW && classes * values > CELLS_PER_ROW * rows
+    }
+
     /// `rows` gives each one's class and weight. A weight below `floor` has no term.
     #[inline(always)]
     pub fn sweep<S: Simd>(

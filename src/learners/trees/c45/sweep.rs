@@ -9,9 +9,6 @@ use crate::numeric::ClassTerms;
 use crate::numeric::tolerant::EPSILON;
 use fearless_simd::prelude::*;
 
-/// A row costs as much in a sweep as this many cells of a histogram.
-const CELLS_PER_ROW: usize = 7;
-
 #[derive(Default)]
 pub struct Sweep {
     marks: Marks,
@@ -25,8 +22,7 @@ pub struct Sweep {
 impl Sweep {
     #[inline(always)]
     pub fn suits(column: &Column, node: &Node) -> bool {
-        let (classes, rows) = (node.runs.len(), node.rows.len());
-        classes > CELLS_PER_ROW && classes * column.codes().numbers.len() > CELLS_PER_ROW * rows
+        ClassTerms::pay(node.runs.len(), column.codes().numbers.len(), node.rows.len())
     }
 
     /// Fills the planes for a numeric attribute, and returns its codes at the node. `classes` are those of all rows.

@@ -1,6 +1,7 @@
 //! Weighted sampling with replacement by Walker's alias method (1977), with the table laid out as Weka has it.
 
 use super::{Random, sum};
+use std::hint::select_unpredictable;
 
 pub struct WeightedSampler {
     /// A draw in [i, i + 1) picks `i` if it is below the cut-off, and the alias otherwise.
@@ -17,9 +18,12 @@ impl WeightedSampler {
             return None;
         }
         let mut slots: Vec<(f64, u32)> = weights.iter().map(|weight| (count as f64 * (weight / total), 0)).collect();
-        let mut order: Vec<usize> = (0..count).filter(|&at| slots[at].0 < 1.0).collect();
-        let mut donor = order.len();
-        order.extend((0..count).rev().filter(|&at| slots[at].0 >= 1.0));
+        // The light ones ascend from the front, and the others from the back.
+        let (mut order, mut donor) = (vec![0; count], 0);
+        for (at, slot) in slots.iter().enumerate() {
+            order[select_unpredictable(slot.0 < 1.0, donor, count - 1 - (at - donor))] = at;
+            donor += usize::from(slot.0 < 1.0);
+        }
         if donor > 0 {
             for &light in &order[..count - 1] {
                 let Some(&heavy) = order.get(donor) else { break };
@@ -42,7 +46,7 @@ impl WeightedSampler {
             return own;
         }
         let (cut_off, alias) = self.slots[own as usize];
-        if point < cut_off { own } else { alias }
+        select_unpredictable(point < cut_off, own, alias)
     }
 }
 

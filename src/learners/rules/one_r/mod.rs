@@ -1,11 +1,14 @@
 //! OneR: the best rule on a single attribute (Holte 1993, *Very simple classification rules perform well on most
 //! commonly used datasets*).
 
+mod counts;
+
 use super::zero_r::Prior;
-use crate::data::{Column, Rows, View};
+use crate::data::{Codes, Column, Rows, View};
 use crate::learner::{Capabilities, Context, Learner, Model, Predictions, Result};
-use crate::numeric::{first_max, text};
+use crate::numeric::text;
 use crate::options::Entry;
+use counts::{Cell, Sample, Tally};
 use std::sync::Arc;
 
 pub static ENTRY: Entry<dyn Learner> = Entry {
@@ -28,11 +31,11 @@ impl Learner for OneR {
 
     fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
         let data = data.labelled();
-        let classes: Vec<usize> = data.classes().collect();
+        let sample = Sample::new(&data);
         let mut best: Option<Rule> = None;
         for attribute in 0..data.columns().len() {
             context.check()?;
-            let rule = self.rule(&data, &classes, attribute);
+            let rule = self.rule(&data, attribute, &sample.cells(&data.columns()[attribute]));
             if best.as_ref().is_none_or(|best| rule.correct > best.correct) {
                 best = Some(rule);
             }
@@ -45,38 +48,34 @@ impl Learner for OneR {
 }
 
 impl OneR {
-    fn rule(&self, data: &View, classes: &[usize], attribute: usize) -> Rule {
-        let (column, width) = (&data.columns()[attribute], data.class_count());
-        let codes = column.codes();
-        let mut counts = vec![0_u32; (codes.levels as usize + 1) * width];
-        for (&row, class) in data.ids().iter().zip(classes) {
-            counts[codes.of_row[row as usize] as usize * width + class] += 1;
-        }
-        let (known, missing) = counts.split_at(codes.levels as usize * width);
-        let (class, column) = (data.class().clone(), column.clone());
+    fn rule(&self, data: &View, attribute: usize, cells: &[Cell]) -> Rule {
+        let (class, column) = (data.class().clone(), data.columns()[attribute].clone());
         let mut rule = Rule { attribute, column, class, thresholds: Vec::new(), answers: Vec::new(), correct: 0 };
-        if rule.column.is_nominal() {
-            known.chunks_exact(width).for_each(|counts| rule.add_group(counts));
-        } else {
-            let (mut bucket, mut previous) = (vec![0; width], None);
-            for (counts, &number) in known.chunks_exact(width).zip(&codes.numbers) {
-                if counts.iter().all(|&count| count == 0) {
-                    continue;
-                }
-                let leader = first_max(&bucket);
-                if let Some(previous) =
-                    previous.filter(|_| bucket[leader] >= self.bucket && first_max(counts) != leader)
-                {
-                    rule.thresholds.push((previous + number) / 2.0);
-                    rule.add_group(&bucket);
-                    bucket.fill(0);
-                }
-                bucket.iter_mut().zip(counts).for_each(|(total, count)| *total += count);
-                previous = Some(number);
+        let Codes { levels, numbers, .. } = data.columns()[attribute].codes();
+        let (known, missing) = cells.split_at(cells.partition_point(|cell| cell.code < *levels));
+        let (mut bucket, mut value) = (Tally::new(data), Tally::new(data));
+        let mut previous = None;
+        for cells in known.chunk_by(|a, b| a.code == b.code) {
+            let code = cells[0].code as usize;
+            if rule.column.is_nominal() {
+                rule.answers.resize(code, 0);
+                rule.add_group(value.leader_of(cells));
+                continue;
             }
-            rule.add_group(&bucket);
+            let (leader, count) = bucket.leader();
+            if let Some(previous) = previous.filter(|_| count >= self.bucket && value.leader_of(cells).0 != leader) {
+                rule.thresholds.push((numbers[previous] + numbers[code]) / 2.0);
+                rule.add_group((leader, count));
+                bucket.clear();
+            }
+            bucket.add(cells);
+            previous = Some(code);
         }
-        rule.add_group(missing);
+        match rule.column.is_nominal() {
+            true => rule.answers.resize(*levels as usize, 0),
+            false => rule.add_group(bucket.leader()),
+        }
+        rule.add_group(value.leader_of(missing));
         rule
     }
 }
@@ -92,9 +91,9 @@ struct Rule {
 }
 
 impl Rule {
-    fn add_group(&mut self, counts: &[u32]) {
-        self.answers.push(first_max(counts));
-        self.correct += counts[first_max(counts)];
+    fn add_group(&mut self, (class, count): (usize, u32)) {
+        self.answers.push(class);
+        self.correct += count;
     }
 }
 

@@ -1,0 +1,91 @@
+//! Counting the classes at each value, in a time that does not grow with their number.
+
+use crate::data::{Codes, Column, View};
+
+/// Some rows of one value and class.
+#[derive(Clone, Copy, Default)]
+pub struct Cell {
+    pub code: u32,
+    class: u32,
+    count: u32,
+}
+
+/// The training rows.
+pub struct Sample<'a> {
+    data: &'a View,
+    classes: Vec<usize>,
+    /// By row of the table: its class, and how often it is among them.
+    by_row: Vec<(u32, u32)>,
+}
+
+impl<'a> Sample<'a> {
+    pub fn new(data: &'a View) -> Self {
+        let mut by_row: Vec<_> = data.class().codes().of_row.iter().map(|&class| (class, 0)).collect();
+        data.ids().iter().for_each(|&row| by_row[row as usize].1 += 1);
+        Self { data, classes: data.classes().collect(), by_row }
+    }
+
+    /// The rows by ascending code. They are counted first, unless most counts would be 0.
+    pub fn cells(&self, column: &Column) -> Vec<Cell> {
+        let (Codes { of_row, levels, .. }, width) = (column.codes(), self.data.class_count());
+        let size = (*levels as usize + 1) * width;
+        if size > 2 * self.data.len() {
+            let rows = column.ascending().iter().map(|&row| (of_row[row as usize], self.by_row[row as usize]));
+            return occupied(of_row.len(), rows.map(|(code, (class, count))| Cell { code, class, count }));
+        }
+        let mut counts = vec![0; size];
+        for (&row, class) in self.data.ids().iter().zip(&self.classes) {
+            counts[of_row[row as usize] as usize * width + class] += 1;
+        }
+        let cells = |(counts, code)| (0..).zip(counts).map(move |(class, &count)| Cell { code, class, count });
+        occupied(size, counts.chunks_exact(width).zip(0..).flat_map(cells))
+    }
+}
+
+fn occupied(most: usize, all: impl Iterator<Item = Cell>) -> Vec<Cell> {
+    let (mut cells, mut count) = (vec![Cell::default(); most], 0);
+    all.for_each(|cell| (cells[count], count) = (cell, count + usize::from(cell.count > 0)));
+    cells.truncate(count);
+    cells
+}
+
+/// The rows of each class, and the first class that has most.
+pub struct Tally {
+    counts: Vec<u32>,
+    /// That class's count, above the complement of the class.
+    lead: u64,
+}
+
+impl Tally {
+    const NO_LEAD: u64 = u32::MAX as u64;
+
+    pub fn new(data: &View) -> Self {
+        Self { counts: vec![0; data.class_count()], lead: Self::NO_LEAD }
+    }
+
+    pub fn add(&mut self, cells: &[Cell]) {
+        for cell in cells {
+            self.counts[cell.class as usize] += cell.count;
+            self.lead = self.lead.max(u64::from(self.counts[cell.class as usize]) << 32 | u64::from(!cell.class));
+        }
+    }
+
+    /// The class and its count.
+    pub fn leader(&self) -> (usize, u32) {
+        (!(self.lead as u32) as usize, (self.lead >> 32) as u32)
+    }
+
+    pub fn clear(&mut self) {
+        self.counts.fill(0);
+        self.lead = Self::NO_LEAD;
+    }
+
+    /// The leader of these cells alone, for a tally that is otherwise empty.
+    pub fn leader_of(&mut self, cells: &[Cell]) -> (usize, u32) {
+        self.add(cells);
+        let leader = self.leader();
+        cells.iter().for_each(|cell| self.counts[cell.class as usize] = 0);
+        self.lead = Self::NO_LEAD;
+        leader
+    }
+}

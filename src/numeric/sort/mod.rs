@@ -11,6 +11,7 @@ use fearless_simd::{SimdIntElement, u32x16, u64x8};
 use partition::{Pivot, SLACK};
 use std::cell::RefCell;
 use std::hint::select_unpredictable;
+use std::ops::Range;
 use std::sync::LazyLock;
 use windows::Windows;
 
@@ -52,20 +53,33 @@ pub struct Sorter {
 }
 
 impl Sorter {
-    /// Packs each code above its item: in 32 bits where they fit, since a vector then holds twice as many.
     #[inline]
     pub fn unstable_by_code(&mut self, items: &mut [u32], code: impl Fn(u32) -> u32) {
+        self.stretches_by_code(items, std::slice::from_ref(&(0..items.len())), code);
+    }
+
+    /// Sorts each of some stretches, which come from left to right.
+    #[inline]
+    pub fn stretches_by_code(&mut self, items: &mut [u32], stretches: &[Range<usize>], code: impl Fn(u32) -> u32) {
         let (mut least, mut greatest, mut any_item) = (u32::MAX, 0, 0);
         for (packed, &item) in self.narrow.room(items.len()).iter_mut().zip(&*items) {
             let code = code(item);
             (*packed, least, greatest, any_item) = (code, least.min(code), greatest.max(code), any_item | item);
         }
-        self.sort_by_codes(items, [least, greatest], any_item);
+        self.sort_by_codes(items, stretches, [least, greatest], any_item);
     }
 
-    fn sort_by_codes(&mut self, items: &mut [u32], [least, greatest]: [u32; 2], any_item: u32) {
+    /// Packs each code above its item: in 32 bits where they fit, since a vector then holds twice as many.
+    fn sort_by_codes(
+        &mut self,
+        items: &mut [u32],
+        stretches: &[Range<usize>],
+        [least, greatest]: [u32; 2],
+        any_item: u32,
+    ) {
         if least >= greatest {
-            return sort_equal(items, &EQUAL_ORDERS, &mut self.narrow.spare);
+            let spare = &mut self.narrow.spare;
+            return stretches.iter().for_each(|stretch| sort_equal(&mut items[stretch.clone()], &EQUAL_ORDERS, spare));
         }
         let is_short = ((greatest - least) | any_item) < 1 << HALF;
         let item_bits = if is_short { HALF } else { u32::BITS - any_item.leading_zeros() };
@@ -74,7 +88,7 @@ impl Sorter {
             codes.zip(&*items).for_each(|(code, item)| *code = (*code - least) << item_bits | item);
             let (payload, greatest) = ((1 << item_bits) - 1, (greatest - least) << item_bits);
             let windows = (is_short && Windows::suit(simd)).then_some(&mut self.windows);
-            self.narrow.sort::<_, u32x16<_>>(simd, items.len(), payload, greatest, windows);
+            self.narrow.sort::<_, u32x16<_>>(simd, stretches, payload, greatest, windows);
             self.windows.sort(simd, &mut self.narrow.items);
             items.iter_mut().zip(&self.narrow.items).for_each(|(item, packed)| *item = packed & payload);
         } else {
@@ -82,7 +96,7 @@ impl Sorter {
             for ((packed, &code), &item) in wide.room(items.len()).iter_mut().zip(&self.narrow.items).zip(&*items) {
                 *packed = u64::from(code - least) << 32 | u64::from(item);
             }
-            wide.sort::<_, u64x8<_>>(simd, items.len(), u32::MAX.into(), u64::from(greatest - least) << 32, None);
+            wide.sort::<_, u64x8<_>>(simd, stretches, u32::MAX.into(), u64::from(greatest - least) << 32, None);
             items.iter_mut().zip(wide.items).for_each(|(item, packed)| *item = packed as u32);
         });
     }
@@ -107,18 +121,18 @@ impl<T: SimdIntElement> Quicksort<T> {
         &mut self.items[..count]
     }
 
-    /// Sorts the first items, whose keys go from 0 to that of `greatest`. Short stretches are left to `windows`.
+    /// Sorts stretches whose keys go from 0 to that of `greatest`. Short ones are left to `windows`.
     #[inline(always)]
     fn sort<S: Simd, V: SimdInt<S, Element = T>>(
         &mut self,
         simd: S,
-        count: usize,
+        stretches: &[Range<usize>],
         payload: T,
         greatest: T,
         mut windows: Option<&mut Windows>,
     ) {
         let (items, waiting, spare) = (&mut self.items[..], &mut self.waiting, &mut self.spare);
-        waiting.push((0, count, payload, greatest | payload));
+        stretches.iter().rev().for_each(|own| waiting.push((own.start, own.len(), payload, greatest | payload)));
         while let Some((first, mut count, low, mut high)) = waiting.pop() {
             while count > 1 {
                 if low == high {
@@ -235,6 +249,26 @@ mod tests {
             let (count, top, spread) = (random.below(130), 1 << [8, 15, 16, 17][random.below(4)], 1 << random.below(9));
             let mut code = || [0, top - spread][random.below(2)] + random.below(spread);
             compare_with_single_steps((0..count as u64).map(|item| (code() as u64) << 32 | item));
+        }
+    }
+
+    #[test]
+    fn stretches_sort_together_as_each_does_alone() {
+        let mut random = Random::new(1);
+        for _ in 0..1000 {
+            let (levels, shift, mut end) = (1 << random.below(10), [32, 38, 54][random.below(3)], 0);
+            let mut stretch = |_| {
+                let (start, most) = (end + random.below(3), 1 << random.below(9));
+                end = start + random.below(most);
+                start..end
+            };
+            let stretches: Vec<_> = (0..20).map(&mut stretch).collect();
+            let mut expected: Vec<u64> =
+                (0..end as u64).map(|item| (random.below(levels) as u64) << shift | item).collect();
+            let mut items: Vec<u32> = (0..end as u32).collect();
+            Sorter::default().stretches_by_code(&mut items, &stretches, |item| (expected[item as usize] >> 32) as u32);
+            stretches.into_iter().for_each(|stretch| step_by_step(&mut expected[stretch]));
+            assert!(items.into_iter().eq(expected.into_iter().map(|item| item as u32)));
         }
     }
 

@@ -3,7 +3,7 @@
 //! Quinlan, "Learning with continuous classes", 1992; Wang and Witten, "Induction of model trees for predicting
 //! continuous classes", 1997.
 
-mod sample;
+mod grow;
 mod split;
 
 use crate::data::{Column, Rows, View};
@@ -14,7 +14,7 @@ use crate::learners::functions::linear_regression::LinearRegression;
 use crate::numeric::Random;
 use crate::numeric::bits::Bits;
 use crate::options::{Entry, Registry};
-use sample::Sample;
+use grow::Sample;
 use split::Split;
 use std::sync::Arc;
 
@@ -63,9 +63,16 @@ impl Learner for M5P {
         let data = data.shuffled(&mut Random::new(1));
 
         let deviation = split::deviation(data.ids(), data.class().numbers());
+        let may_split = |rows: &[u32]| {
+            // Weka grows a full tree on a constant class, and prunes it all away.
+            rows.len() as f64 >= self.fewest_rows
+                && deviation > 0.0
+                && split::deviation(rows, data.class().numbers()) >= deviation * SMALL_DEVIATION
+        };
+        let samples = grow::grow(&data, may_split, context)?;
         let fitted = vec![0.0; data.class().row_count()];
-        let mut builder = Builder { scheme: self, data: &data, deviation, fitted, context };
-        let (mut root, _) = builder.grow(Sample::root(&data))?;
+        let mut builder = Builder { scheme: self, data: &data, samples, deviation, fitted, context };
+        let (mut root, _) = builder.build(0)?;
         if self.smooths {
             root.smooth(&[], data.columns().len());
         }
@@ -80,6 +87,7 @@ impl Learner for M5P {
 struct Builder<'a> {
     scheme: &'a M5P,
     data: &'a View,
+    samples: Vec<Sample>,
     deviation: f64,
     /// By row: the prediction of the subtree built so far.
     fitted: Vec<f64>,
@@ -87,18 +95,17 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    /// Grows and prunes a subtree, and returns it with the attributes that it tested before pruning. Each side of a
+    /// Fits and prunes a subtree, and returns it with the attributes that it tested before pruning. Each side of a
     /// split has a fifth of the rows or more, so the recursion is shallow.
-    fn grow(&mut self, mut sample: Sample) -> Result<(Node, Bits)> {
+    fn build(&mut self, sample: usize) -> Result<(Node, Bits)> {
         self.context.check()?;
-        let split = if self.may_split(sample.rows()) { sample.best_split(self.data) } else { None };
-        let Some(split) = split else {
-            let node = Node { rows: sample.rows().len(), model: self.mean(sample.rows()), branches: None };
-            sample.rows().iter().for_each(|&row| self.fitted[row as usize] = node.model.intercept);
+        let rows = std::mem::take(&mut self.samples[sample].rows);
+        let Some((split, first)) = self.samples[sample].split else {
+            let node = Node { rows: rows.len(), model: self.mean(&rows), branches: None };
+            rows.iter().for_each(|&row| self.fitted[row as usize] = node.model.intercept);
             return Ok((node, Bits::new(self.data.columns().len())));
         };
-        let (rows, [left, right]) = sample.divide(split, self.data, |rows| self.may_split(rows));
-        let ((left, left_tests), (right, right_tests)) = (self.grow(left)?, self.grow(right)?);
+        let ((left, left_tests), (right, right_tests)) = (self.build(first)?, self.build(first + 1)?);
         let tested =
             Bits::of(self.data.columns().len(), left_tests.iter().chain(right_tests.iter()).chain([split.attribute]));
 
@@ -117,14 +124,6 @@ impl Builder<'_> {
             self.prune(&mut node, &rows);
         }
         Ok((node, tested))
-    }
-
-    fn may_split(&self, rows: &[u32]) -> bool {
-        let deviation = || split::deviation(rows, self.data.class().numbers());
-        // Weka grows a full tree on a constant class, and prunes it all away.
-        rows.len() as f64 >= self.scheme.fewest_rows
-            && self.deviation > 0.0
-            && deviation() >= self.deviation * SMALL_DEVIATION
     }
 
     fn mean(&self, rows: &[u32]) -> Linear {

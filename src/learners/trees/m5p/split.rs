@@ -59,21 +59,28 @@ fn side_variances<S: Simd>(counts: f64x8<S>, sums: f64x8<S>, squares: f64x8<S>) 
     ((counts * squares - sums * sums) / (counts * counts)).abs()
 }
 
+/// Planes that go by gap: the greatest value on its left, and [`Sums`] on either side. The screen replaces each side's
+/// sum by its variance, and the left side's squares by the estimated loss.
+pub struct Planes(Vec<f64>);
+
+impl Planes {
+    pub fn new(most_rows: usize) -> Self {
+        Self(vec![0.0; 5 * (most_rows + LANES)])
+    }
+}
+
 /// The search at one node. A *gap* is the number of rows that would go left.
 pub struct Search<'a> {
     targets: &'a [f64],
     /// The number of rows whose class is 1, if all others have 0. Sums are then exact in any order.
     ones: Option<usize>,
     best: Option<(f64, Split)>,
-    /// Planes that go by gap: the greatest value on its left, and [`Sums`] on either side. The screen replaces each
-    /// side's sum by its variance, and the left side's squares by the estimated loss.
-    planes: Vec<f64>,
 }
 
 impl<'a> Search<'a> {
     pub fn new(targets: &'a [f64], rows: &[u32], is_indicator: bool) -> Self {
         let ones = is_indicator.then(|| ones_in(rows, targets));
-        Self { targets, ones, best: None, planes: vec![0.0; 5 * (rows.len() + LANES)] }
+        Self { targets, ones, best: None }
     }
 
     pub fn best(&self) -> Option<Split> {
@@ -81,7 +88,7 @@ impl<'a> Search<'a> {
     }
 
     /// `rows` are in ascending order of the attribute's `values`.
-    pub fn try_attribute(&mut self, attribute: usize, values: &[f64], rows: &[u32]) {
+    pub fn try_attribute(&mut self, attribute: usize, values: &[f64], rows: &[u32], planes: &mut Planes) {
         // Each side must have more than a fifth of the rows.
         let (count, fewest) = (rows.len(), (rows.len() / 5).max(1) + 1);
         let value = |at: usize| values[rows[at] as usize];
@@ -92,7 +99,7 @@ impl<'a> Search<'a> {
         let allowed = &rows[fewest..=count - fewest];
         let first = fewest + allowed.partition_point(|&row| values[row as usize] <= value(fewest - 1));
         let last = fewest + allowed.partition_point(|&row| values[row as usize] < value(count - fewest));
-        let mut planes = self.planes.chunks_exact_mut(count + LANES);
+        let mut planes = planes.0.chunks_exact_mut(count + LANES);
         let mut gaps = Gaps { count, first, last, planes: std::array::from_fn(|_| planes.next().unwrap_or_default()) };
         gaps.planes[0][first..].iter_mut().zip(first - 1..=last).for_each(|(cell, at)| *cell = value(at));
         let whole = match self.ones {
@@ -245,7 +252,7 @@ mod tests {
             let is_allowed = |&gap: &usize| gap.min(count - gap) > (count / 5).max(1) && values[gap - 1] < values[gap];
             let least = (1..count).filter(is_allowed).map(loss).reduce(f64::min);
             let mut search = Search::new(&targets, &rows, is_indicator);
-            search.try_attribute(0, &values, &rows);
+            search.try_attribute(0, &values, &rows, &mut Planes::new(count));
             let found = search.best().map(|split| loss(values.partition_point(|&value| value <= split.threshold)));
             assert_eq!(found.is_some(), least.is_some(), "round {round}");
             assert!(found.zip(least).is_none_or(|(found, least)| (found - least).abs() < 1e-9), "round {round}");

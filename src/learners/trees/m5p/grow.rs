@@ -1,0 +1,137 @@
+//! Growing the unpruned tree in batches of nodes, since many short sorts are much quicker together than one by one.
+
+use super::split::{Planes, Search, Split};
+use crate::data::{Column, View};
+use crate::learner::{Context, Result};
+use crate::numeric::bits::retained;
+use crate::numeric::sort::Sorter;
+use std::hint::select_unpredictable;
+
+/// The rows of a batch stay in the cache until their subtrees are done.
+const BATCH_ROWS: usize = 1024;
+
+/// A node of the unpruned tree.
+pub struct Sample {
+    /// In the order that Weka leaves them in, where that matters.
+    pub rows: Vec<u32>,
+    /// Its split and the number of its left child, which the right one follows.
+    pub split: Option<(Split, usize)>,
+    /// Where its rows are in the inherited orders.
+    start: usize,
+}
+
+struct Grower<'a> {
+    data: &'a View,
+    samples: Vec<Sample>,
+    /// With a class of 0 and 1 all sums are exact, so ties may come in any order, and each attribute's order is
+    /// inherited from the parent. Otherwise rounding picks among splits, and all of Weka's sorts are made.
+    inherited: Option<Vec<Vec<u32>>>,
+    sorter: Sorter,
+    planes: Planes,
+}
+
+/// All nodes, of which the root is the first.
+pub fn grow(data: &View, may_split: impl Fn(&[u32]) -> bool, context: &Context) -> Result<Vec<Sample>> {
+    let is_indicator = data.targets().all(|target| target == 0.0 || target == 1.0);
+    let inherited = is_indicator.then(|| {
+        let mut copies = vec![0; data.class().row_count()];
+        data.ids().iter().for_each(|&row| copies[row as usize] += 1);
+        data.columns().iter().map(|column| in_order(column, data.ids(), &copies)).collect()
+    });
+    let samples = vec![Sample { rows: data.ids().to_vec(), split: None, start: 0 }];
+    let mut grower = Grower { data, samples, inherited, sorter: Sorter::default(), planes: Planes::new(data.len()) };
+    let mut waiting = Vec::from_iter(may_split(data.ids()).then_some(0));
+    while let Some(&last) = waiting.last() {
+        let mut room = BATCH_ROWS.max(grower.samples[last].rows.len());
+        let fits =
+            |&&node: &&usize| room.checked_sub(grower.samples[node].rows.len()).map(|left| room = left).is_some();
+        let batch = waiting.split_off(waiting.len() - waiting.iter().rev().take_while(fits).count());
+        for (&node, split) in batch.iter().zip(grower.best_splits(&batch, context)?) {
+            waiting.extend(split.into_iter().flat_map(|split| grower.divide(node, split, &may_split)).flatten());
+        }
+    }
+    Ok(grower.samples)
+}
+
+impl Grower<'_> {
+    fn best_splits(&mut self, batch: &[usize], context: &Context) -> Result<Vec<Option<Split>>> {
+        let (mut rows, mut stretches, mut searches) = (Vec::new(), Vec::new(), Vec::new());
+        for Sample { rows: own, start, .. } in batch.iter().map(|&node| &self.samples[node]) {
+            let start = if self.inherited.is_some() { *start } else { rows.len() };
+            stretches.push(start..start + own.len());
+            searches.push(Search::new(self.data.class().numbers(), own, self.inherited.is_some()));
+            rows.extend(own);
+        }
+        for (attribute, column) in self.data.columns().iter().enumerate() {
+            context.check()?;
+            let sorted = match &self.inherited {
+                Some(orders) => &orders[attribute],
+                None => {
+                    let codes = &column.codes().of_row[..];
+                    self.sorter.stretches_by_code(&mut rows, &stretches, |row| codes[row as usize]);
+                    &rows
+                }
+            };
+            for (search, stretch) in searches.iter_mut().zip(&stretches) {
+                search.try_attribute(attribute, column.numbers(), &sorted[stretch.clone()], &mut self.planes);
+            }
+        }
+        if self.inherited.is_none() {
+            for (&node, stretch) in batch.iter().zip(stretches) {
+                self.samples[node].rows.copy_from_slice(&rows[stretch]);
+            }
+        }
+        Ok(searches.iter().map(Search::best).collect())
+    }
+
+    /// Adds a node's children, and returns those that may be split in turn.
+    fn divide(&mut self, node: usize, split: Split, may_split: impl Fn(&[u32]) -> bool) -> [Option<usize>; 2] {
+        let values = self.data.columns()[split.attribute].numbers();
+        let goes_left = |row: u32| values[row as usize] <= split.threshold;
+        let (first, Sample { rows, start, .. }) = (self.samples.len(), &self.samples[node]);
+        let (start, left_count) = (*start, rows.iter().filter(|&&row| goes_left(row)).count());
+        let mut divided = vec![0; rows.len()];
+        partition(rows, left_count, goes_left, &mut divided);
+        self.samples[node].split = Some((split, first));
+        for (rows, start) in [(&divided[..left_count], start), (&divided[left_count..], start + left_count)] {
+            self.samples.push(Sample { rows: rows.to_vec(), split: None, start });
+        }
+        let open = [first, first + 1].map(|child| may_split(&self.samples[child].rows).then_some(child));
+        for order in self.inherited.iter_mut().filter(|_| open != [None; 2]).flatten() {
+            let own = &mut order[start..start + divided.len()];
+            partition(own, left_count, goes_left, &mut divided);
+            own.copy_from_slice(&divided);
+        }
+        open
+    }
+}
+
+/// Writes the rows that go left and then the others, both in their present order.
+fn partition(rows: &[u32], left_count: usize, goes_left: impl Fn(u32) -> bool, divided: &mut [u32]) {
+    let mut lefts = 0;
+    for (at, &row) in rows.iter().enumerate() {
+        let is_left = goes_left(row);
+        divided[select_unpredictable(is_left, lefts, left_count + at - lefts)] = row;
+        lefts += usize::from(is_left);
+    }
+}
+
+/// The rows by ascending value. `copies` says how often each row of the table is among them.
+fn in_order(column: &Column, rows: &[u32], copies: &[u32]) -> Vec<u32> {
+    let (values, total) = (column.numbers(), rows.len());
+    // The many indicators of a nominal attribute need not be ranked.
+    if values.chunks(32).all(|values| values.iter().fold(true, |all, &value| all & ((value == 0.0) | (value == 1.0)))) {
+        let (mut order, mut ends) = (vec![0; total], [0, total]);
+        for &row in rows {
+            let is_one = values[row as usize] == 1.0;
+            (order[ends[0]], order[ends[1] - 1]) = (row, row);
+            ends = [ends[0] + usize::from(!is_one), ends[1] - usize::from(is_one)];
+        }
+        return order;
+    }
+    let present = retained(column.ascending(), total, |row| copies[row as usize] > 0);
+    if present.len() == total {
+        return present;
+    }
+    present.into_iter().flat_map(|row| std::iter::repeat_n(row, copies[row as usize] as usize)).collect()
+}

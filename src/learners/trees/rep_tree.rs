@@ -1,12 +1,11 @@
 //! REPTree: a tree by information gain or variance, with reduced-error pruning (Quinlan 1987, *Simplifying decision
 //! trees*) and then refitted to the pruning rows.
 
-use super::exact::{Grower, Limits, Node, Ordering, Split, Sums, Tree};
-use super::parts::{self, Case};
-use crate::data::View;
+use super::exact::{Grower, HeldOut, Limits, Node, Ordering, Split, Sums, Tree};
+use crate::data::{InnerFold, View};
 use crate::learner::{Capabilities, Context, Learner, Model, Result};
 use crate::learners::rules::zero_r::Prior;
-use crate::numeric::{self, Random, first_max};
+use crate::numeric::{self, Random, first_max, keyed};
 use crate::options::{Entry, Options};
 use std::sync::Arc;
 
@@ -55,20 +54,24 @@ impl Learner for RepTree {
             return Ok(Arc::new(Prior::of(data)));
         }
         let mut random = Random::new(self.seed);
-        let (mut growing, mut held_out) = (data.labelled().shuffled(&mut random).stratified(self.folds), Vec::new());
-        if self.prune {
-            let fold = growing.fold(self.folds, 0, Some(&mut random));
-            (growing, held_out) = (fold.train, parts::in_order(&fold.test));
-        }
+        let rows = data.labelled().shuffled(&mut random).stratified(self.folds);
+        let InnerFold { train: growing, test: held_out } = match self.prune {
+            true => rows.fold(self.folds, 0, Some(&mut random)),
+            false => InnerFold { test: rows.select(&[]), train: rows },
+        };
         let (mut grower, root) = Grower::new(&growing, Ordering::ByAttribute, self.limits, context);
-        let pruner = Pruner {
+        let width = if data.class().is_numeric() { 2 } else { data.class_count() };
+        let mut pruner = Pruner {
             options: self,
             data,
+            held_out: HeldOut::new(&held_out),
             attributes: (0..data.columns().len() as u32).collect(),
-            keys: (0..if data.class().is_numeric() { 2 } else { data.class_count() as u32 }).collect(),
+            keys: (0..width as u32).collect(),
+            sums: vec![0.0; width],
+            spare: vec![0.0; width],
             smoothing: self.initial_count / if self.spread_count { data.prediction_width() as f64 } else { 1.0 },
         };
-        pruner.grow(&mut grower, root, &held_out)?;
+        pruner.grow(&mut grower, root)?;
         Ok(grower.finish(pruner.smoothing))
     }
 
@@ -80,38 +83,31 @@ impl Learner for RepTree {
 struct Pruner<'a> {
     options: &'a RepTree,
     data: &'a View,
+    held_out: HeldOut,
     attributes: Vec<u32>,
-    /// All that a node can have sums for.
+    /// All that a node can have sums for, and those of the node that was loaded last.
     keys: Vec<u32>,
+    sums: Vec<f64>,
+    spare: Vec<f64>,
     smoothing: f64,
 }
 
 impl Pruner<'_> {
-    /// Grows, prunes and refits a subtree, and returns its cost on the held-out cases.
-    fn grow(&self, grower: &mut Grower, node: Node, held_out: &[Case]) -> Result<f64> {
-        let (mut sums, Sums { keys, values }) = (vec![0.0; self.keys.len()], grower.sums(node));
-        keys.iter().zip(values).for_each(|(&key, &value)| sums[key as usize] = value);
-        let (own_cost, unsplit) = (self.cost(&sums, held_out), grower.tree.mark(node.id));
-        let to_beat = self.options.prune.then_some(own_cost);
-        match self.split(grower, node, &sums, held_out, to_beat)? {
-            Some(cost) => Ok(cost),
-            None => {
-                grower.tree.prune(unsplit);
-                self.refit(&mut grower.tree, node.id, &sums, held_out);
-                Ok(own_cost)
-            }
+    /// Grows, prunes and refits a subtree, and returns its cost on the held-out rows.
+    fn grow(&mut self, grower: &mut Grower, node: Node) -> Result<f64> {
+        self.load(grower.sums(node));
+        let (own_cost, unsplit) = (self.cost(node.depth), grower.tree.mark(node.id));
+        if let Some(cost) = self.split(grower, node, self.options.prune.then_some(own_cost))? {
+            return Ok(cost);
         }
+        grower.tree.prune(unsplit);
+        self.load(grower.sums(node));
+        self.refit(&mut grower.tree, node.id, node.depth);
+        Ok(own_cost)
     }
 
-    /// The cost of the node's subtree, if it has one that is worth keeping. Growth stops once it is sure not to be.
-    fn split(
-        &self,
-        grower: &mut Grower,
-        node: Node,
-        sums: &[f64],
-        held_out: &[Case],
-        to_beat: Option<f64>,
-    ) -> Result<Option<f64>> {
+    /// The cost of the loaded node's subtree, if it has one that is worth keeping. Growth stops once it is sure not to be.
+    fn split(&mut self, grower: &mut Grower, node: Node, to_beat: Option<f64>) -> Result<Option<f64>> {
         let is_lost = |cost: f64| to_beat.is_some_and(|to_beat| cost >= to_beat);
         if is_lost(0.0) || !grower.open(node) {
             return Ok(None);
@@ -120,32 +116,42 @@ impl Pruner<'_> {
         else {
             return Ok(None);
         };
-        let columns = self.data.columns();
-        let test = split.test(columns[split.attribute].codes());
-        let dealt = parts::deal_in_order(&test, &split.all_shares(), columns, held_out);
+        // An empty child is charged for its parent's answer, but gets its own from any held-out weight.
+        let strays = self.held_out.split(node.depth, split, self.data.columns()[split.attribute].codes());
+        let charge = |&label: &u32| {
+            self.held_out.enter_stray(node.depth + 1, label);
+            (label as usize, self.cost(node.depth + 1))
+        };
+        let mut charges = strays.iter().map(charge).collect::<Vec<_>>().into_iter().peekable();
         if split.has_empty_branch() {
-            self.refit(&mut grower.tree, node.id, sums, held_out);
+            self.refit(&mut grower.tree, node.id, node.depth);
         }
-        let (mut costs, mut spent) = (vec![None; dealt.len()], 0.0);
+        let mut cost = 0.0;
         let first = grower.split(node, |grower, child| {
-            if !is_lost(spent) {
-                spent += *costs[child.branch].insert(self.grow(grower, child, &dealt[child.branch])?);
+            while let Some((_, charge)) = charges.next_if(|&(label, _)| label < child.branch) {
+                cost += charge;
+            }
+            if !is_lost(cost) {
+                self.held_out.enter(child);
+                cost += self.grow(grower, child)?;
             }
             Ok(())
         })?;
-        if is_lost(spent) {
+        let cost = charges.fold(cost, |cost, (_, charge)| cost + charge);
+        if is_lost(cost) {
             return Ok(None);
         }
-        let mut cost = 0.0;
-        for ((child, held_out), child_cost) in (first..).zip(&dealt).zip(costs) {
-            // An empty child is charged for its parent's answer, but gets its own from any held-out weight.
-            if child_cost.is_none() && held_out.iter().any(|case| case.weight > 0.0) {
-                self.refit(&mut grower.tree, child, &vec![0.0; sums.len()], held_out);
-                cost += self.cost(sums, held_out);
-            }
-            cost += child_cost.unwrap_or(0.0);
+        for label in strays {
+            self.held_out.enter_stray(node.depth + 1, label);
+            self.sums.fill(0.0);
+            self.refit(&mut grower.tree, first + label as usize, node.depth + 1);
         }
-        Ok((!is_lost(cost)).then_some(cost))
+        Ok(Some(cost))
+    }
+
+    fn load(&mut self, Sums { keys, values }: Sums) {
+        self.sums.fill(0.0);
+        keys.iter().zip(values).for_each(|(&key, &value)| self.sums[key as usize] = value);
     }
 
     fn has_two_branches(&self, split: &Split) -> bool {
@@ -156,37 +162,31 @@ impl Pruner<'_> {
         (least == 0.0 && split.has_empty_branch()) || weights.filter(|&weight| weight >= least).count() >= 2
     }
 
-    fn cost(&self, sums: &[f64], held_out: &[Case]) -> f64 {
+    /// Of the loaded answer, on the held-out rows at a depth.
+    fn cost(&mut self, depth: usize) -> f64 {
+        let rows = self.held_out.rows(depth);
         if self.data.class().is_numeric() {
-            let error = |case: &Case| sums[0] - self.data.class().numbers()[case.row as usize];
-            return held_out.iter().fold(0.0, |cost, case| cost + error(case) * error(case) * case.weight);
+            let mean = self.sums[0];
+            return rows.fold(0.0, |cost, (number, weight)| cost + (mean - number) * (mean - number) * weight);
         }
-        let mut answer: Vec<f64> = sums.iter().map(|weight| weight + self.smoothing).collect();
-        numeric::normalize(&mut answer);
-        let majority = first_max(&answer) as u32;
-        held_out.iter().fold(0.0, |cost, case| cost + f64::from(u8::from(case.class != majority)) * case.weight)
+        self.spare.iter_mut().zip(&self.sums).for_each(|(answer, weight)| *answer = weight + self.smoothing);
+        numeric::normalize(&mut self.spare);
+        let majority = first_max(&self.spare) as f64;
+        rows.fold(0.0, |cost, (class, weight)| cost + f64::from(u8::from(class != majority)) * weight)
     }
 
-    /// Makes the node a leaf that has taken in the held-out cases.
-    fn refit(&self, tree: &mut Tree, node: usize, sums: &[f64], held_out: &[Case]) {
-        tree.set_leaf(node, Sums { keys: &self.keys, values: &self.refitted(sums, held_out) });
-    }
-
-    fn refitted(&self, sums: &[f64], held_out: &[Case]) -> Vec<f64> {
-        if !self.options.prune {
-            return sums.to_vec();
+    /// Makes a leaf of the loaded sums, once they have taken in the held-out rows at a depth.
+    fn refit(&mut self, tree: &mut Tree, node: usize, depth: usize) {
+        let (rows, sums) = (self.held_out.rows(depth), &mut self.sums);
+        if self.data.class().is_nominal() {
+            self.spare.fill(0.0);
+            keyed::add(&mut self.spare, rows.map(|(class, weight)| (class as usize, weight)));
+            sums.iter_mut().zip(&self.spare).for_each(|(sum, added)| *sum += added);
+        } else if self.options.prune {
+            let (sum, weight) =
+                rows.fold((0.0, 0.0), |(sum, all), (number, weight)| (sum + weight * number, all + weight));
+            (sums[0], sums[1]) = ((sums[0] * sums[1] + sum) / (sums[1] + weight), sums[1] + weight);
         }
-        if self.data.class().is_numeric() {
-            let numbers = self.data.class().numbers();
-            let weight = held_out.iter().fold(0.0, |sum, case| sum + case.weight);
-            let sum = held_out.iter().fold(0.0, |sum, case| sum + case.weight * numbers[case.row as usize]);
-            return vec![(sums[0] * sums[1] + sum) / (sums[1] + weight), sums[1] + weight];
-        }
-        let mut classes = vec![0.0; sums.len()];
-        for run in held_out.chunk_by(|a, b| a.class == b.class) {
-            let sum = &mut classes[run[0].class as usize];
-            *sum = run.iter().fold(*sum, |sum, case| sum + case.weight);
-        }
-        sums.iter().zip(classes).map(|(sum, added)| sum + added).collect()
+        tree.set_leaf(node, Sums { keys: &self.keys, values: sums });
     }
 }

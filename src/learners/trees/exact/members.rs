@@ -2,7 +2,6 @@
 
 use super::lanes::{LANES, halves, look_up, steps};
 use super::route::{Route, by_label};
-use super::split::Split;
 use crate::data::{Codes, Groups, View};
 use crate::learners::trees::parts::Case;
 use crate::numeric::simd::{self, with_simd};
@@ -22,8 +21,9 @@ pub struct Members {
     pub origins: Vec<u32>,
     /// Whether the weights are known to be whole.
     pub is_whole: bool,
-    /// The attribute whose codes are at hand, those, and the places by label if a split has needed them.
+    /// The attribute whose codes are at hand, its levels, those codes, and the places by label if a split has needed them.
     coded: Option<usize>,
+    levels: u32,
     codes: Vec<i32>,
     by_label: Option<Groups>,
 }
@@ -66,7 +66,7 @@ impl Members {
     pub fn look_up(&mut self, attribute: usize, codes: &Codes) {
         if self.coded.replace(attribute) != Some(attribute) {
             look_up(&codes.of_row, &self.rows, self.len, &mut self.codes);
-            self.by_label = None;
+            (self.levels, self.by_label) = (codes.levels, None);
         }
     }
 
@@ -76,19 +76,17 @@ impl Members {
         &self.codes[..self.len + LANES]
     }
 
-    /// Becomes the branch at this place of the parent's split, which tests the attribute with these codes.
-    pub fn deal(&mut self, parent: &mut Self, split: &Split, place: usize, codes: &Codes, keeps_origins: bool) {
-        parent.look_up(split.attribute, codes);
-        let route = Route::new(split, place, codes.levels);
-        if !Route::are_many(split) {
+    /// Becomes one of so many branches of the parent, which has the tested attribute's codes at hand.
+    pub fn deal(&mut self, parent: &mut Self, route: Route, branches: usize, keeps_origins: bool) {
+        if !Route::are_many(branches) {
             return with_simd!(simd => self.extract(simd, parent, route, keeps_origins));
         }
-        let groups = parent.by_label.get_or_insert_with(|| by_label(&parent.codes[..parent.len], codes.levels));
+        let groups = parent.by_label.get_or_insert_with(|| by_label(&parent.codes[..parent.len], parent.levels));
         let places = route.places(groups);
         self.clear(places.len());
         (self.len, self.is_whole) = (places.len(), parent.is_whole);
         for (own, place) in places.into_iter().map(|place| place as usize).enumerate() {
-            let is_shared = parent.codes[place] == codes.levels as i32;
+            let is_shared = parent.codes[place] == parent.levels as i32;
             (self.rows[own], self.targets[own]) = (parent.rows[place], parent.targets[place]);
             self.weights[own] = parent.weights[place] * if is_shared { route.share } else { 1.0 };
             self.origins[own] = if keeps_origins { parent.origins[place] } else { place as u32 };

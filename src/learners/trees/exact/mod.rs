@@ -7,6 +7,7 @@
 //! splits. The [`Search`] has the rest scored with Weka's sums, and the winner goes into the [`Tree`]. A numeric class
 //! has its own screen and search, in [`numbers`].
 
+mod held_out;
 mod lanes;
 mod members;
 mod model;
@@ -23,6 +24,7 @@ mod split;
 mod tests;
 mod tree;
 
+pub use held_out::HeldOut;
 pub use orders::Ordering;
 pub use split::{Split, Sums};
 pub use tree::Tree;
@@ -61,7 +63,7 @@ pub struct Node {
     place: usize,
     /// Whether its sums and depth alone make it a leaf.
     is_settled: bool,
-    depth: usize,
+    pub depth: usize,
     sample: Span,
 }
 

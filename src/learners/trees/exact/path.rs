@@ -2,6 +2,7 @@
 
 use super::members::Members;
 use super::orders::{Order, Ordering};
+use super::route::Route;
 use super::split::Split;
 use crate::data::View;
 use crate::numeric::sort::Sorter;
@@ -133,7 +134,9 @@ impl<'a> Path<'a> {
                 let ([above, own], Step { split, place, .. }) = (pair(&mut self.slots, depth), &self.steps[depth]);
                 let (codes, keeps_origins) =
                     (self.data.columns()[split.attribute].codes(), self.ordering == Ordering::ByAttribute);
-                own.members.deal(&mut above.members, split, place.expect("it was entered"), codes, keeps_origins);
+                let route = Route::new(split, place.expect("it was entered"), codes.levels);
+                above.members.look_up(split.attribute, codes);
+                own.members.deal(&mut above.members, route, split.branches.len(), keeps_origins);
             }
             let slot = &mut self.slots[slot_of(depth)];
             slot.depth = Some(depth);

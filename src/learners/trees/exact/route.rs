@@ -29,10 +29,20 @@ impl Route {
         Self { low: low as i32, high: high as i32, missing: if share > 0.0 { missing as i32 } else { -1 }, share }
     }
 
+    /// For a label that gets no share.
+    pub fn of_label(label: u32) -> Self {
+        Self { low: label as i32, high: label as i32, missing: -1, share: 0.0 }
+    }
+
+    /// Takes in a code, and all between it and its own.
+    pub fn widen(&mut self, code: u32) {
+        (self.low, self.high) = (self.low.min(code as i32), self.high.max(code as i32));
+    }
+
     /// Whether a pass over the rows for each branch would cost more than grouping them [`by_label`].
     #[inline(always)]
-    pub fn are_many(split: &Split) -> bool {
-        split.branches.len() > 2 * LANES
+    pub fn are_many(branches: usize) -> bool {
+        branches > 2 * LANES
     }
 
     /// Of a vector of codes, of which only `count` may be real: those taken, and those that are missing.

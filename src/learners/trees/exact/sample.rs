@@ -160,7 +160,7 @@ impl Samples {
         let (from, to) = if node.stack == 0 { (even.get(node), odd) } else { (odd.get(node), even) };
         let span = |start: usize, end: usize| Span { stack: 1 - node.stack, start, len: end - start, free: node.start };
         let mut top = node.free;
-        if !Route::are_many(split) {
+        if !Route::are_many(split.branches.len()) {
             return with_simd!(simd => for (place, sample) in wanted.rev() {
                 *sample = span(top, to.extract(simd, from, codes, Route::new(split, place, missing), top));
                 top += sample.len;

@@ -1,10 +1,9 @@
 //! A test with the sums of its branches.
 
 use crate::data::Codes;
-use crate::learners::trees::parts::{Form, Test};
 use crate::numeric::{self, tolerant};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub enum Shape {
     /// A branch for each of this many labels.
     Labels(u32),
@@ -64,13 +63,6 @@ impl Split {
         self.branches.len() < self.branch_count()
     }
 
-    /// With zeros for the empty branches.
-    pub fn all_shares(&self) -> Vec<f64> {
-        let mut all = vec![0.0; self.branch_count()];
-        self.branches.iter().zip(&self.shares).for_each(|(&branch, &share)| all[branch as usize] = share);
-        all
-    }
-
     /// Makes this a test with a branch for each label, which no row takes yet.
     #[inline]
     pub(super) fn set_labels(&mut self, attribute: usize, codes: &Codes) {
@@ -83,19 +75,6 @@ impl Split {
         (self.attribute, self.shape) = (attribute, Shape::Cut { low, high });
         self.branches.clear();
         self.branches.extend([0, 1]);
-    }
-
-    /// The test, which also holds for rows that the node has not seen.
-    pub fn test(&self, codes: &Codes) -> Test {
-        let form = match self.shape {
-            Shape::Labels(count) => Form::Labels(count),
-            Shape::Cut { low, high } => {
-                let number = threshold(codes, low, high);
-                let between = &codes.numbers[low as usize + 1..high as usize];
-                Form::AtMost { number, rank: low + between.partition_point(|&other| other < number) as u32 }
-            }
-        };
-        Test { attribute: self.attribute, form }
     }
 }
 

@@ -1,8 +1,9 @@
 //! Screens and unsorted rows may save work but never change a tree.
 
+use super::split::Shape;
 use super::*;
 use crate::data::{Column, Rows, Table};
-use crate::learners::trees::parts::{Case, deal_in_order, in_order};
+use crate::learners::trees::parts::{Case, Form, Test, deal_in_order, in_order};
 use crate::numeric::{Random, sort};
 
 /// Numbers and labels with few and with many values, a class that depends on them a little, and rare classes.
@@ -50,10 +51,8 @@ fn grow(grower: &mut Grower, node: Node, screens: bool, random: &mut Random, lin
         Criterion::Variance(search) if !screens => search.margin = f64::INFINITY,
         _ => {}
     }
-    let columns = grower.data.columns();
     if is_open && let Some(split) = grower.best_split(node, &attributes)? {
-        let test = split.test(columns[split.attribute].codes()).describe(columns, 0);
-        lines.push(format!("{} {test} {:?} {:?}", split.attribute, split.branches, split.shares));
+        lines.push(format!("{} {:?} {:?} {:?}", split.attribute, split.shape, split.branches, split.shares));
         return grower.split(node, |grower, child| grow(grower, child, screens, random, lines)).map(|_| ());
     }
     let Sums { keys, values } = grower.sums(node);
@@ -104,8 +103,13 @@ fn follow(grower: &mut Grower, node: Node, mut cases: Vec<Case>, random: &mut Ra
             assert!(own.map(|own| (own.row, own.weight)).eq(cases.iter().map(|case| (case.row, case.weight))));
         }
     }
-    let test = grower.best.test(columns[grower.best.attribute].codes());
-    let dealt = deal_in_order(&test, &grower.best.all_shares(), columns, &cases);
+    let (split, mut shares) = (&grower.best, vec![0.0; grower.best.branch_count()]);
+    split.branches.iter().zip(&split.shares).for_each(|(&branch, &share)| shares[branch as usize] = share);
+    let form = match split.shape {
+        Shape::Labels(count) => Form::Labels(count),
+        Shape::Cut { low, .. } => Form::AtMost { number: f64::NAN, rank: low },
+    };
+    let dealt = deal_in_order(&Test { attribute: split.attribute, form }, &shares, columns, &cases);
     grower.split(node, |grower, child| follow(grower, child, dealt[child.branch].clone(), random)).map(|_| ())
 }
 

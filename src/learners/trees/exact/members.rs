@@ -94,6 +94,20 @@ impl Members {
         }
     }
 
+    /// Becomes the rows of a node with their repeats merged. By origin, `copies` has how often a row comes, or 0 for
+    /// all but its first. Copies must weigh the same.
+    pub fn merge(&mut self, node: &Self, copies: &[f64]) {
+        self.clear(node.len);
+        let (rows, targets, weights, mut len) = (&mut self.rows[..], &mut self.targets[..], &mut self.weights[..], 0);
+        for (place, &origin) in node.origins[..node.len].iter().enumerate() {
+            let copies = copies[origin as usize];
+            (rows[len], targets[len], weights[len]) =
+                (node.rows[place], node.targets[place], node.weights[place] * copies);
+            len += usize::from(copies > 0.0);
+        }
+        self.len = len;
+    }
+
     #[inline(always)]
     fn extract<S: Simd>(&mut self, simd: S, parent: &Self, route: Route, keeps_origins: bool) {
         self.clear(parent.len);

@@ -14,7 +14,7 @@ use super::members::Members;
 use super::orders::Ordering;
 use super::path::Path;
 use super::split::{Shape, Split};
-use crate::data::Column;
+use crate::data::{Column, View};
 use crate::numeric::simd::{self, first_lanes, with_simd};
 use crate::numeric::tolerant::EPSILON;
 use fearless_simd::f64x8;
@@ -47,6 +47,9 @@ pub struct Search {
     /// How far apart two of the node's scores must be to compare alike in any order of the rows; infinite if unknown.
     pub margin: f64,
     screen: Screen,
+    /// The screen takes each of a bag's rows once, where origins are places in the root.
+    copies: Option<Vec<f64>>,
+    merged: Members,
     /// Turns and thresholds, in ascending order. A nominal attribute's threshold means nothing.
     candidates: Vec<(usize, u32)>,
     offer: Box<Offer>,
@@ -57,9 +60,14 @@ impl Search {
     /// Also returns the root's mean and weight, and its variance.
     pub fn new(path: &mut Path) -> (Self, Vec<f64>, f64) {
         let is_class_whole = path.data.targets().all(|number| number == number as i64 as f64);
+        let copies = (path.ordering == Ordering::ByAttribute).then(|| count_copies(path.data)).flatten();
         let members = path.members();
         let root = Moments::of(members, 0..members.len as u32);
-        (Self { is_class_whole, ..Self::default() }, vec![root.mean(), root.weight], root.squared_error() / root.weight)
+        (
+            Self { is_class_whole, copies, ..Self::default() },
+            vec![root.mean(), root.weight],
+            root.squared_error() / root.weight,
+        )
     }
 
     /// Moves to the node at hand, whose inherited weight is given, unless its variance is too low.
@@ -128,6 +136,10 @@ impl Search {
 
     #[inline]
     fn list_candidates(&mut self, members: &Members, columns: &[Arc<Column>], attributes: &[u32]) {
+        let members = self.copies.as_ref().map_or(members, |copies| {
+            self.merged.merge(members, copies);
+            &self.merged
+        });
         if members.len != 2 {
             self.screen.start(members, self.moments, self.rounding, self.margin);
             return self.screen.search(members, columns, attributes, &mut self.candidates);
@@ -209,6 +221,14 @@ impl Search {
             self.offer.accept(None, &mut path.steps[path.depth].split);
         }
     }
+}
+
+/// As [`Members::merge`] takes them, if there are repeats that it can merge.
+fn count_copies(data: &View) -> Option<Vec<f64>> {
+    let mut by_row = vec![0.0; data.class().row_count()];
+    data.ids().iter().for_each(|&row| by_row[row as usize] += 1.0);
+    let copies: Vec<f64> = data.ids().iter().map(|&row| std::mem::take(&mut by_row[row as usize])).collect();
+    (copies.contains(&0.0) && data.has_uniform_weights()).then_some(copies)
 }
 
 /// The leader among the attributes scored so far, or what it takes to lead.

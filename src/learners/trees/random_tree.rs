@@ -88,7 +88,7 @@ impl Draws {
                 if split.has_empty_branch() {
                     grower.make_leaf(node);
                 }
-                return grower.split(node, |grower, child| self.grow(grower, child)).map(|_| ());
+                return grower.split(node, |grower, child| self.grow(grower, child));
             }
             wanted = 1;
         }

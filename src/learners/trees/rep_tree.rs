@@ -117,7 +117,8 @@ impl Pruner<'_> {
             return Ok(None);
         };
         // An empty child is charged for its parent's answer, but gets its own from any held-out weight.
-        let strays = self.held_out.split(node.depth, split, self.data.columns()[split.attribute].codes());
+        let attribute = split.attribute;
+        let strays = self.held_out.split(node.depth, split, self.data.columns()[attribute].codes());
         let charge = |&label: &u32| {
             self.held_out.enter_stray(node.depth + 1, label);
             (label as usize, self.cost(node.depth + 1))
@@ -127,7 +128,7 @@ impl Pruner<'_> {
             self.refit(&mut grower.tree, node.id, node.depth);
         }
         let mut cost = 0.0;
-        let first = grower.split(node, |grower, child| {
+        grower.split(node, |grower, child| {
             while let Some((_, charge)) = charges.next_if(|&(label, _)| label < child.branch) {
                 cost += charge;
             }
@@ -144,7 +145,8 @@ impl Pruner<'_> {
         for label in strays {
             self.held_out.enter_stray(node.depth + 1, label);
             self.sums.fill(0.0);
-            self.refit(&mut grower.tree, first + label as usize, node.depth + 1);
+            let child = grower.tree.empty_child(node.id, attribute, label);
+            self.refit(&mut grower.tree, child, node.depth + 1);
         }
         Ok(Some(cost))
     }

@@ -166,22 +166,23 @@ impl<'a> Grower<'a> {
     }
 
     /// Gives the node the split that was found last, and calls `grow` with each child that rows reach. The others
-    /// answer as the node does if it was made a leaf before. Returns the first branch's number in the tree.
-    pub fn split(&mut self, node: Node, mut grow: impl FnMut(&mut Self, Node) -> Result<()>) -> Result<usize> {
+    /// answer as the node does if it was made a leaf before.
+    pub fn split(&mut self, node: Node, mut grow: impl FnMut(&mut Self, Node) -> Result<()>) -> Result<()> {
         let (first, waiting) = (self.tree.add_children(node.id, &self.best), self.children.len());
         self.path.push(&mut self.best);
         self.list_children(node, first);
         descend(|| (waiting..self.children.len()).try_for_each(|at| grow(self, self.children[at])))?;
         self.children.truncate(waiting);
         self.path.pop();
-        Ok(first)
+        Ok(())
     }
 
     fn list_children(&mut self, node: Node, first: usize) {
         let (depth, split, waiting) = (node.depth + 1, &self.path.steps[node.depth + 1].split, self.children.len());
         for (place, &branch) in split.branches.iter().enumerate() {
             let (branch, is_settled) = (branch as usize, self.is_settled(split.sums(place), depth));
-            self.children.push(Node { id: first + branch, branch, place, is_settled, depth, sample: Span::default() });
+            let id = first + if split.is_sparse() { place } else { branch };
+            self.children.push(Node { id, branch, place, is_settled, depth, sample: Span::default() });
         }
         let children = &mut self.children[waiting..];
         if let Criterion::Entropy(search, Some(samples)) = &mut self.criterion

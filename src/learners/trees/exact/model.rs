@@ -21,6 +21,8 @@ pub struct Finished {
     pub shares: Vec<f64>,
     /// The leaves' classes of non-zero weight, or their mean and weight. An empty leaf has its parent's.
     pub cells: Vec<(u32, f64)>,
+    /// The children of sparse tests, by node and label. Such a node is the leaf for all labels that are not listed.
+    pub listed: Vec<Listed>,
     /// A count that is added to each class in an answer.
     pub smoothing: f64,
     /// The attributes that the tree tests, and their columns.
@@ -39,6 +41,15 @@ pub struct Node {
     pub first: u32,
 }
 
+#[derive(Clone, Copy)]
+pub struct Listed {
+    pub node: u32,
+    pub label: u32,
+    /// As in [`Node`].
+    pub attribute: u32,
+    pub child: u32,
+}
+
 impl Node {
     #[inline]
     fn child(self, value: f64) -> usize {
@@ -53,6 +64,12 @@ impl Finished {
         let Some(place) = attribute.checked_sub(1) else { return 0..0 };
         first as usize
             ..first as usize + if threshold.is_nan() { self.columns[place as usize].labels().len() } else { 2 }
+    }
+
+    #[inline]
+    fn listed(&self, node: usize) -> &[Listed] {
+        let from = &self.listed[self.listed.partition_point(|own| (own.node as usize) < node)..];
+        &from[..from.partition_point(|own| own.node as usize == node)]
     }
 
     fn cells(&self, leaf: usize) -> &[(u32, f64)] {
@@ -82,15 +99,30 @@ impl Finished {
         {
             node = self.nodes[node].child(value);
         }
-        if self.nodes[node].attribute == 0 {
+        let listed = self.listed(node);
+        if let Some(first) = listed.first()
+            && let value = values[first.attribute as usize][position]
+            && !value.is_nan()
+        {
+            return match child_of(listed, value as usize) {
+                Some(child) => descend(|| self.answer(child, values, position, answer)),
+                None => self.leaf_answer(node, answer),
+            };
+        }
+        if self.nodes[node].attribute == 0 && listed.is_empty() {
             return self.leaf_answer(node, answer);
         }
         let mut part = vec![0.0; answer.len()];
-        for child in self.children(node).filter(|&child| self.shares[child] != 0.0) {
+        let children = self.children(node).chain(listed.iter().map(|own| own.child as usize));
+        for child in children.filter(|&child| self.shares[child] != 0.0) {
             descend(|| self.answer(child, values, position, &mut part));
             answer.iter_mut().zip(&mut part).for_each(|(sum, part)| *sum += self.shares[child] * std::mem::take(part));
         }
     }
+}
+
+fn child_of(listed: &[Listed], label: usize) -> Option<usize> {
+    listed.binary_search_by_key(&label, |own| own.label as usize).ok().map(|at| listed[at].child as usize)
 }
 
 impl Model for Finished {
@@ -129,24 +161,33 @@ impl Model for Finished {
     }
 }
 
+/// In an outline, the child of a label that a sparse test does not list.
+const UNLISTED: usize = usize::MAX;
+
 impl Outline for Finished {
     fn branches(&self, node: usize) -> Vec<(String, usize)> {
-        let Node { attribute, threshold, .. } = self.nodes[node];
-        let condition = |branch: usize| {
-            let column = &self.columns[attribute as usize - 1];
-            match column.labels().get(branch) {
+        let Some(&Node { attribute, threshold, .. }) = self.nodes.get(node) else { return Vec::new() };
+        let (listed, children) = (self.listed(node), self.children(node));
+        let Some(place) = listed.first().map_or(attribute, |first| first.attribute).checked_sub(1) else {
+            return Vec::new();
+        };
+        let column = &self.columns[place as usize];
+        let branch = |branch: usize| {
+            let condition = match column.labels().get(branch) {
                 Some(label) => format!("{} = {label}", column.name()),
                 None => format!("{} {} {}", column.name(), ["<", ">="][branch], text::number(threshold)),
-            }
+            };
+            (condition, children.clone().nth(branch).or_else(|| child_of(listed, branch)).unwrap_or(UNLISTED))
         };
-        self.children(node).enumerate().map(|(branch, child)| (condition(branch), child)).collect()
+        (0..children.len().max(column.labels().len())).map(branch).collect()
     }
 
-    fn leaf(&self, node: usize, _: usize) -> String {
+    fn leaf(&self, node: usize, parent: usize) -> String {
+        let (node, share) = if node == UNLISTED { (parent, 0.0) } else { (node, self.shares[node]) };
         let mut sums = vec![0.0; self.class.labels().len().max(2)];
         self.cells(node).iter().for_each(|&(at, sum)| sums[at as usize] = sum);
         let (chosen, mean) = (first_max(&sums), sums[0]);
-        if self.shares[node] == 0.0 {
+        if share == 0.0 {
             sums.fill(0.0);
         }
         if self.class.is_numeric() {

@@ -63,6 +63,12 @@ impl Split {
         self.branches.len() < self.branch_count()
     }
 
+    /// Whether so few labels have rows that the tree lists their children, and gives the others none.
+    #[inline]
+    pub fn is_sparse(&self) -> bool {
+        self.branch_count() > 8 * self.branches.len()
+    }
+
     /// Makes this a test with a branch for each label, which no row takes yet.
     #[inline]
     pub(super) fn set_labels(&mut self, attribute: usize, codes: &Codes) {

@@ -53,7 +53,7 @@ fn grow(grower: &mut Grower, node: Node, screens: bool, random: &mut Random, lin
     }
     if is_open && let Some(split) = grower.best_split(node, &attributes)? {
         lines.push(format!("{} {:?} {:?} {:?}", split.attribute, split.shape, split.branches, split.shares));
-        return grower.split(node, |grower, child| grow(grower, child, screens, random, lines)).map(|_| ());
+        return grower.split(node, |grower, child| grow(grower, child, screens, random, lines));
     }
     let Sums { keys, values } = grower.sums(node);
     lines.push(format!("{:?}", keys.iter().zip(values).filter(|cell| *cell.1 != 0.0).collect::<Vec<_>>()));
@@ -110,7 +110,7 @@ fn follow(grower: &mut Grower, node: Node, mut cases: Vec<Case>, random: &mut Ra
         Shape::Cut { low, .. } => Form::AtMost { number: f64::NAN, rank: low },
     };
     let dealt = deal_in_order(&Test { attribute: split.attribute, form }, &shares, columns, &cases);
-    grower.split(node, |grower, child| follow(grower, child, dealt[child.branch].clone(), random)).map(|_| ())
+    grower.split(node, |grower, child| follow(grower, child, dealt[child.branch].clone(), random))
 }
 
 #[test]

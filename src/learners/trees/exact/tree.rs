@@ -1,7 +1,7 @@
 //! Writing a REPTree or RandomTree as it grows.
 
 use super::lanes::Buffer;
-use super::model::{Finished, Node};
+use super::model::{Finished, Listed, Node};
 use super::split::{Shape, Split, Sums, threshold};
 use crate::data::View;
 use crate::learner::Model;
@@ -27,6 +27,7 @@ struct Buffers {
     nodes: Vec<Node>,
     shares: Vec<f64>,
     cells: Buffer<(u32, f64)>,
+    listed: Vec<Listed>,
     /// Nodes and the codes on either side of their cuts. Their numbers are rarely in the cache, and so are fetched
     /// together at the end.
     cuts: Vec<[u32; 3]>,
@@ -39,6 +40,7 @@ pub struct Mark {
     leaf: Node,
     nodes: usize,
     cells: usize,
+    listed: usize,
     cuts: usize,
 }
 
@@ -49,11 +51,11 @@ impl<'a> Tree<'a> {
         let leaf = Node { threshold: 0.0, attribute: 0, first: 0 };
         tree.buffers.nodes.resize(1, leaf);
         tree.buffers.shares.resize(1, 1.0);
-        tree.prune(Mark { node: 0, leaf, nodes: 1, cells: 0, cuts: 0 });
+        tree.prune(Mark { node: 0, leaf, nodes: 1, cells: 0, listed: 0, cuts: 0 });
         tree
     }
 
-    /// Returns the first child. The children start as copies of the node, so that empty ones answer as it would.
+    /// Returns the first child. Labels without rows answer as the node does so far.
     #[inline]
     pub(super) fn add_children(&mut self, node: usize, split: &Split) -> usize {
         let (Buffers { nodes, shares, cuts, .. }, place) = (&mut self.buffers, &mut self.places[split.attribute]);
@@ -62,6 +64,12 @@ impl<'a> Tree<'a> {
             *place = self.attributes.len() as u32;
         }
         let first = nodes.len();
+        if split.is_sparse() {
+            for (&label, &share) in split.branches.iter().zip(&split.shares) {
+                self.list_child(node, split.attribute, label, share);
+            }
+            return first;
+        }
         let leaf =
             std::mem::replace(&mut nodes[node], Node { threshold: f64::NAN, attribute: *place, first: first as u32 });
         if let Shape::Cut { low, high } = split.shape {
@@ -80,6 +88,22 @@ impl<'a> Tree<'a> {
         first
     }
 
+    fn list_child(&mut self, node: usize, attribute: usize, label: u32, share: f64) -> usize {
+        let (Buffers { nodes, shares, listed, .. }, attribute) = (&mut self.buffers, self.places[attribute]);
+        listed.push(Listed { node: node as u32, label, attribute, child: nodes.len() as u32 });
+        nodes.push(nodes[node]);
+        shares.push(share);
+        nodes.len() - 1
+    }
+
+    /// A child for a label that no row took, when the node was split on this attribute.
+    pub fn empty_child(&mut self, node: usize, attribute: usize, label: u32) -> usize {
+        match self.buffers.nodes[node] {
+            Node { attribute: 0, .. } => self.list_child(node, attribute, label, 0.0),
+            Node { first, .. } => (first + label) as usize,
+        }
+    }
+
     #[inline]
     pub fn set_leaf(&mut self, node: usize, sums: Sums) {
         let (keeps_zeros, cells) = (self.data.class().is_numeric(), &mut self.buffers.cells);
@@ -94,29 +118,32 @@ impl<'a> Tree<'a> {
     }
 
     pub fn mark(&self, node: usize) -> Mark {
-        let Buffers { nodes, cells, cuts, .. } = &self.buffers;
-        Mark { node, leaf: nodes[node], nodes: nodes.len(), cells: cells.used, cuts: cuts.len() }
+        let Buffers { nodes, cells, listed, cuts, .. } = &self.buffers;
+        Mark { node, leaf: nodes[node], nodes: nodes.len(), cells: cells.used, listed: listed.len(), cuts: cuts.len() }
     }
 
     /// Makes the marked node what it was, and drops all that was added since.
-    pub fn prune(&mut self, Mark { node, leaf, nodes, cells, cuts }: Mark) {
+    pub fn prune(&mut self, Mark { node, leaf, nodes, cells, listed, cuts }: Mark) {
         self.buffers.nodes[node] = leaf;
         self.buffers.nodes.truncate(nodes);
         self.buffers.shares.truncate(nodes);
+        self.buffers.listed.truncate(listed);
         self.buffers.cuts.truncate(cuts);
         self.buffers.cells.used = cells;
     }
 
     pub(super) fn finish(mut self, smoothing: f64) -> Arc<dyn Model> {
         let columns: Vec<_> = self.attributes.iter().map(|&attribute| self.data.columns()[attribute].clone()).collect();
-        let Buffers { nodes, shares, cells, cuts } = &mut self.buffers;
+        let Buffers { nodes, shares, cells, listed, cuts } = &mut self.buffers;
         for &[node, low, high] in &*cuts {
             let node = &mut nodes[node as usize];
             node.threshold = threshold(columns[node.attribute as usize - 1].codes(), low, high);
         }
         let (nodes, shares, cells) = (nodes.clone(), shares.clone(), cells.items[..cells.used].to_vec());
+        let mut listed = listed.clone();
+        listed.sort_unstable_by_key(|own| (own.node, own.label));
         SPARE.set(self.buffers);
         let (attributes, class) = (self.attributes, self.data.class().clone());
-        Arc::new(Finished { nodes, shares, cells, smoothing, attributes, columns, class })
+        Arc::new(Finished { nodes, shares, cells, listed, smoothing, attributes, columns, class })
     }
 }

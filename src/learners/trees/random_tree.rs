@@ -1,7 +1,7 @@
 //! RandomTree: an unpruned tree that tries a few randomly drawn attributes at each node (Breiman 2001, *Random
 //! forests*).
 
-use super::exact::{Grower, Limits, Node, Ordering};
+use super::exact::{Field, Grower, Limits, Node, Ordering};
 use crate::data::View;
 use crate::learner::{Capabilities, Context, Learner, Model, Result};
 use crate::learners::rules::zero_r::Prior;
@@ -54,7 +54,8 @@ impl Learner for RandomTree {
         let mut draws =
             Draws { random: data.data_seeded(self.seed), pool: (0..count as u32).collect(), tries, drawn: Vec::new() };
         let ordering = Ordering::Shared { first_tried_wins: self.first_drawn_wins };
-        let (mut grower, root) = Grower::new(&data, ordering, self.limits, context);
+        let fields = Field::all_of(data.rows().table());
+        let (mut grower, root) = Grower::new(&data, &fields, ordering, self.limits, context);
         draws.grow(&mut grower, root)?;
         Ok(grower.finish(0.0))
     }

@@ -1,7 +1,7 @@
 //! REPTree: a tree by information gain or variance, with reduced-error pruning (Quinlan 1987, *Simplifying decision
 //! trees*) and then refitted to the pruning rows.
 
-use super::exact::{Grower, HeldOut, Limits, Node, Ordering, Split, Sums, Tree};
+use super::exact::{Field, Grower, HeldOut, Limits, Node, Ordering, Split, Sums, Tree};
 use crate::data::{InnerFold, View};
 use crate::learner::{Capabilities, Context, Learner, Model, Result};
 use crate::learners::rules::zero_r::Prior;
@@ -59,11 +59,13 @@ impl Learner for RepTree {
             true => rows.fold(self.folds, 0, Some(&mut random)),
             false => InnerFold { test: rows.select(&[]), train: rows },
         };
-        let (mut grower, root) = Grower::new(&growing, Ordering::ByAttribute, self.limits, context);
+        let fields = Field::all_of(data.rows().table());
+        let (mut grower, root) = Grower::new(&growing, &fields, Ordering::ByAttribute, self.limits, context);
         let width = if data.class().is_numeric() { 2 } else { data.class_count() };
         let mut pruner = Pruner {
             options: self,
             data,
+            fields: &fields,
             held_out: HeldOut::new(&held_out),
             attributes: (0..data.columns().len() as u32).collect(),
             keys: (0..width as u32).collect(),
@@ -83,6 +85,7 @@ impl Learner for RepTree {
 struct Pruner<'a> {
     options: &'a RepTree,
     data: &'a View,
+    fields: &'a [Field],
     held_out: HeldOut,
     attributes: Vec<u32>,
     /// All that a node can have sums for, and those of the node that was loaded last.
@@ -118,7 +121,8 @@ impl Pruner<'_> {
         };
         // An empty child is charged for its parent's answer, but gets its own from any held-out weight.
         let attribute = split.attribute;
-        let strays = self.held_out.split(node.depth, split, self.data.columns()[attribute].codes());
+        let strays =
+            self.held_out.split(node.depth, split, &self.fields[attribute], self.data.columns()[attribute].codes());
         let charge = |&label: &u32| {
             self.held_out.enter_stray(node.depth + 1, label);
             (label as usize, self.cost(node.depth + 1))

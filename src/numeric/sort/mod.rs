@@ -61,22 +61,19 @@ impl Sorter {
     /// Sorts each of some stretches, which come from left to right.
     #[inline]
     pub fn stretches_by_code(&mut self, items: &mut [u32], stretches: &[Range<usize>], code: impl Fn(u32) -> u32) {
-        let (mut least, mut greatest, mut any_item) = (u32::MAX, 0, 0);
-        for (packed, &item) in self.narrow.room(items.len()).iter_mut().zip(&*items) {
-            let code = code(item);
-            (*packed, least, greatest, any_item) = (code, least.min(code), greatest.max(code), any_item | item);
-        }
-        self.sort_by_codes(items, stretches, [least, greatest], any_item);
+        self.narrow.room(items.len()).iter_mut().zip(&*items).for_each(|(own, &item)| *own = code(item));
+        self.sort_by_codes(items, stretches);
     }
 
     /// Packs each code above its item: in 32 bits where they fit, since a vector then holds twice as many.
-    fn sort_by_codes(
-        &mut self,
-        items: &mut [u32],
-        stretches: &[Range<usize>],
-        [least, greatest]: [u32; 2],
-        any_item: u32,
-    ) {
+    fn sort_by_codes(&mut self, items: &mut [u32], stretches: &[Range<usize>]) {
+        let (least, greatest, any_item) = with_simd!(_ => {
+            let (mut least, mut greatest, mut any_item) = (u32::MAX, 0, 0);
+            for (&code, &item) in self.narrow.items.iter().zip(&*items) {
+                (least, greatest, any_item) = (least.min(code), greatest.max(code), any_item | item);
+            }
+            (least, greatest, any_item)
+        });
         if least >= greatest {
             let spare = &mut self.narrow.spare;
             return stretches.iter().for_each(|stretch| sort_equal(&mut items[stretch.clone()], &EQUAL_ORDERS, spare));

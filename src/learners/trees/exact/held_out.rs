@@ -1,6 +1,7 @@
 //! Rows that go down a growing tree but have no say in its splits.
 
 use super::Node;
+use super::fields::Field;
 use super::members::Members;
 use super::route::Route;
 use super::split::{Shape, Split, threshold};
@@ -32,10 +33,10 @@ impl HeldOut {
 
     /// Takes the split of the node at a depth. Returns the *strays*: the labels, in ascending order, that have weight
     /// here but no training row.
-    pub fn split(&mut self, depth: usize, split: &Split, codes: &Codes) -> Vec<u32> {
+    pub fn split(&mut self, depth: usize, split: &Split, field: &Field, codes: &Codes) -> Vec<u32> {
         self.0.resize_with(self.0.len().max(depth + 2), Level::default);
         let Level { members, routes } = &mut self.0[depth];
-        members.look_up(split.attribute, codes);
+        members.look_up(split.attribute, field);
         let own = members.codes()[..members.len].iter().map(|&code| code as u32);
         routes.clear();
         routes.extend((0..split.branches.len()).map(|place| Route::new(split, place, codes.levels)));

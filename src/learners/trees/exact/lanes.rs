@@ -7,8 +7,6 @@ use std::ops::Range;
 pub const LANES: usize = 16;
 /// The thresholds of one look at an attribute. The last lane is for the sums of all rows that have its value.
 pub const CUTS: usize = LANES - 1;
-/// How many codes are looked up in one step.
-const BLOCK: usize = 8;
 
 /// A number for each lane.
 #[derive(Clone, Copy, Default)]
@@ -74,20 +72,6 @@ pub fn runs(mut lanes: u64) -> impl Iterator<Item = Range<usize>> {
         lanes &= u64::MAX << end;
         Some(first..end)
     })
-}
-
-/// Writes the codes of the first `len` rows. It is not inlined, so that it is not compiled to gather instructions,
-/// which are slower than single loads.
-#[inline(never)]
-pub fn look_up(of_row: &[u32], rows: &[u32], len: usize, codes: &mut [i32]) {
-    // Whole blocks run into the slack, whose rows are stale, but leave fewer lengths to mispredict.
-    let Some(last) = of_row.len().checked_sub(1) else { return };
-    let codes = codes[..len.next_multiple_of(BLOCK)].as_chunks_mut::<BLOCK>().0;
-    for (codes, rows) in codes.iter_mut().zip(rows.as_chunks::<BLOCK>().0) {
-        for (code, &row) in codes.iter_mut().zip(rows) {
-            *code = of_row[(row as usize).min(last)] as i32;
-        }
-    }
 }
 
 /// The greatest code up to `below` and the least beyond `above`; -1 and `i32::MAX` where there is none. The codes end

@@ -1,8 +1,9 @@
 //! A node's rows with their exact weights.
 
-use super::lanes::{LANES, halves, look_up, steps};
+use super::fields::Field;
+use super::lanes::{LANES, halves, steps};
 use super::route::{Route, by_label};
-use crate::data::{Codes, Groups, View};
+use crate::data::{Groups, View};
 use crate::learners::trees::parts::Case;
 use crate::numeric::simd::{self, with_simd};
 use fearless_simd::prelude::*;
@@ -50,9 +51,11 @@ impl Members {
         }
     }
 
+    /// From a place to its code.
     #[inline(always)]
-    pub fn code(&self, place: u32, codes: &Codes) -> u32 {
-        codes.of_row[self.rows[place as usize] as usize]
+    pub fn coder(&self, field: &Field) -> impl Fn(u32) -> u32 + Copy {
+        let (rows, code) = (&self.rows[..], field.coder());
+        move |place| code(rows[place as usize])
     }
 
     #[inline(always)]
@@ -63,10 +66,10 @@ impl Members {
 
     /// Brings an attribute's codes to hand.
     #[inline(always)]
-    pub fn look_up(&mut self, attribute: usize, codes: &Codes) {
+    pub fn look_up(&mut self, attribute: usize, field: &Field) {
         if self.coded.replace(attribute) != Some(attribute) {
-            look_up(&codes.of_row, &self.rows, self.len, &mut self.codes);
-            (self.levels, self.by_label) = (codes.levels, None);
+            field.look_up(&self.rows, self.len, &mut self.codes);
+            (self.levels, self.by_label) = (field.levels, None);
         }
     }
 

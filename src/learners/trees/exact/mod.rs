@@ -7,6 +7,7 @@
 //! splits. The [`Search`] has the rest scored with Weka's sums, and the winner goes into the [`Tree`]. A numeric class
 //! has its own screen and search, in [`numbers`].
 
+mod fields;
 mod held_out;
 mod lanes;
 mod members;
@@ -24,6 +25,7 @@ mod split;
 mod tests;
 mod tree;
 
+pub use fields::Field;
 pub use held_out::HeldOut;
 pub use orders::Ordering;
 pub use split::{Split, Sums};
@@ -76,21 +78,27 @@ pub struct Grower<'a> {
     /// The children of the nodes on the path.
     children: Vec<Node>,
     path: Path<'a>,
-    criterion: Criterion<'a>,
+    criterion: Criterion,
     /// The split that was found last.
     best: Box<Split>,
 }
 
-enum Criterion<'a> {
+enum Criterion {
     /// There are no samples if the rows weigh too much to be screened.
-    Entropy(Box<Search<'a>>, Option<Samples>),
+    Entropy(Box<Search>, Option<Samples>),
     Variance(numbers::Search),
 }
 
 impl<'a> Grower<'a> {
     /// Also returns the root. All rows must have a class.
-    pub fn new(data: &'a View, ordering: Ordering, mut limits: Limits, context: &'a Context) -> (Self, Node) {
-        let mut path = Path::new(data, ordering, SPARE_PATH.take());
+    pub fn new(
+        data: &'a View,
+        fields: &'a [Field],
+        ordering: Ordering,
+        mut limits: Limits,
+        context: &'a Context,
+    ) -> (Self, Node) {
+        let mut path = Path::new(data, fields, ordering, SPARE_PATH.take());
         let (criterion, sample, sums) = if data.class().is_numeric() {
             let (search, sums, variance) = numbers::Search::new(&mut path);
             limits.least_variance *= variance;
@@ -188,11 +196,11 @@ impl<'a> Grower<'a> {
         if let Criterion::Entropy(search, Some(samples)) = &mut self.criterion
             && children.iter().any(|child| !child.is_settled)
         {
-            let column = &self.data.columns()[split.attribute];
-            let codes = search.screen.codes(samples.get(node.sample), column, split.attribute);
+            let field = &self.path.fields[split.attribute];
+            let codes = search.screen.codes(samples.get(node.sample), field, split.attribute);
             let wanted =
                 children.iter_mut().filter(|child| !child.is_settled).map(|child| (child.place, &mut child.sample));
-            samples.deal(node.sample, split, codes, column.codes().levels, wanted);
+            samples.deal(node.sample, split, codes, field.levels, wanted);
         }
     }
 

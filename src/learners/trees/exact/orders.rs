@@ -3,10 +3,10 @@
 //! The order of tied rows depends on every sort before. But a sort with no ties has one outcome, whatever came before,
 //! so only those after the last such sort are replayed.
 
+use super::fields::Field;
 use super::members::Members;
 use super::path::{Path, Slot, pair, slot_of};
-use crate::data::{Column, Groups};
-use crate::numeric::cache::warm;
+use crate::data::Groups;
 use crate::numeric::sort::Sorter;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -79,17 +79,14 @@ impl Path<'_> {
 
     fn own_order(&mut self, depth: usize, attribute: usize) {
         self.deal(depth);
-        self.root_ranks.resize(self.data.columns().len(), Vec::new());
-        let (ranks, column, rows) = (&mut self.root_ranks[attribute], &self.data.columns()[attribute], self.data.ids());
+        self.root_ranks.resize(self.fields.len(), Vec::new());
+        let (ranks, field, rows) = (&mut self.root_ranks[attribute], &self.fields[attribute], self.data.ids());
         if ranks.is_empty() {
-            let mut positions = self.data.positions();
-            match column.is_numeric() {
-                true => {
-                    self.sorter.unstable_by_code(&mut positions, |at| column.codes().of_row[rows[at as usize] as usize])
-                }
+            let (mut positions, code) = (self.data.positions(), field.coder());
+            match !field.is_nominal {
+                true => self.sorter.unstable_by_code(&mut positions, move |at| code(rows[at as usize])),
                 false => {
-                    let is_missing =
-                        |at: u32| u32::from(column.codes().of_row[rows[at as usize] as usize] == column.codes().levels);
+                    let is_missing = |at: u32| u32::from(code(rows[at as usize]) == field.levels);
                     positions = Groups::new(0..rows.len() as u32, 2, is_missing).items().to_vec();
                 }
             }
@@ -121,10 +118,10 @@ impl Path<'_> {
     /// Looks for an order to replay a node's sorts from, and returns false if that takes the parent's.
     fn find_start(&mut self, depth: usize, turns: usize) -> bool {
         let known = self.deal(depth).order.turns.filter(|&known| known <= turns);
-        let (slot, columns) = (&mut self.slots[slot_of(depth)], self.data.columns());
+        let (slot, fields) = (&mut self.slots[slot_of(depth)], self.fields);
         for turn in (known.unwrap_or(0)..turns).rev() {
-            let column = &columns[self.steps[depth].tried[turn] as usize];
-            if column.is_numeric() && slot.sort_if_distinct(column, turn + 1, &mut self.sorter) {
+            let field = &fields[self.steps[depth].tried[turn] as usize];
+            if !field.is_nominal && slot.sort_if_distinct(field, turn + 1, &mut self.sorter) {
                 return true;
             }
         }
@@ -134,7 +131,7 @@ impl Path<'_> {
         // Ties in the last sort above do not count unless both rows came here.
         let (last_sort, slot) = (self.last_sort(depth, 0), &mut self.slots[slot_of(depth)]);
         if let Some(attribute) = last_sort {
-            return slot.sort_if_distinct(&columns[attribute], 0, &mut self.sorter);
+            return slot.sort_if_distinct(&fields[attribute], 0, &mut self.sorter);
         }
         slot.order.turns = Some(0);
         slot.order.places.clear();
@@ -144,20 +141,17 @@ impl Path<'_> {
 
     fn replay(&mut self, depth: usize, turns: usize) {
         let Slot { members, order, .. } = &mut self.slots[slot_of(depth)];
-        let (done, rows) = (order.turns.replace(turns).unwrap_or(0), &members.rows[..members.len]);
-        let tried = self.steps[depth].tried[done..turns].iter().map(|&at| &self.data.columns()[at as usize]);
-        for codes in tried.filter(|column| column.is_numeric()).map(|column| &column.codes().of_row[..]) {
-            if rows.len() > codes.len() / 8 {
-                warm(codes);
-            }
-            self.sorter.unstable_by_code(&mut order.places, |place| codes[rows[place as usize] as usize]);
+        let done = order.turns.replace(turns).unwrap_or(0);
+        let tried = self.steps[depth].tried[done..turns].iter().map(|&at| &self.fields[at as usize]);
+        for field in tried.filter(|field| !field.is_nominal) {
+            self.sorter.unstable_by_code(&mut order.places, members.coder(field));
         }
     }
 
     /// The last numeric attribute that was tried before this turn, here or above.
     fn last_sort(&self, depth: usize, turn: usize) -> Option<usize> {
         let tried = self.steps[..depth].iter().flat_map(|step| &step.tried).chain(&self.steps[depth].tried[..turn]);
-        tried.map(|&attribute| attribute as usize).rfind(|&attribute| self.data.columns()[attribute].is_numeric())
+        tried.map(|&attribute| attribute as usize).rfind(|&attribute| !self.fields[attribute].is_nominal)
     }
 }
 
@@ -177,12 +171,12 @@ impl Slot {
     /// If no rows tie in the column, makes their order by it the one after so many turns. Does not try where several
     /// ties are to be expected.
     #[inline]
-    fn sort_if_distinct(&mut self, column: &Column, turns: usize, sorter: &mut Sorter) -> bool {
-        let (Self { members, order, .. }, codes) = (self, column.codes());
-        let (count, levels, rows) = (members.len as f32, codes.levels as f32 + 1.0, codes.of_row.len() as f32);
-        let code = |place: u32| members.code(place, codes);
+    fn sort_if_distinct(&mut self, field: &Field, turns: usize, sorter: &mut Sorter) -> bool {
+        let Self { members, order, .. } = self;
+        let (count, levels, rows) = (members.len as f32, field.levels as f32 + 1.0, field.row_count() as f32);
+        let code = members.coder(field);
         let is_distinct = count * (count - 1.0) * (rows - levels) <= 3.0 * levels * rows
-            && sorter.by_distinct_code(members.len, codes.levels as usize + 1, code, &mut order.spare);
+            && sorter.by_distinct_code(members.len, field.levels as usize + 1, code, &mut order.spare);
         if is_distinct {
             std::mem::swap(&mut order.places, &mut order.spare);
             order.turns = Some(turns);

@@ -1,5 +1,6 @@
 //! The nodes from the root to the one at hand: their splits, what they tried, and their rows once these are asked for.
 
+use super::fields::Field;
 use super::members::Members;
 use super::orders::{Order, Ordering};
 use super::route::Route;
@@ -13,6 +14,7 @@ const SHARED_SLOTS: usize = if cfg!(test) { 4 } else { 128 };
 
 pub struct Path<'a> {
     pub data: &'a View,
+    pub fields: &'a [Field],
     pub ordering: Ordering,
     pub depth: usize,
     /// Steps beyond `depth` are kept for their buffers.
@@ -52,11 +54,12 @@ pub fn slot_of(depth: usize) -> usize {
 }
 
 impl<'a> Path<'a> {
-    pub fn new(data: &'a View, ordering: Ordering, (mut steps, slots, sorter): Buffers) -> Self {
+    pub fn new(data: &'a View, fields: &'a [Field], ordering: Ordering, (mut steps, slots, sorter): Buffers) -> Self {
         steps.resize_with(steps.len().max(1), Step::default);
         steps[0].place = None;
-        let has_numbers = data.columns().iter().any(|column| column.is_numeric());
-        let mut path = Self { data, ordering, has_numbers, steps, slots, sorter, depth: 0, root_ranks: Vec::new() };
+        let has_numbers = fields.iter().any(|field| !field.is_nominal);
+        let mut path =
+            Self { data, fields, ordering, has_numbers, steps, slots, sorter, depth: 0, root_ranks: Vec::new() };
         path.enter(0);
         path
     }
@@ -132,10 +135,9 @@ impl<'a> Path<'a> {
                 self.slots[0].members.set_all(self.data);
             } else {
                 let ([above, own], Step { split, place, .. }) = (pair(&mut self.slots, depth), &self.steps[depth]);
-                let (codes, keeps_origins) =
-                    (self.data.columns()[split.attribute].codes(), self.ordering == Ordering::ByAttribute);
-                let route = Route::new(split, place.expect("it was entered"), codes.levels);
-                above.members.look_up(split.attribute, codes);
+                let (field, keeps_origins) = (&self.fields[split.attribute], self.ordering == Ordering::ByAttribute);
+                let route = Route::new(split, place.expect("it was entered"), field.levels);
+                above.members.look_up(split.attribute, field);
                 own.members.deal(&mut above.members, route, split.branches.len(), keeps_origins);
             }
             let slot = &mut self.slots[slot_of(depth)];

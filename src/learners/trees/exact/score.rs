@@ -1,7 +1,7 @@
 //! Scoring one attribute against a nominal class, with Weka's sums in the order of the cases given.
 
+use super::fields::Field;
 use super::split::{Split, share_out, shares_equally};
-use crate::data::Codes;
 use crate::learners::trees::parts::Case;
 use crate::numeric::bits::Bits;
 use crate::numeric::{self, entropy, keyed};
@@ -46,17 +46,16 @@ impl Scorer {
     }
 
     /// The test with a branch for each label.
-    pub fn by_label(&mut self, attribute: usize, codes: &Codes, cases: impl Iterator<Item = Case>) {
-        self.split.set_labels(attribute, codes);
+    pub fn by_label(&mut self, attribute: usize, field: &Field, cases: impl Iterator<Item = Case>) {
+        self.split.set_labels(attribute, field.levels);
         let (Split { table, branches, .. }, width) = (&mut *self.split, self.present.len());
-        let (labels, of_row, mut missing) =
-            (codes.levels as usize, &codes.of_row[..], std::mem::take(&mut self.missing));
+        let (labels, mut missing) = (field.levels as usize, std::mem::take(&mut self.missing));
         missing.clear();
         self.by_label.resize(self.by_label.len().max(labels * width), 0.0);
         self.reached.make_room(labels);
-        let (sums, mut known) = (&mut self.by_label[..], 0.0);
+        let (sums, code, mut known) = (&mut self.by_label[..], field.coder(), 0.0);
         for case in cases {
-            let label = of_row[case.row as usize] as usize;
+            let label = code(case.row) as usize;
             if label < labels {
                 self.reached.insert(label);
                 sums[label * width + self.places[case.class as usize] as usize] += case.weight;
@@ -68,7 +67,7 @@ impl Scorer {
         self.reached.drain(labels, |label| branches.push(label as u32));
         let weights = sums[..labels * width].chunks_exact(width).map(numeric::sum);
         if known < 1.0 && shares_equally(weights.fold(0.0, |total, weight| total + weight), self.equal_if_negligible) {
-            *branches = (0..codes.levels).collect();
+            *branches = (0..field.levels).collect();
         }
         table.clear();
         for &label in &*branches {
@@ -79,10 +78,10 @@ impl Scorer {
     }
 
     /// The first best of the cuts after the given ranks, if there is any. The cases are sorted by the attribute.
-    pub fn by_cut(&mut self, attribute: usize, codes: &Codes, cases: &[Case], ranks: RangeInclusive<u32>) -> bool {
-        let of_row = &codes.of_row[..];
-        let code = |case: &Case| of_row[case.row as usize];
-        let (known, missing) = cases.split_at(cases.partition_point(|case| code(case) < codes.levels));
+    pub fn by_cut(&mut self, attribute: usize, field: &Field, cases: &[Case], ranks: RangeInclusive<u32>) -> bool {
+        let of_row = field.coder();
+        let code = move |case: &Case| of_row(case.row);
+        let (known, missing) = cases.split_at(cases.partition_point(|case| code(case) < field.levels));
         let Some(cut) = self.sweep(known, code, ranks) else { return false };
         self.split.set_cut(attribute, code(&known[cut]), code(&known[cut + 1]));
         self.complete(missing);

@@ -6,13 +6,11 @@ use super::path::Path;
 use super::sample::Sample;
 use super::score::Scorer;
 use super::screen::{Candidate, Screen};
-use crate::data::{Column, View};
+use crate::data::View;
 use crate::learners::trees::parts::Case;
 use crate::numeric::{entropy, tolerant};
-use std::sync::Arc;
 
-pub struct Search<'a> {
-    columns: &'a [Arc<Column>],
+pub struct Search {
     pub screen: Screen,
     scorer: Scorer,
     /// By their attributes' turns.
@@ -20,10 +18,9 @@ pub struct Search<'a> {
     cases: Vec<Case>,
 }
 
-impl<'a> Search<'a> {
-    pub fn new(data: &'a View, ordering: Ordering, screen: Screen) -> Self {
+impl Search {
+    pub fn new(data: &View, ordering: Ordering, screen: Screen) -> Self {
         Self {
-            columns: data.columns(),
             screen,
             scorer: Scorer::new(data.class_count(), ordering != Ordering::ByAttribute),
             candidates: Vec::new(),
@@ -46,13 +43,12 @@ impl<'a> Search<'a> {
         path: &mut Path,
         split: &mut Box<Split>,
     ) -> bool {
-        let first_turn = path.try_attributes(attributes);
+        let (first_turn, fields) = (path.try_attributes(attributes), path.fields);
         self.candidates.clear();
         let is_decided = match sample {
-            Some(sample) => self.screen.search(sample, self.columns, attributes, &mut self.candidates),
+            Some(sample) => self.screen.search(sample, fields, attributes, &mut self.candidates),
             None => {
-                let turns =
-                    (0..attributes.len()).filter(|&turn| self.columns[attributes[turn] as usize].codes().levels > 1);
+                let turns = (0..attributes.len()).filter(|&turn| fields[attributes[turn] as usize].levels > 1);
                 self.candidates.extend(turns.map(|turn| (turn, Candidate::InOrder(0, u32::MAX))));
                 false
             }
@@ -60,7 +56,7 @@ impl<'a> Search<'a> {
         let (mut best, mut class_entropy) = (None, None);
         for &(turn, candidate) in &self.candidates {
             let attribute = attributes[turn] as usize;
-            let (scorer, codes) = (&mut self.scorer, self.columns[attribute].codes());
+            let (scorer, field) = (&mut self.scorer, &fields[attribute]);
             let mut threshold = 0;
             match candidate {
                 Candidate::Cut(cut) => {
@@ -68,21 +64,19 @@ impl<'a> Search<'a> {
                     threshold = cut.threshold;
                 }
                 Candidate::Labels => {
-                    sample.into_iter().for_each(|sample| scorer.by_label(attribute, codes, sample.cases()))
+                    sample.into_iter().for_each(|sample| scorer.by_label(attribute, field, sample.cases()))
                 }
-                Candidate::InOrder(..)
-                    if self.columns[attribute].is_nominal() && path.is_unsorted(first_turn + turn) =>
-                {
+                Candidate::InOrder(..) if field.is_nominal && path.is_unsorted(first_turn + turn) => {
                     let members = path.members();
-                    scorer.by_label(attribute, codes, (0..members.len as u32).map(|place| members.case(place)));
+                    scorer.by_label(attribute, field, (0..members.len as u32).map(|place| members.case(place)));
                 }
                 Candidate::InOrder(low, high) => {
                     let (members, places) = path.order(path.depth, first_turn + turn);
                     self.cases.clear();
                     self.cases.extend(places.iter().map(|&place| members.case(place)));
-                    if self.columns[attribute].is_nominal() {
-                        scorer.by_label(attribute, codes, self.cases.iter().copied());
-                    } else if !scorer.by_cut(attribute, codes, &self.cases, low..=high) {
+                    if field.is_nominal {
+                        scorer.by_label(attribute, field, self.cases.iter().copied());
+                    } else if !scorer.by_cut(attribute, field, &self.cases, low..=high) {
                         continue;
                     }
                 }
@@ -109,7 +103,7 @@ impl<'a> Search<'a> {
         }
         // Of an exact cut only the table was needed so far.
         if let (Some((_, _, attribute, Candidate::Cut(cut))), Some(sample)) = (best, sample) {
-            let (low, high) = self.screen.neighbours(sample, &self.columns[attribute], attribute, cut.threshold);
+            let (low, high) = self.screen.neighbours(sample, &fields[attribute], attribute, cut.threshold);
             std::mem::swap(split, &mut self.scorer.split);
             self.scorer.split.set_cut(attribute, low, high);
             self.scorer.complete(&[]);

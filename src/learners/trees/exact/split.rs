@@ -71,8 +71,8 @@ impl Split {
 
     /// Makes this a test with a branch for each label, which no row takes yet.
     #[inline]
-    pub(super) fn set_labels(&mut self, attribute: usize, codes: &Codes) {
-        (self.attribute, self.shape) = (attribute, Shape::Labels(codes.levels));
+    pub(super) fn set_labels(&mut self, attribute: usize, labels: u32) {
+        (self.attribute, self.shape) = (attribute, Shape::Labels(labels));
         self.branches.clear();
     }
 

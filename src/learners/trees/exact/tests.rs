@@ -75,8 +75,10 @@ fn screened_and_exhaustive_searches_grow_the_same_tree() {
             }
         };
         let ordering = [Ordering::ByAttribute, Ordering::Shared { first_tried_wins: seed % 72 >= 36 }][seed / 18 % 2];
+        let fields = Field::all_of(data.rows().table());
         let [screened, exhaustive] = [true, false].map(|screens| {
-            let ((mut grower, root), mut splits) = (Grower::new(&data, ordering, limits, &context), Vec::new());
+            let ((mut grower, root), mut splits) =
+                (Grower::new(&data, &fields, ordering, limits, &context), Vec::new());
             if let Criterion::Entropy(_, samples) = &mut grower.criterion {
                 samples.take_if(|_| !screens);
             }
@@ -120,7 +122,9 @@ fn orders_on_demand_are_those_of_sorting_at_every_node() {
         let random = &mut Random::new(seed as i64);
         let data = random_view(random, [60, 900][seed % 2], [0.0, 0.05][seed / 2 % 2], false);
         let data = if seed < 20 { data } else { with_numbers(&data, random, 0.0, 0.1) };
-        let (mut grower, root) = Grower::new(&data, Ordering::Shared { first_tried_wins: false }, limits, &context);
+        let fields = Field::all_of(data.rows().table());
+        let (mut grower, root) =
+            Grower::new(&data, &fields, Ordering::Shared { first_tried_wins: false }, limits, &context);
         follow(&mut grower, root, in_order(&data), random).unwrap();
     }
 }

@@ -9,12 +9,13 @@ mod offer;
 mod screen;
 mod terms;
 
+use super::fields::Field;
 use super::lanes::has_code;
 use super::members::Members;
 use super::orders::Ordering;
 use super::path::Path;
 use super::split::{Shape, Split};
-use crate::data::{Column, View};
+use crate::data::View;
 use crate::numeric::simd::{self, first_lanes, with_simd};
 use crate::numeric::tolerant::EPSILON;
 use fearless_simd::f64x8;
@@ -23,7 +24,6 @@ use moments::{Moments, Unordered};
 use offer::Offer;
 use screen::Screen;
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 
 /// Whole numbers below this are exact, with a bit to spare.
 const MOST_WHOLE: f64 = (1_u64 << (f64::MANTISSA_DIGITS - 1)) as f64;
@@ -111,17 +111,17 @@ impl Search {
     /// Writes the split of the largest gain, if that is positive, and returns whether it is.
     #[inline]
     pub fn best(&mut self, attributes: &[u32], path: &mut Path, best: &mut Box<Split>) -> bool {
-        let (first_turn, columns) = (path.try_attributes(attributes), path.data.columns());
+        let (first_turn, fields) = (path.try_attributes(attributes), path.fields);
         let may_be_rough = path.ordering != Ordering::ByAttribute;
         let members = path.members();
         self.candidates.clear();
         // A class far from zero can make the margin so wide that the screen would rule out nothing.
         let is_blind = members.len > FEW_ROWS && 3.0 * self.margin >= self.moments.squared_error() + self.rounding;
         if self.margin == f64::INFINITY || is_blind {
-            let turns = (0..attributes.len()).filter(|&turn| columns[attributes[turn] as usize].codes().levels > 1);
+            let turns = (0..attributes.len()).filter(|&turn| fields[attributes[turn] as usize].levels > 1);
             self.candidates.extend(turns.flat_map(|turn| [(turn, 0), (turn, u32::MAX)]));
         } else {
-            self.list_candidates(members, columns, attributes);
+            self.list_candidates(members, fields, attributes);
             let is_promising = may_be_rough && (self.candidates.len() == 1 || members.len > FEW_ROWS);
             if members.is_whole
                 && (self.is_unrounded || is_promising)
@@ -135,19 +135,19 @@ impl Search {
     }
 
     #[inline]
-    fn list_candidates(&mut self, members: &Members, columns: &[Arc<Column>], attributes: &[u32]) {
+    fn list_candidates(&mut self, members: &Members, fields: &[Field], attributes: &[u32]) {
         let members = self.copies.as_ref().map_or(members, |copies| {
             self.merged.merge(members, copies);
             &self.merged
         });
         if members.len != 2 {
             self.screen.start(members, self.moments, self.rounding, self.margin);
-            return self.screen.search(members, columns, attributes, &mut self.candidates);
+            return self.screen.search(members, fields, attributes, &mut self.candidates);
         }
         // All attributes that tell two rows apart do equally well, so the screen would rule out none.
-        for (turn, codes) in attributes.iter().map(|&at| columns[at as usize].codes()).enumerate() {
-            let (a, b) = (members.code(0, codes), members.code(1, codes));
-            let may_gain = codes.levels > 1 && (a != b || a == codes.levels);
+        for (turn, field) in attributes.iter().map(|&at| &fields[at as usize]).enumerate() {
+            let [a, b] = [0, 1].map(members.coder(field));
+            let may_gain = field.levels > 1 && (a != b || a == field.levels);
             self.candidates.extend(may_gain.then_some((turn, a.min(b))));
         }
     }
@@ -161,14 +161,14 @@ impl Search {
                 continue;
             }
             let attribute = path.steps[path.depth].tried[first_turn + turn] as usize;
-            let (column, precedence) = (&path.data.columns()[attribute], path.ordering.precedence(turn, attribute));
-            let (members, codes) = (path.members(), column.codes());
-            members.look_up(attribute, codes);
-            if column.has_missing() && with_simd!(simd => has_code(simd, members.codes(), codes.levels)) {
+            let (field, precedence) = (&path.fields[attribute], path.ordering.precedence(turn, attribute));
+            let members = path.members();
+            members.look_up(attribute, field);
+            if field.has_missing && with_simd!(simd => has_code(simd, members.codes(), field.levels)) {
                 return None;
             }
-            let gain = match column.is_nominal() {
-                true => self.offer.by_label(attribute, codes, members, 0..members.len as u32),
+            let gain = match field.is_nominal {
+                true => self.offer.by_label(attribute, field, members, 0..members.len as u32),
                 false => self.offer.by_threshold(attribute, members, self.moments, threshold),
             };
             if let Shape::Cut { high, .. } = self.offer.split.shape {
@@ -256,18 +256,18 @@ fn score_in_order(
     thresholds: RangeInclusive<u32>,
 ) -> f64 {
     let attribute = path.steps[depth].tried[turn] as usize;
-    let (column, is_unsorted) = (&path.data.columns()[attribute], path.is_always_unsorted());
-    if column.is_numeric() {
+    let (field, is_unsorted) = (&path.fields[attribute], path.is_always_unsorted());
+    if !field.is_nominal {
         let (members, places) = path.order(depth, turn);
-        return offer.by_cut(attribute, column.codes(), members, places, thresholds);
+        return offer.by_cut(attribute, field, members, places, thresholds);
     }
     let members = &path.deal(depth).members;
-    if is_unsorted || members.len <= 2 * column.codes().levels as usize {
-        let gain = offer.by_label(attribute, column.codes(), members, 0..members.len as u32);
+    if is_unsorted || members.len <= 2 * field.levels as usize {
+        let gain = offer.by_label(attribute, field, members, 0..members.len as u32);
         if is_unsorted || !offer.has_long_sums {
             return gain;
         }
     }
     let (members, places) = path.order(depth, turn);
-    offer.by_label(attribute, column.codes(), members, places.iter().copied())
+    offer.by_label(attribute, field, members, places.iter().copied())
 }

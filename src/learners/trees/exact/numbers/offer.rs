@@ -1,10 +1,10 @@
 //! Scoring one attribute against a numeric class, with Weka's sums in the order of the places given.
 
+use super::super::fields::Field;
 use super::super::lanes::{LANES, first, halves, neighbours};
 use super::super::members::Members;
 use super::super::split::{Split, share_out, shares_equally};
 use super::moments::{Moments, Unordered};
-use crate::data::Codes;
 use crate::numeric::bits::Bits;
 use crate::numeric::simd::{self, with_simd};
 use fearless_simd::i32x16;
@@ -33,16 +33,17 @@ impl Offer {
     pub fn by_label(
         &mut self,
         attribute: usize,
-        codes: &Codes,
+        field: &Field,
         members: &Members,
         places: impl Iterator<Item = u32>,
     ) -> f64 {
-        let (labels, mut missing) = (codes.levels as usize, std::mem::take(&mut self.missing));
+        let (labels, mut missing) = (field.levels as usize, std::mem::take(&mut self.missing));
         self.by_label.resize(self.by_label.len().max(labels), Default::default());
         self.reached.make_room(labels);
         missing.clear();
+        let code = members.coder(field);
         for place in places {
-            let label = members.code(place, codes) as usize;
+            let label = code(place) as usize;
             if let Some((moments, count)) = self.by_label[..labels].get_mut(label) {
                 (*moments, *count) = (*moments + Moments::of_share(1.0, members, place), *count + 1);
                 self.reached.insert(label);
@@ -50,7 +51,7 @@ impl Offer {
                 missing.push(place);
             }
         }
-        self.split.set_labels(attribute, codes);
+        self.split.set_labels(attribute, field.levels);
         self.branches.clear();
         (self.overall, self.has_long_sums) = (Moments::default(), missing.len() > 1);
         self.reached.drain(labels, |label| {
@@ -60,7 +61,7 @@ impl Offer {
             self.branches.push(moments);
         });
         if shares_equally(self.overall.weight, false) {
-            (self.split.branches, self.branches) = (0..codes.levels).map(|label| (label, Moments::default())).unzip();
+            (self.split.branches, self.branches) = (0..field.levels).map(|label| (label, Moments::default())).unzip();
         }
         self.error = Moments::squared_errors(&self.branches);
         let gain = self.complete(members, &missing);
@@ -72,14 +73,14 @@ impl Offer {
     pub fn by_cut(
         &mut self,
         attribute: usize,
-        codes: &Codes,
+        field: &Field,
         members: &Members,
         places: &[u32],
         thresholds: RangeInclusive<u32>,
     ) -> f64 {
-        let code = |place: u32| members.code(place, codes);
+        let code = members.coder(field);
         let (known, missing) =
-            places.split_at(places.iter().rposition(|&at| code(at) < codes.levels).map_or(0, |last| last + 1));
+            places.split_at(places.iter().rposition(|&at| code(at) < field.levels).map_or(0, |last| last + 1));
         let Some(&lowest) = known.first() else { return f64::MIN };
         let overall = Moments::of(members, known.iter().copied());
         let (mut sides, mut own, mut least, mut best) = ([Moments::default(), overall], code(lowest), f64::MAX, None);

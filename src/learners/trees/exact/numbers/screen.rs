@@ -4,17 +4,16 @@
 //! is its gain in these units. A *look* bounds the merits of a vector of thresholds from both sides. Where an attribute
 //! has more values than that, only the gaps between thresholds that could reach the *bar* are looked into.
 
+use super::super::fields::Field;
 use super::super::lanes::{CUTS, LANES, extremes, first, next, runs, steps};
 use super::super::members::Members;
 use super::moments::Moments;
 use super::terms::{Part, Terms};
-use crate::data::Column;
 use crate::numeric::bits;
 use crate::numeric::simd::with_simd;
 use crate::numeric::tolerant::EPSILON;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16};
-use std::sync::Arc;
 
 /// How many attributes' codes are held at once.
 const TOGETHER: usize = 16;
@@ -92,14 +91,14 @@ impl Screen {
     pub fn search(
         &mut self,
         members: &Members,
-        columns: &[Arc<Column>],
+        fields: &[Field],
         attributes: &[u32],
         candidates: &mut Vec<(usize, u32)>,
     ) {
         self.looks.clear();
         with_simd!(simd => {
             for (first_turn, together) in (0..).step_by(TOGETHER).zip(attributes.chunks(TOGETHER)) {
-                self.search_together(simd, members, columns, together, first_turn);
+                self.search_together(simd, members, fields, together, first_turn);
             }
             for Look { turn, thresholds, most_merits } in &self.looks {
                 // Taking the first off again costs less than a branch that cannot be predicted.
@@ -118,15 +117,15 @@ impl Screen {
         &mut self,
         simd: S,
         members: &Members,
-        columns: &[Arc<Column>],
+        fields: &[Field],
         attributes: &[u32],
         first_turn: usize,
     ) {
-        self.terms.fetch(members, columns, attributes);
+        self.terms.fetch(simd, members, fields, attributes);
         let mut least_merits = f32x16::splat(simd, f32::MIN);
-        for (at, column) in attributes.iter().map(|&attribute| &columns[attribute as usize]).enumerate() {
-            let (turn, part, levels) = (first_turn + at, Part::fetched(at, members.len), column.codes().levels);
-            if column.is_nominal() {
+        for (at, field) in attributes.iter().map(|&attribute| &fields[attribute as usize]).enumerate() {
+            let (turn, part, levels) = (first_turn + at, Part::fetched(at, members.len), field.levels);
+            if field.is_nominal {
                 least_merits = least_merits.max(self.look_over_labels(simd, turn, part, levels));
             } else if let (low, greatest) = extremes(simd, self.terms.codes(part), levels as i32 - 1)
                 && low < greatest
@@ -244,8 +243,9 @@ impl Screen {
 mod tests {
     use super::super::offer::Offer;
     use super::*;
-    use crate::data::{Rows, Table, View};
+    use crate::data::{Column, Rows, Table, View};
     use crate::numeric::Random;
+    use std::sync::Arc;
 
     /// One attribute, a class with outliers and a trend, and weights that span many orders of magnitude.
     fn random_view(random: &mut Random) -> View {
@@ -270,10 +270,11 @@ mod tests {
             let (data, mut candidates) = (random_view(&mut random), Vec::new());
             members.set_all(&data);
             screen.start(&members, Moments::of(&members, 0..members.len as u32), 0.0, 0.0);
-            screen.search(&members, data.columns(), &[0], &mut candidates);
-            let (codes, mut places) = (data.columns()[0].codes(), data.positions());
-            places.sort_by_key(|&place| members.code(place, codes));
-            let mut gain = |thresholds| offer.by_cut(0, codes, &members, &places, thresholds);
+            let fields = Field::all_of(data.rows().table());
+            screen.search(&members, &fields, &[0], &mut candidates);
+            let (field, mut places) = (&fields[0], data.positions());
+            places.sort_by_key(|&place| members.coder(field)(place));
+            let mut gain = |thresholds| offer.by_cut(0, field, &members, &places, thresholds);
             let screened = candidates.iter().map(|&(_, at)| gain(at..=at)).fold(EPSILON, f64::max);
             assert_eq!(screened, gain(0..=u32::MAX).max(EPSILON), "round {round}");
             listed += candidates.len();

@@ -1,13 +1,12 @@
 //! A node's weights, residuals and codes in single precision, and their sums for the [screen](super::screen).
 
-use super::super::lanes::{Buffer, LANES, first, look_up};
+use super::super::fields::{Field, Reader};
+use super::super::lanes::{Buffer, LANES, first};
 use super::super::members::Members;
 use super::moments::Moments;
-use crate::data::Column;
 use crate::numeric::simd::{self, with_simd};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16};
-use std::sync::Arc;
 
 /// Rows are summed in blocks, to bound the rounding, and take turns with this many sums, so that none waits.
 const BLOCK: usize = 256;
@@ -19,6 +18,7 @@ pub struct Terms {
     weights: Buffer<f32>,
     residuals: Buffer<f32>,
     codes: Buffer<i32>,
+    reader: Reader,
 }
 
 /// Some of the node's rows with one attribute's codes: where these are, and where their weights and residuals are.
@@ -70,20 +70,10 @@ impl Terms {
 
     /// Replaces all parts by one for each attribute.
     #[inline(always)]
-    pub fn fetch(&mut self, members: &Members, columns: &[Arc<Column>], attributes: &[u32]) {
+    pub fn fetch<S: Simd>(&mut self, simd: S, members: &Members, fields: &[Field], attributes: &[u32]) {
         let (len, room) = (members.len, members.len.next_multiple_of(LANES));
         (self.codes.used, self.weights.used, self.residuals.used) = (0, room, room);
-        self.codes.make_room(attributes.len() * room);
-        // All codes are fetched first, so that their loads overlap.
-        for &attribute in attributes {
-            look_up(
-                &columns[attribute as usize].codes().of_row,
-                &members.rows,
-                len,
-                &mut self.codes.items[self.codes.used..],
-            );
-            self.codes.used += room;
-        }
+        self.reader.read(simd, fields, attributes, &members.rows, len, &mut self.codes);
     }
 
     /// With a vector of slack.

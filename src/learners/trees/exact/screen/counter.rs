@@ -1,8 +1,8 @@
 //! Counting class weights for sixteen codes at once: one comparison and one masked addition for each row.
 
-use super::super::lanes::{Buffer, LANES, Lanes, first, look_up, steps};
+use super::super::fields::{Field, Reader};
+use super::super::lanes::{Buffer, LANES, Lanes, first, steps};
 use super::super::sample::{MOST_WHOLE, Sample};
-use crate::data::Column;
 use crate::numeric::bits;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
@@ -33,8 +33,9 @@ pub struct Counter {
     weights: Buffer<f32>,
     ends: Vec<usize>,
     codes: Buffer<i32>,
+    reader: Reader,
     /// The attributes whose codes are held for all rows.
-    held: Vec<(usize, Part)>,
+    held: Vec<u32>,
 }
 
 impl Counter {
@@ -77,33 +78,37 @@ impl Counter {
 
     /// Gives up all parts.
     #[inline(always)]
-    pub fn release(&mut self) {
+    fn release(&mut self) {
         (self.codes.used, self.weights.used) = (0, self.len);
         self.ends.truncate(self.classes.len());
         self.held.clear();
     }
 
-    /// All the node's rows.
+    /// Replaces all parts by one for each attribute, with all the node's rows.
     #[inline(always)]
-    pub fn gather(&mut self, sample: Sample, column: &Column, attribute: usize) -> Part {
-        let part = Part { codes: self.codes.make_room(self.len), weights: 0, ends: 0, len: self.len };
-        look_up(&column.codes().of_row, sample.rows, self.len, &mut self.codes.items[part.codes..]);
-        self.codes.used += self.len;
-        self.held.push((attribute, part));
-        part
+    pub fn gather<S: Simd>(&mut self, simd: S, sample: Sample, fields: &[Field], attributes: &[u32]) {
+        self.release();
+        self.reader.read(simd, fields, attributes, sample.rows, self.len, &mut self.codes);
+        attributes.iter().for_each(|&attribute| self.held.push(attribute));
     }
 
-    /// The parts gathered since the last release are numbered from 0.
+    /// The parts that were gathered last are numbered from 0.
     #[inline(always)]
     pub fn held(&self, number: usize) -> Part {
-        self.held[number].1
+        Part { codes: number * self.len.next_multiple_of(LANES), weights: 0, ends: 0, len: self.len }
     }
 
-    /// As [`Counter::gather`], unless the codes are still at hand.
+    /// An attribute's part, which replaces the others unless it is still held.
     #[inline(always)]
-    pub fn recall(&mut self, sample: Sample, column: &Column, attribute: usize) -> Part {
-        let held = self.held.iter().find(|held| held.0 == attribute).map(|held| held.1);
-        held.unwrap_or_else(|| self.gather(sample, column, attribute))
+    pub fn recall(&mut self, sample: Sample, field: &Field, attribute: usize) -> Part {
+        if let Some(number) = self.held.iter().position(|&held| held as usize == attribute) {
+            return self.held(number);
+        }
+        self.release();
+        self.codes.make_room(self.len);
+        field.look_up(sample.rows, self.len, &mut self.codes.items);
+        self.held.push(attribute as u32);
+        self.held(0)
     }
 
     /// With a vector of slack.

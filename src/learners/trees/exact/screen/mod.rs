@@ -9,16 +9,15 @@ mod labels;
 mod logs;
 mod stretches;
 
+use super::fields::Field;
 use super::lanes::{Buffer, LANES, Lanes, first, neighbours};
 use super::sample::Sample;
-use crate::data::Column;
 use crate::numeric::simd::with_simd;
 use counter::Counter;
 use cuts::Look;
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 use logs::Logs;
-use std::sync::Arc;
 use stretches::Stretch;
 
 /// How many attributes' codes are held at once.
@@ -131,7 +130,7 @@ impl Screen {
     pub fn search(
         &mut self,
         sample: Sample,
-        columns: &[Arc<Column>],
+        fields: &[Field],
         attributes: &[u32],
         candidates: &mut Vec<(usize, Candidate)>,
     ) -> bool {
@@ -141,7 +140,7 @@ impl Screen {
         self.looks.clear();
         with_simd!(simd => {
             for together in attributes.chunks(TOGETHER) {
-                self.search_together(simd, sample, columns, together);
+                self.search_together(simd, sample, fields, together);
             }
             self.list_cuts(simd, candidates);
         });
@@ -153,25 +152,20 @@ impl Screen {
     }
 
     #[inline(always)]
-    fn search_together<S: Simd>(&mut self, simd: S, sample: Sample, columns: &[Arc<Column>], attributes: &[u32]) {
-        self.counter.release();
+    fn search_together<S: Simd>(&mut self, simd: S, sample: Sample, fields: &[Field], attributes: &[u32]) {
         // Each step takes all attributes in turn, so that none waits for its own last result.
-        let varies = |column: &Column| column.codes().levels > 1;
-        for &attribute in attributes.iter().filter(|&&attribute| varies(&columns[attribute as usize])) {
-            self.counter.gather(sample, &columns[attribute as usize], attribute as usize);
-        }
-        let (first_turn, mut gathered) = (self.attributes.len(), 0);
-        for column in attributes.iter().map(|&attribute| &columns[attribute as usize]) {
+        self.counter.gather(simd, sample, fields, attributes);
+        let first_turn = self.attributes.len();
+        for (gathered, field) in attributes.iter().map(|&attribute| &fields[attribute as usize]).enumerate() {
             self.attributes.push(Attribute { known: self.node, best: f32::MIN, ..Attribute::default() });
-            if !varies(column) {
+            if field.levels <= 1 {
                 continue;
             }
             let part = self.counter.held(gathered);
-            gathered += 1;
-            if column.is_nominal() {
-                self.look_over_labels(simd, part, column.codes().levels as usize);
+            if field.is_nominal {
+                self.look_over_labels(simd, part, field.levels as usize);
             } else {
-                let (whole, count) = (self.all_thresholds(simd, part, column), self.wholes.len());
+                let (whole, count) = (self.all_thresholds(simd, part, field), self.wholes.len());
                 self.wholes.push(whole);
                 self.wholes.truncate(count + usize::from(whole.low <= whole.high));
             }
@@ -235,15 +229,15 @@ impl Screen {
     }
 
     /// The node's codes on either side of a threshold.
-    pub fn neighbours(&mut self, sample: Sample, column: &Column, attribute: usize, threshold: u32) -> (u32, u32) {
-        let part = self.counter.recall(sample, column, attribute);
+    pub fn neighbours(&mut self, sample: Sample, field: &Field, attribute: usize, threshold: u32) -> (u32, u32) {
+        let part = self.counter.recall(sample, field, attribute);
         let (low, high) = with_simd!(simd => neighbours(simd, self.counter.codes(part), [threshold as i32; 2]));
         (low as u32, high as u32)
     }
 
     /// An attribute's code for each of the node's rows, and a vector of slack.
-    pub fn codes(&mut self, sample: Sample, column: &Column, attribute: usize) -> &[i32] {
-        let part = self.counter.recall(sample, column, attribute);
+    pub fn codes(&mut self, sample: Sample, field: &Field, attribute: usize) -> &[i32] {
+        let part = self.counter.recall(sample, field, attribute);
         self.counter.codes(part)
     }
 }

@@ -1,10 +1,10 @@
 //! Where an attribute has more values than there are lanes, its thresholds are spread out, and only the stretches
 //! between them that could reach the bar are opened.
 
+use super::super::fields::Field;
 use super::super::lanes::{extremes, has_code, next, runs};
 use super::counter::Part;
 use super::{Counts, Known, Screen};
-use crate::data::Column;
 use crate::numeric::first_max;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16};
@@ -28,10 +28,10 @@ pub struct Stretch {
 impl Screen {
     /// The whole of the last attribute.
     #[inline(always)]
-    pub(super) fn all_thresholds<S: Simd>(&mut self, simd: S, part: Part, column: &Column) -> Stretch {
-        let (turn, codes, missing) = (self.attributes.len() - 1, self.counter.codes(part), column.codes().levels);
+    pub(super) fn all_thresholds<S: Simd>(&mut self, simd: S, part: Part, field: &Field) -> Stretch {
+        let (turn, codes, missing) = (self.attributes.len() - 1, self.counter.codes(part), field.levels);
         let (low, high) = extremes(simd, codes, missing as i32 - 1);
-        self.attributes[turn].is_uncounted = column.has_missing() && has_code(simd, codes, missing);
+        self.attributes[turn].is_uncounted = field.has_missing && has_code(simd, codes, missing);
         Stretch { turn, part, low, high: high - 1, below: Counts { first: 0, lane: 0 }, most_merit: f32::MAX }
     }
 

@@ -74,6 +74,30 @@ pub fn runs(mut lanes: u64) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
+/// Copies the rows whose codes are from `low` to `high`, and returns how many. Codes and terms each come with where the
+/// rows are and where they go. A vector of slack must follow both.
+#[inline(always)]
+pub fn copy_between<S: Simd, const TERMS: usize>(
+    simd: S,
+    len: usize,
+    [low, high]: [i32; 2],
+    (codes, [codes_from, codes_to]): (&mut [i32], [usize; 2]),
+    (mut terms, [terms_from, terms_to]): ([&mut [f32]; TERMS], [usize; 2]),
+) -> usize {
+    let mut count = 0;
+    for at in (0..len).step_by(LANES) {
+        let own = i32x16::from_slice(simd, &codes[codes_from + at..][..LANES]);
+        let inside = first(simd, len - at) & own.simd_ge(low) & own.simd_le(high);
+        own.compress(inside).store_slice(&mut codes[codes_to + count..][..LANES]);
+        for terms in &mut terms {
+            let own = f32x16::from_slice(simd, &terms[terms_from + at..][..LANES]);
+            own.compress(inside).store_slice(&mut terms[terms_to + count..][..LANES]);
+        }
+        count += inside.to_bitmask().count_ones() as usize;
+    }
+    count
+}
+
 /// The greatest code up to `below` and the least beyond `above`; -1 and `i32::MAX` where there is none. The codes end
 /// with a vector of slack.
 #[inline(always)]

@@ -1,7 +1,7 @@
 //! A node's weights, residuals and codes in single precision, and their sums for the [screen](super::screen).
 
 use super::super::fields::{Field, Reader};
-use super::super::lanes::{Buffer, LANES, first};
+use super::super::lanes::{Buffer, LANES, copy_between, first};
 use super::super::members::Members;
 use super::moments::Moments;
 use crate::numeric::simd::{self, with_simd};
@@ -119,24 +119,14 @@ impl Terms {
         }
     }
 
-    /// Copies out the rows with a code from `low` to `high`.
+    /// Copies out the rows whose codes are in a range.
     #[inline(always)]
-    pub fn narrow<S: Simd>(&mut self, simd: S, from: Part, [low, high]: [i32; 2]) -> Part {
-        let (codes, terms, mut len) = (self.codes.make_room(from.len), self.weights.make_room(from.len), 0);
+    pub fn narrow<S: Simd>(&mut self, simd: S, from: Part, range: [i32; 2]) -> Part {
+        let (codes, terms) = (self.codes.make_room(from.len), self.weights.make_room(from.len));
         self.residuals.make_room(from.len);
-        let (all_codes, mut all_terms) =
-            (&mut self.codes.items[..], [&mut self.weights.items[..], &mut self.residuals.items[..]]);
-        for at in (0..from.len).step_by(LANES) {
-            let own = i32x16::from_slice(simd, &all_codes[from.codes + at..][..LANES]);
-            let inside = first(simd, from.len - at) & own.simd_ge(low) & own.simd_le(high);
-            own.compress(inside).store_slice(&mut all_codes[codes + len..][..LANES]);
-            for all in &mut all_terms {
-                let own = f32x16::from_slice(simd, &all[from.terms + at..][..LANES]);
-                own.compress(inside).store_slice(&mut all[terms + len..][..LANES]);
-            }
-            len += inside.to_bitmask().count_ones() as usize;
-        }
-        all_terms.iter_mut().for_each(|all| all[terms + len..][..SUMS].fill(0.0));
+        let own_terms = ([&mut self.weights.items[..], &mut self.residuals.items[..]], [from.terms, terms]);
+        let len = copy_between(simd, from.len, range, (&mut self.codes.items, [from.codes, codes]), own_terms);
+        [&mut self.weights, &mut self.residuals].into_iter().for_each(|all| all.items[terms + len..][..SUMS].fill(0.0));
         (self.codes.used, self.weights.used, self.residuals.used) =
             (codes + len, terms + len + SUMS, terms + len + SUMS);
         Part { codes, terms, len }

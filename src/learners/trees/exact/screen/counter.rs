@@ -1,7 +1,7 @@
 //! Counting class weights for sixteen codes at once: one comparison and one masked addition for each row.
 
 use super::super::fields::{Field, Reader};
-use super::super::lanes::{Buffer, LANES, Lanes, first, steps};
+use super::super::lanes::{Buffer, LANES, Lanes, copy_between, first, steps};
 use super::super::sample::{MOST_WHOLE, Sample};
 use crate::numeric::bits;
 use fearless_simd::prelude::*;
@@ -117,22 +117,16 @@ impl Counter {
         &self.codes.items[part.codes..][..part.len + LANES]
     }
 
-    /// Copies out the rows with a code from `low` to `high`.
+    /// Copies out the rows whose codes are in a range, class by class.
     #[inline(always)]
-    pub fn narrow<S: Simd>(&mut self, simd: S, from: Part, low: i32, high: i32) -> Part {
+    pub fn narrow<S: Simd>(&mut self, simd: S, from: Part, range: [i32; 2]) -> Part {
         let (codes, weights) = (self.codes.make_room(from.len), self.weights.make_room(from.len));
         let (ends, mut start, mut len) = (self.ends.len(), 0, 0);
-        let (all_codes, all_weights) = (&mut self.codes.items[..], &mut self.weights.items[..]);
         for class in 0..self.classes.len() {
             let end = self.ends[from.ends + class];
-            for at in (start..end).step_by(LANES) {
-                let own = i32x16::from_slice(simd, &all_codes[from.codes + at..][..LANES]);
-                let inside = first(simd, end - at) & own.simd_ge(low) & own.simd_le(high);
-                own.compress(inside).store_slice(&mut all_codes[codes + len..][..LANES]);
-                let own = f32x16::from_slice(simd, &all_weights[from.weights + at..][..LANES]);
-                own.compress(inside).store_slice(&mut all_weights[weights + len..][..LANES]);
-                len += inside.to_bitmask().count_ones() as usize;
-            }
+            let own_codes = (&mut self.codes.items[..], [from.codes + start, codes + len]);
+            let own_weights = ([&mut self.weights.items[..]], [from.weights + start, weights + len]);
+            len += copy_between(simd, end - start, range, own_codes, own_weights);
             self.ends.push(len);
             start = end;
         }

@@ -21,7 +21,7 @@ use logs::Logs;
 use stretches::Stretch;
 
 /// How many attributes' codes are held at once.
-const TOGETHER: usize = 10;
+const TOGETHER: usize = 16;
 /// Weka takes smaller weights than about this for none, which rough merits do not allow for.
 const NEGLIGIBLE: f32 = 1e-5;
 

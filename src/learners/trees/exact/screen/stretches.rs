@@ -63,7 +63,7 @@ impl Screen {
             let promise = |&at: &usize| self.stretches[at].most_merit.to_bits() as i32;
             let Some(next) = (recent..kept).max_by_key(promise) else { continue };
             let stretch = self.stretches.swap_remove(next);
-            let part = self.counter.narrow(simd, stretch.part, stretch.low, stretch.high);
+            let part = self.counter.narrow(simd, stretch.part, [stretch.low, stretch.high]);
             if part.len > 0 {
                 let (low, high) = extremes(simd, self.counter.codes(part), i32::MAX);
                 return Some(Stretch { part, low, high, ..stretch });

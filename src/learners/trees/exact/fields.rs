@@ -9,6 +9,8 @@ use std::sync::Arc;
 const WORDS: usize = 4;
 /// How many codes are looked up in one step.
 const BLOCK: usize = 8;
+/// The words of this many vectors of rows stay in the nearest cache.
+const BATCH: usize = 16;
 
 /// One attribute's codes.
 pub struct Field {
@@ -27,6 +29,9 @@ pub struct Field {
 
 impl Field {
     pub fn all_of(table: &Table) -> Arc<Vec<Self>> {
+        // Threads that arrive together start at different columns, and so share the ranking.
+        let start = rayon::current_thread_index().unwrap_or(0) * table.columns().len() / rayon::current_num_threads();
+        table.columns()[start..].iter().for_each(|column| _ = column.codes());
         table.memo().get(|| {
             let mut fields = Vec::new();
             while fields.len() < table.columns().len() {
@@ -38,17 +43,17 @@ impl Field {
 
     /// As many attributes from `page` on as fit in a record.
     fn page(table: &Table, page: usize) -> Vec<Self> {
-        let (mut records, mut used, mut places) = (vec![[0; WORDS]; table.row_count()], [0; WORDS], Vec::new());
+        let (mut words, mut used, mut places) =
+            ([(); WORDS].map(|()| vec![0; table.row_count()]), [0; WORDS], Vec::new());
         for column in &table.columns()[page..] {
-            let greatest = column.codes().levels.saturating_sub(u32::from(!column.has_missing()));
-            let bits = greatest.max(1).ilog2() + 1;
+            let bits = column.codes().levels.max(1).ilog2() + 1;
             let Some(word) = used.iter().position(|used| used + bits <= u32::BITS) else { break };
             let shift = used[word];
-            records.iter_mut().zip(&column.codes().of_row).for_each(|(own, code)| own[word] |= (code << shift) as i32);
+            words[word].iter_mut().zip(&column.codes().of_row).for_each(|(own, code)| *own |= (code << shift) as i32);
             places.push((column, word, shift, (u32::MAX >> (u32::BITS - bits)) as i32));
             used[word] += bits;
         }
-        let records: Arc<[_]> = records.into();
+        let records: Arc<[_]> = (0..table.row_count()).map(|row| words.each_ref().map(|word| word[row])).collect();
         let field = |(column, word, shift, mask): (&Arc<Column>, _, _, _)| {
             let (levels, is_nominal, has_missing) = (column.codes().levels, column.is_nominal(), column.has_missing());
             Self { records: records.clone(), page, word, shift, mask, levels, is_nominal, has_missing }
@@ -88,9 +93,9 @@ impl Field {
 pub struct Reader {
     /// For each page that was read, and each vector of rows, the words of their records.
     words: Vec<Words>,
-    /// For each page, the last reading that took it, and where its words are.
+    /// For each page, the last batch that took it, and where its words are.
     taken: Vec<(u64, usize)>,
-    readings: u64,
+    batches: u64,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -98,7 +103,7 @@ pub struct Reader {
 struct Words([[i32; LANES]; WORDS]);
 
 impl Reader {
-    /// Appends each attribute's codes for the first `len` rows, in whole vectors. Slack must follow the rows.
+    /// Replaces `codes` by each attribute's codes for the first `len` rows, in whole vectors. Slack must follow the rows.
     #[inline(always)]
     pub fn read<S: Simd>(
         &mut self,
@@ -109,27 +114,31 @@ impl Reader {
         len: usize,
         codes: &mut Buffer<i32>,
     ) {
-        let (vectors, mut end) = (len.div_ceil(LANES), 0);
-        let rows = &rows.as_chunks::<LANES>().0[..vectors];
-        self.readings += 1;
+        let (vectors, fields_asked) = (len.div_ceil(LANES), || attributes.iter().map(|&at| &fields[at as usize]));
         self.taken.resize(self.taken.len().max(fields.len()), (0, 0));
-        for field in attributes.iter().map(|&attribute| &fields[attribute as usize]) {
-            if self.taken[field.page].0 != self.readings {
-                self.taken[field.page] = (self.readings, end);
-                self.words.resize(self.words.len().max(end + vectors), Words::default());
-                for (words, rows) in self.words[end..].iter_mut().zip(rows) {
-                    turn(simd, &field.records, rows, words);
+        self.words.resize(self.words.len().max(attributes.len() * vectors.min(BATCH)), Words::default());
+        codes.used = 0;
+        codes.make_room(vectors * LANES * attributes.len());
+        codes.used = vectors * LANES * attributes.len();
+        let codes = codes.items.as_chunks_mut().0;
+        for (batch, rows) in rows.as_chunks().0[..vectors].chunks(BATCH).enumerate() {
+            let mut end = 0;
+            self.batches += 1;
+            for field in fields_asked() {
+                if self.taken[field.page].0 != self.batches {
+                    self.taken[field.page] = (self.batches, end);
+                    for (words, rows) in self.words[end..].iter_mut().zip(rows) {
+                        transpose(simd, &field.records, rows, words);
+                    }
+                    end += rows.len();
                 }
-                end += vectors;
             }
-        }
-        let start = codes.make_room(vectors * LANES * attributes.len());
-        codes.used += vectors * LANES * attributes.len();
-        let all = codes.items[start..].as_chunks_mut().0.chunks_mut(vectors.max(1));
-        for (field, codes) in attributes.iter().map(|&attribute| &fields[attribute as usize]).zip(all) {
-            for (words, codes) in self.words[self.taken[field.page].1..].iter().zip(codes) {
-                (i32x16::load_array_ref(simd, &words.0[field.word % WORDS]) >> field.shift & field.mask)
-                    .store_array(codes);
+            for (turn, field) in fields_asked().enumerate() {
+                let words = &self.words[self.taken[field.page].1..][..rows.len()];
+                for (words, codes) in words.iter().zip(&mut codes[turn * vectors + batch * BATCH..]) {
+                    let word = i32x16::load_array_ref(simd, &words.0[field.word % WORDS]);
+                    (word >> field.shift & field.mask).store_array(codes);
+                }
             }
         }
     }
@@ -137,7 +146,7 @@ impl Reader {
 
 /// Takes the records of some rows, which may be stale, and puts the rows in the lanes.
 #[inline(always)]
-fn turn<S: Simd>(simd: S, records: &[[i32; WORDS]], rows: &[u32; LANES], words: &mut Words) {
+fn transpose<S: Simd>(simd: S, records: &[[i32; WORDS]], rows: &[u32; LANES], words: &mut Words) {
     let Some(last) = records.len().checked_sub(1) else { return };
     let mut quarters = [i32x16::splat(simd, 0); 4];
     for (quarter, rows) in quarters.iter_mut().zip(rows.as_chunks::<4>().0) {
@@ -150,4 +159,38 @@ fn turn<S: Simd>(simd: S, records: &[[i32; WORDS]], rows: &[u32; LANES], words: 
     let (low, high) = (quarters[0].deinterleave(quarters[1]), quarters[2].deinterleave(quarters[3]));
     let (even, odd) = (low.0.deinterleave(high.0), low.1.deinterleave(high.1));
     words.0 = [even.0.to_array(), odd.0.to_array(), even.1.to_array(), odd.1.to_array()];
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numeric::Random;
+    use crate::numeric::simd::with_simd;
+
+    #[test]
+    fn codes_come_back_as_they_went_in() {
+        let (mut random, mut reader, mut read) = (Random::new(1), Reader::default(), Buffer::default());
+        for _ in 0..100 {
+            let row_count = 1 + random.below(700);
+            let mut column = |_| {
+                // The code of a missing value may need one bit more than the labels.
+                let levels = (1 << random.below(13)) - random.below(2);
+                let codes: Vec<u32> = (0..row_count).map(|_| random.below(2 * levels + 1).min(levels) as u32).collect();
+                (Arc::new(Column::nominal("label", vec![String::new(); levels], codes.clone())), codes)
+            };
+            let (columns, expected): (Vec<_>, Vec<_>) = (0..50).map(&mut column).unzip();
+            let (fields, len) = (Field::all_of(&Table::new(columns, row_count)), 1 + random.below(600));
+            let mut rows: Vec<u32> = (0..len).map(|_| random.below(row_count) as u32).collect();
+            rows.extend([u32::MAX; LANES]);
+            let attributes: Vec<u32> = (0..1 + random.below(16)).map(|_| random.below(50) as u32).collect();
+            with_simd!(simd => reader.read(simd, &fields, &attributes, &rows, len, &mut read));
+            for (&attribute, read) in attributes.iter().zip(read.items.chunks(len.next_multiple_of(LANES))) {
+                let (attribute, mut alone) = (attribute as usize, vec![0; len + LANES]);
+                let expected: Vec<i32> =
+                    rows[..len].iter().map(|&row| expected[attribute][row as usize] as i32).collect();
+                fields[attribute].look_up(&rows, len, &mut alone);
+                assert!(read[..len] == expected && alone[..len] == expected);
+            }
+        }
+    }
 }

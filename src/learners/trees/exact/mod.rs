@@ -5,7 +5,7 @@
 //!
 //! For a nominal class the [`Screen`] reads a rough copy of a node's rows, its `sample`, and rules out nearly all
 //! splits. The [`Search`] has the rest scored with Weka's sums, and the winner goes into the [`Tree`]. A numeric class
-//! has its own screen and search, in [`numbers`].
+//! has its own screen and search, in [`numbers`]. All of them read an attribute's codes from its [`Field`].
 
 mod fields;
 mod held_out;
@@ -86,7 +86,7 @@ pub struct Grower<'a> {
 enum Criterion {
     /// There are no samples if the rows weigh too much to be screened.
     Entropy(Box<Search>, Option<Samples>),
-    Variance(numbers::Search),
+    Variance(Box<numbers::Search>),
 }
 
 impl<'a> Grower<'a> {
@@ -102,7 +102,7 @@ impl<'a> Grower<'a> {
         let (criterion, sample, sums) = if data.class().is_numeric() {
             let (search, sums, variance) = numbers::Search::new(&mut path);
             limits.least_variance *= variance;
-            (Criterion::Variance(search), None, sums)
+            (Criterion::Variance(Box::new(search)), None, sums)
         } else {
             let (mut samples, screen) = SPARE.take();
             let (sample, sums) = samples.start(data);

@@ -3,8 +3,10 @@
 use super::split::Shape;
 use super::*;
 use crate::data::{Column, Rows, Table};
+use crate::learner::Learner;
 use crate::learners::trees::parts::{Case, Form, Test, deal_in_order, in_order};
 use crate::numeric::{Random, sort};
+use crate::options::Registry;
 
 /// Numbers and labels with few and with many values, a class that depends on them a little, and rare classes.
 fn random_view(random: &mut Random, rows: usize, missing: f64, is_weighted: bool) -> View {
@@ -126,5 +128,31 @@ fn orders_on_demand_are_those_of_sorting_at_every_node() {
         let (mut grower, root) =
             Grower::new(&data, &fields, Ordering::Shared { first_tried_wins: false }, limits, &context);
         follow(&mut grower, root, in_order(&data), random).unwrap();
+    }
+}
+
+/// Tests of eight labels are never sparse, and those of a hundred times as many always are.
+#[test]
+fn labels_that_no_row_has_change_no_prediction() {
+    let (registry, context) = (crate::learners::trees::register(Registry::default()), Context::default());
+    for seed in 0..24 {
+        let random = &mut Random::new(seed as i64);
+        let data = random_view(random, 400, [0.0, 0.1][seed % 2], seed / 2 % 2 == 1);
+        let data = if seed < 12 { data } else { with_numbers(&data, random, 0.0, 0.1) };
+        let data = data.with_weights(data.weights().iter().map(|weight| weight + 1.0).collect::<Vec<_>>());
+        let [dense, sparse] = [8, 800].map(|count| {
+            let relabel = |column: &Arc<Column>| {
+                let labels: Vec<String> = (0..count).map(|label| label.to_string()).collect();
+                let code = |row| column.code(row).map_or(u32::MAX, |code| code as u32 % 8);
+                Arc::new(Column::nominal("label", labels, (0..400).map(code).collect()))
+            };
+            let table = Table::new(data.columns().iter().map(relabel).collect(), 400);
+            let fold = data.relocated(Rows::all(Arc::new(table)), data.class().clone()).fold(2, 0, None);
+            ["RandomTree", "REPTree", "REPTree -P"].map(|scheme| {
+                let model = registry.parse::<dyn Learner>(scheme).unwrap().train(&fold.train, &context).unwrap();
+                model.predict(fold.test.rows(), &context).unwrap().values().to_vec()
+            })
+        });
+        assert!(dense == sparse, "seed {seed}");
     }
 }

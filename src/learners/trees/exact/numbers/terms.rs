@@ -72,7 +72,7 @@ impl Terms {
     #[inline(always)]
     pub fn fetch<S: Simd>(&mut self, simd: S, members: &Members, fields: &[Field], attributes: &[u32]) {
         let (len, room) = (members.len, members.len.next_multiple_of(LANES));
-        (self.codes.used, self.weights.used, self.residuals.used) = (0, room, room);
+        (self.weights.used, self.residuals.used) = (room, room);
         self.reader.read(simd, fields, attributes, &members.rows, len, &mut self.codes);
     }
 

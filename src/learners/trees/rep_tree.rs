@@ -109,7 +109,7 @@ impl Pruner<'_> {
         Ok(own_cost)
     }
 
-    /// The cost of the loaded node's subtree, if it has one that is worth keeping. Growth stops once it is sure not to be.
+    /// The cost of the loaded node's subtree, if it has one worth keeping. Growth stops once it is sure not to be.
     fn split(&mut self, grower: &mut Grower, node: Node, to_beat: Option<f64>) -> Result<Option<f64>> {
         let is_lost = |cost: f64| to_beat.is_some_and(|to_beat| cost >= to_beat);
         if is_lost(0.0) || !grower.open(node) {

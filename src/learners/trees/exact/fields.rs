@@ -1,4 +1,5 @@
-//! A table's codes, packed by row. Reading scattered rows waits for the cache, so one read serves many attributes.
+//! A table's codes, packed by row, since each read of a scattered row waits for the cache. A *page* is a run of
+//! attributes whose codes share one *record* of a few words for each row.
 
 use super::lanes::{Buffer, LANES};
 use crate::data::{Column, Table};
@@ -14,9 +15,8 @@ const BATCH: usize = 16;
 
 /// One attribute's codes.
 pub struct Field {
-    /// A record for each row, which neighbouring attributes share.
     records: Arc<[[i32; WORDS]]>,
-    /// The first of those attributes.
+    /// The first attribute of its page.
     page: usize,
     word: usize,
     shift: u32,
@@ -28,6 +28,7 @@ pub struct Field {
 }
 
 impl Field {
+    /// By attribute.
     pub fn all_of(table: &Table) -> Arc<Vec<Self>> {
         // Threads that arrive together start at different columns, and so share the ranking.
         let start = rayon::current_thread_index().unwrap_or(0) * table.columns().len() / rayon::current_num_threads();
@@ -103,7 +104,7 @@ pub struct Reader {
 struct Words([[i32; LANES]; WORDS]);
 
 impl Reader {
-    /// Replaces `codes` by each attribute's codes for the first `len` rows, in whole vectors. Slack must follow the rows.
+    /// Replaces `codes` by each attribute's for the first `len` rows, in whole vectors. Slack must follow the rows.
     #[inline(always)]
     pub fn read<S: Simd>(
         &mut self,

@@ -22,7 +22,7 @@ pub struct Members {
     pub origins: Vec<u32>,
     /// Whether the weights are known to be whole.
     pub is_whole: bool,
-    /// The attribute whose codes are at hand, its levels, those codes, and the places by label if a split has needed them.
+    /// The attribute whose codes are at hand, its levels, those codes, and the places by label once needed.
     coded: Option<usize>,
     levels: u32,
     codes: Vec<i32>,

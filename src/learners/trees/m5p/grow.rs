@@ -41,11 +41,13 @@ pub fn grow(data: &View, may_split: impl Fn(&[u32]) -> bool, context: &Context) 
     let samples = vec![Sample { rows: data.ids().to_vec(), split: None, start: 0 }];
     let mut grower = Grower { data, samples, inherited, sorter: Sorter::default(), planes: Planes::new(data.len()) };
     let mut waiting = Vec::from_iter(may_split(data.ids()).then_some(0));
-    while let Some(&last) = waiting.last() {
-        let mut room = BATCH_ROWS.max(grower.samples[last].rows.len());
-        let fits =
-            |&&node: &&usize| room.checked_sub(grower.samples[node].rows.len()).map(|left| room = left).is_some();
-        let batch = waiting.split_off(waiting.len() - waiting.iter().rev().take_while(fits).count());
+    while !waiting.is_empty() {
+        let (mut batch, mut size) = (Vec::new(), 0);
+        while let Some(node) = waiting.pop_if(|node| size == 0 || size + grower.samples[*node].rows.len() <= BATCH_ROWS)
+        {
+            batch.push(node);
+            size += grower.samples[node].rows.len();
+        }
         for (&node, split) in batch.iter().zip(grower.best_splits(&batch, context)?) {
             waiting.extend(split.into_iter().flat_map(|split| grower.divide(node, split, &may_split)).flatten());
         }

@@ -7,8 +7,6 @@ use std::ops::Range;
 pub const LANES: usize = 16;
 /// The thresholds of one look at an attribute. The last lane is for the sums of all rows that have its value.
 pub const CUTS: usize = LANES - 1;
-/// How many codes are looked up in one step.
-const BLOCK: usize = 8;
 
 /// A number for each lane.
 #[derive(Clone, Copy, Default)]
@@ -76,18 +74,28 @@ pub fn runs(mut lanes: u64) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// Writes the codes of the first `len` rows. It is not inlined, so that it is not compiled to gather instructions,
-/// which are slower than single loads.
-#[inline(never)]
-pub fn look_up(of_row: &[u32], rows: &[u32], len: usize, codes: &mut [i32]) {
-    // Whole blocks run into the slack, whose rows are stale, but leave fewer lengths to mispredict.
-    let Some(last) = of_row.len().checked_sub(1) else { return };
-    let codes = codes[..len.next_multiple_of(BLOCK)].as_chunks_mut::<BLOCK>().0;
-    for (codes, rows) in codes.iter_mut().zip(rows.as_chunks::<BLOCK>().0) {
-        for (code, &row) in codes.iter_mut().zip(rows) {
-            *code = of_row[(row as usize).min(last)] as i32;
+/// Copies the rows whose codes are from `low` to `high`, and returns how many. Codes and terms each come with where the
+/// rows are and where they go. A vector of slack must follow both.
+#[inline(always)]
+pub fn copy_between<S: Simd, const TERMS: usize>(
+    simd: S,
+    len: usize,
+    [low, high]: [i32; 2],
+    (codes, [codes_from, codes_to]): (&mut [i32], [usize; 2]),
+    (mut terms, [terms_from, terms_to]): ([&mut [f32]; TERMS], [usize; 2]),
+) -> usize {
+    let mut count = 0;
+    for at in (0..len).step_by(LANES) {
+        let own = i32x16::from_slice(simd, &codes[codes_from + at..][..LANES]);
+        let inside = first(simd, len - at) & own.simd_ge(low) & own.simd_le(high);
+        own.compress(inside).store_slice(&mut codes[codes_to + count..][..LANES]);
+        for terms in &mut terms {
+            let own = f32x16::from_slice(simd, &terms[terms_from + at..][..LANES]);
+            own.compress(inside).store_slice(&mut terms[terms_to + count..][..LANES]);
         }
+        count += inside.to_bitmask().count_ones() as usize;
     }
+    count
 }
 
 /// The greatest code up to `below` and the least beyond `above`; -1 and `i32::MAX` where there is none. The codes end

@@ -1,9 +1,9 @@
 //! A node's rows with their exact weights.
 
-use super::lanes::{LANES, halves, look_up, steps};
+use super::fields::Field;
+use super::lanes::{LANES, halves, steps};
 use super::route::{Route, by_label};
-use super::split::Split;
-use crate::data::{Codes, Groups, View};
+use crate::data::{Groups, View};
 use crate::learners::trees::parts::Case;
 use crate::numeric::simd::{self, with_simd};
 use fearless_simd::prelude::*;
@@ -22,8 +22,9 @@ pub struct Members {
     pub origins: Vec<u32>,
     /// Whether the weights are known to be whole.
     pub is_whole: bool,
-    /// The attribute whose codes are at hand, those, and the places by label if a split has needed them.
+    /// The attribute whose codes are at hand, its levels, those codes, and the places by label once needed.
     coded: Option<usize>,
+    levels: u32,
     codes: Vec<i32>,
     by_label: Option<Groups>,
 }
@@ -50,9 +51,11 @@ impl Members {
         }
     }
 
+    /// From a place to its code.
     #[inline(always)]
-    pub fn code(&self, place: u32, codes: &Codes) -> u32 {
-        codes.of_row[self.rows[place as usize] as usize]
+    pub fn coder(&self, field: &Field) -> impl Fn(u32) -> u32 + Copy {
+        let (rows, code) = (&self.rows[..], field.coder());
+        move |place| code(rows[place as usize])
     }
 
     #[inline(always)]
@@ -63,10 +66,10 @@ impl Members {
 
     /// Brings an attribute's codes to hand.
     #[inline(always)]
-    pub fn look_up(&mut self, attribute: usize, codes: &Codes) {
+    pub fn look_up(&mut self, attribute: usize, field: &Field) {
         if self.coded.replace(attribute) != Some(attribute) {
-            look_up(&codes.of_row, &self.rows, self.len, &mut self.codes);
-            self.by_label = None;
+            field.look_up(&self.rows, self.len, &mut self.codes);
+            (self.levels, self.by_label) = (field.levels, None);
         }
     }
 
@@ -76,24 +79,36 @@ impl Members {
         &self.codes[..self.len + LANES]
     }
 
-    /// Becomes the branch at this place of the parent's split, which tests the attribute with these codes.
-    pub fn deal(&mut self, parent: &mut Self, split: &Split, place: usize, codes: &Codes, keeps_origins: bool) {
-        parent.look_up(split.attribute, codes);
-        let route = Route::new(split, place, codes.levels);
-        if !Route::are_many(split) {
+    /// Becomes one of so many branches of the parent, which has the tested attribute's codes at hand.
+    pub fn deal(&mut self, parent: &mut Self, route: Route, branches: usize, keeps_origins: bool) {
+        if !Route::are_many(branches) {
             return with_simd!(simd => self.extract(simd, parent, route, keeps_origins));
         }
-        let groups = parent.by_label.get_or_insert_with(|| by_label(&parent.codes[..parent.len], codes.levels));
+        let groups = parent.by_label.get_or_insert_with(|| by_label(&parent.codes[..parent.len], parent.levels));
         let places = route.places(groups);
         self.clear(places.len());
         (self.len, self.is_whole) = (places.len(), parent.is_whole);
         for (own, place) in places.into_iter().map(|place| place as usize).enumerate() {
-            let is_shared = parent.codes[place] == codes.levels as i32;
+            let is_shared = parent.codes[place] == parent.levels as i32;
             (self.rows[own], self.targets[own]) = (parent.rows[place], parent.targets[place]);
             self.weights[own] = parent.weights[place] * if is_shared { route.share } else { 1.0 };
             self.origins[own] = if keeps_origins { parent.origins[place] } else { place as u32 };
             self.is_whole &= !is_shared;
         }
+    }
+
+    /// Becomes the rows of a node with their repeats merged. By origin, `copies` has how often a row comes, or 0 for
+    /// all but its first. Copies must weigh the same.
+    pub fn merge(&mut self, node: &Self, copies: &[f64]) {
+        self.clear(node.len);
+        let (rows, targets, weights, mut len) = (&mut self.rows[..], &mut self.targets[..], &mut self.weights[..], 0);
+        for (place, &origin) in node.origins[..node.len].iter().enumerate() {
+            let copies = copies[origin as usize];
+            (rows[len], targets[len], weights[len]) =
+                (node.rows[place], node.targets[place], node.weights[place] * copies);
+            len += usize::from(copies > 0.0);
+        }
+        self.len = len;
     }
 
     #[inline(always)]

@@ -5,8 +5,10 @@
 //!
 //! For a nominal class the [`Screen`] reads a rough copy of a node's rows, its `sample`, and rules out nearly all
 //! splits. The [`Search`] has the rest scored with Weka's sums, and the winner goes into the [`Tree`]. A numeric class
-//! has its own screen and search, in [`numbers`].
+//! has its own screen and search, in [`numbers`]. All of them read an attribute's codes from its [`Field`].
 
+mod fields;
+mod held_out;
 mod lanes;
 mod members;
 mod model;
@@ -23,6 +25,8 @@ mod split;
 mod tests;
 mod tree;
 
+pub use fields::Field;
+pub use held_out::HeldOut;
 pub use orders::Ordering;
 pub use split::{Split, Sums};
 pub use tree::Tree;
@@ -61,7 +65,7 @@ pub struct Node {
     place: usize,
     /// Whether its sums and depth alone make it a leaf.
     is_settled: bool,
-    depth: usize,
+    pub depth: usize,
     sample: Span,
 }
 
@@ -74,25 +78,31 @@ pub struct Grower<'a> {
     /// The children of the nodes on the path.
     children: Vec<Node>,
     path: Path<'a>,
-    criterion: Criterion<'a>,
+    criterion: Criterion,
     /// The split that was found last.
     best: Box<Split>,
 }
 
-enum Criterion<'a> {
+enum Criterion {
     /// There are no samples if the rows weigh too much to be screened.
-    Entropy(Box<Search<'a>>, Option<Samples>),
-    Variance(numbers::Search),
+    Entropy(Box<Search>, Option<Samples>),
+    Variance(Box<numbers::Search>),
 }
 
 impl<'a> Grower<'a> {
     /// Also returns the root. All rows must have a class.
-    pub fn new(data: &'a View, ordering: Ordering, mut limits: Limits, context: &'a Context) -> (Self, Node) {
-        let mut path = Path::new(data, ordering, SPARE_PATH.take());
+    pub fn new(
+        data: &'a View,
+        fields: &'a [Field],
+        ordering: Ordering,
+        mut limits: Limits,
+        context: &'a Context,
+    ) -> (Self, Node) {
+        let mut path = Path::new(data, fields, ordering, SPARE_PATH.take());
         let (criterion, sample, sums) = if data.class().is_numeric() {
             let (search, sums, variance) = numbers::Search::new(&mut path);
             limits.least_variance *= variance;
-            (Criterion::Variance(search), None, sums)
+            (Criterion::Variance(Box::new(search)), None, sums)
         } else {
             let (mut samples, screen) = SPARE.take();
             let (sample, sums) = samples.start(data);
@@ -164,32 +174,33 @@ impl<'a> Grower<'a> {
     }
 
     /// Gives the node the split that was found last, and calls `grow` with each child that rows reach. The others
-    /// answer as the node does if it was made a leaf before. Returns the first branch's number in the tree.
-    pub fn split(&mut self, node: Node, mut grow: impl FnMut(&mut Self, Node) -> Result<()>) -> Result<usize> {
+    /// answer as the node does if it was made a leaf before.
+    pub fn split(&mut self, node: Node, mut grow: impl FnMut(&mut Self, Node) -> Result<()>) -> Result<()> {
         let (first, waiting) = (self.tree.add_children(node.id, &self.best), self.children.len());
         self.path.push(&mut self.best);
         self.list_children(node, first);
         descend(|| (waiting..self.children.len()).try_for_each(|at| grow(self, self.children[at])))?;
         self.children.truncate(waiting);
         self.path.pop();
-        Ok(first)
+        Ok(())
     }
 
     fn list_children(&mut self, node: Node, first: usize) {
         let (depth, split, waiting) = (node.depth + 1, &self.path.steps[node.depth + 1].split, self.children.len());
         for (place, &branch) in split.branches.iter().enumerate() {
             let (branch, is_settled) = (branch as usize, self.is_settled(split.sums(place), depth));
-            self.children.push(Node { id: first + branch, branch, place, is_settled, depth, sample: Span::default() });
+            let id = first + if split.is_sparse() { place } else { branch };
+            self.children.push(Node { id, branch, place, is_settled, depth, sample: Span::default() });
         }
         let children = &mut self.children[waiting..];
         if let Criterion::Entropy(search, Some(samples)) = &mut self.criterion
             && children.iter().any(|child| !child.is_settled)
         {
-            let column = &self.data.columns()[split.attribute];
-            let codes = search.screen.codes(samples.get(node.sample), column, split.attribute);
+            let field = &self.path.fields[split.attribute];
+            let codes = search.screen.codes(samples.get(node.sample), field, split.attribute);
             let wanted =
                 children.iter_mut().filter(|child| !child.is_settled).map(|child| (child.place, &mut child.sample));
-            samples.deal(node.sample, split, codes, column.codes().levels, wanted);
+            samples.deal(node.sample, split, codes, field.levels, wanted);
         }
     }
 

@@ -1,9 +1,12 @@
 //! Screens and unsorted rows may save work but never change a tree.
 
+use super::split::Shape;
 use super::*;
 use crate::data::{Column, Rows, Table};
-use crate::learners::trees::parts::{Case, deal_in_order, in_order};
+use crate::learner::Learner;
+use crate::learners::trees::parts::{Case, Form, Test, deal_in_order, in_order};
 use crate::numeric::{Random, sort};
+use crate::options::Registry;
 
 /// Numbers and labels with few and with many values, a class that depends on them a little, and rare classes.
 fn random_view(random: &mut Random, rows: usize, missing: f64, is_weighted: bool) -> View {
@@ -50,11 +53,9 @@ fn grow(grower: &mut Grower, node: Node, screens: bool, random: &mut Random, lin
         Criterion::Variance(search) if !screens => search.margin = f64::INFINITY,
         _ => {}
     }
-    let columns = grower.data.columns();
     if is_open && let Some(split) = grower.best_split(node, &attributes)? {
-        let test = split.test(columns[split.attribute].codes()).describe(columns, 0);
-        lines.push(format!("{} {test} {:?} {:?}", split.attribute, split.branches, split.shares));
-        return grower.split(node, |grower, child| grow(grower, child, screens, random, lines)).map(|_| ());
+        lines.push(format!("{} {:?} {:?} {:?}", split.attribute, split.shape, split.branches, split.shares));
+        return grower.split(node, |grower, child| grow(grower, child, screens, random, lines));
     }
     let Sums { keys, values } = grower.sums(node);
     lines.push(format!("{:?}", keys.iter().zip(values).filter(|cell| *cell.1 != 0.0).collect::<Vec<_>>()));
@@ -76,8 +77,10 @@ fn screened_and_exhaustive_searches_grow_the_same_tree() {
             }
         };
         let ordering = [Ordering::ByAttribute, Ordering::Shared { first_tried_wins: seed % 72 >= 36 }][seed / 18 % 2];
+        let fields = Field::all_of(data.rows().table());
         let [screened, exhaustive] = [true, false].map(|screens| {
-            let ((mut grower, root), mut splits) = (Grower::new(&data, ordering, limits, &context), Vec::new());
+            let ((mut grower, root), mut splits) =
+                (Grower::new(&data, &fields, ordering, limits, &context), Vec::new());
             if let Criterion::Entropy(_, samples) = &mut grower.criterion {
                 samples.take_if(|_| !screens);
             }
@@ -104,9 +107,14 @@ fn follow(grower: &mut Grower, node: Node, mut cases: Vec<Case>, random: &mut Ra
             assert!(own.map(|own| (own.row, own.weight)).eq(cases.iter().map(|case| (case.row, case.weight))));
         }
     }
-    let test = grower.best.test(columns[grower.best.attribute].codes());
-    let dealt = deal_in_order(&test, &grower.best.all_shares(), columns, &cases);
-    grower.split(node, |grower, child| follow(grower, child, dealt[child.branch].clone(), random)).map(|_| ())
+    let (split, mut shares) = (&grower.best, vec![0.0; grower.best.branch_count()]);
+    split.branches.iter().zip(&split.shares).for_each(|(&branch, &share)| shares[branch as usize] = share);
+    let form = match split.shape {
+        Shape::Labels(count) => Form::Labels(count),
+        Shape::Cut { low, .. } => Form::AtMost { number: f64::NAN, rank: low },
+    };
+    let dealt = deal_in_order(&Test { attribute: split.attribute, form }, &shares, columns, &cases);
+    grower.split(node, |grower, child| follow(grower, child, dealt[child.branch].clone(), random))
 }
 
 #[test]
@@ -116,7 +124,35 @@ fn orders_on_demand_are_those_of_sorting_at_every_node() {
         let random = &mut Random::new(seed as i64);
         let data = random_view(random, [60, 900][seed % 2], [0.0, 0.05][seed / 2 % 2], false);
         let data = if seed < 20 { data } else { with_numbers(&data, random, 0.0, 0.1) };
-        let (mut grower, root) = Grower::new(&data, Ordering::Shared { first_tried_wins: false }, limits, &context);
+        let fields = Field::all_of(data.rows().table());
+        let (mut grower, root) =
+            Grower::new(&data, &fields, Ordering::Shared { first_tried_wins: false }, limits, &context);
         follow(&mut grower, root, in_order(&data), random).unwrap();
+    }
+}
+
+/// Tests of eight labels are never sparse, and those of a hundred times as many always are.
+#[test]
+fn labels_that_no_row_has_change_no_prediction() {
+    let (registry, context) = (crate::learners::trees::register(Registry::default()), Context::default());
+    for seed in 0..24 {
+        let random = &mut Random::new(seed as i64);
+        let data = random_view(random, 400, [0.0, 0.1][seed % 2], seed / 2 % 2 == 1);
+        let data = if seed < 12 { data } else { with_numbers(&data, random, 0.0, 0.1) };
+        let data = data.with_weights(data.weights().iter().map(|weight| weight + 1.0).collect::<Vec<_>>());
+        let [dense, sparse] = [8, 800].map(|count| {
+            let relabel = |column: &Arc<Column>| {
+                let labels: Vec<String> = (0..count).map(|label| label.to_string()).collect();
+                let code = |row| column.code(row).map_or(u32::MAX, |code| code as u32 % 8);
+                Arc::new(Column::nominal("label", labels, (0..400).map(code).collect()))
+            };
+            let table = Table::new(data.columns().iter().map(relabel).collect(), 400);
+            let fold = data.relocated(Rows::all(Arc::new(table)), data.class().clone()).fold(2, 0, None);
+            ["RandomTree", "REPTree", "REPTree -P"].map(|scheme| {
+                let model = registry.parse::<dyn Learner>(scheme).unwrap().train(&fold.train, &context).unwrap();
+                model.predict(fold.test.rows(), &context).unwrap().values().to_vec()
+            })
+        });
+        assert!(dense == sparse, "seed {seed}");
     }
 }

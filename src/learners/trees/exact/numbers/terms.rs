@@ -1,13 +1,12 @@
 //! A node's weights, residuals and codes in single precision, and their sums for the [screen](super::screen).
 
-use super::super::lanes::{Buffer, LANES, first, look_up};
+use super::super::fields::{Field, Reader};
+use super::super::lanes::{Buffer, LANES, copy_between, first};
 use super::super::members::Members;
 use super::moments::Moments;
-use crate::data::Column;
 use crate::numeric::simd::{self, with_simd};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16};
-use std::sync::Arc;
 
 /// Rows are summed in blocks, to bound the rounding, and take turns with this many sums, so that none waits.
 const BLOCK: usize = 256;
@@ -19,6 +18,7 @@ pub struct Terms {
     weights: Buffer<f32>,
     residuals: Buffer<f32>,
     codes: Buffer<i32>,
+    reader: Reader,
 }
 
 /// Some of the node's rows with one attribute's codes: where these are, and where their weights and residuals are.
@@ -70,20 +70,10 @@ impl Terms {
 
     /// Replaces all parts by one for each attribute.
     #[inline(always)]
-    pub fn fetch(&mut self, members: &Members, columns: &[Arc<Column>], attributes: &[u32]) {
+    pub fn fetch<S: Simd>(&mut self, simd: S, members: &Members, fields: &[Field], attributes: &[u32]) {
         let (len, room) = (members.len, members.len.next_multiple_of(LANES));
-        (self.codes.used, self.weights.used, self.residuals.used) = (0, room, room);
-        self.codes.make_room(attributes.len() * room);
-        // All codes are fetched first, so that their loads overlap.
-        for &attribute in attributes {
-            look_up(
-                &columns[attribute as usize].codes().of_row,
-                &members.rows,
-                len,
-                &mut self.codes.items[self.codes.used..],
-            );
-            self.codes.used += room;
-        }
+        (self.weights.used, self.residuals.used) = (room, room);
+        self.reader.read(simd, fields, attributes, &members.rows, len, &mut self.codes);
     }
 
     /// With a vector of slack.
@@ -129,24 +119,14 @@ impl Terms {
         }
     }
 
-    /// Copies out the rows with a code from `low` to `high`.
+    /// Copies out the rows whose codes are in a range.
     #[inline(always)]
-    pub fn narrow<S: Simd>(&mut self, simd: S, from: Part, [low, high]: [i32; 2]) -> Part {
-        let (codes, terms, mut len) = (self.codes.make_room(from.len), self.weights.make_room(from.len), 0);
+    pub fn narrow<S: Simd>(&mut self, simd: S, from: Part, range: [i32; 2]) -> Part {
+        let (codes, terms) = (self.codes.make_room(from.len), self.weights.make_room(from.len));
         self.residuals.make_room(from.len);
-        let (all_codes, mut all_terms) =
-            (&mut self.codes.items[..], [&mut self.weights.items[..], &mut self.residuals.items[..]]);
-        for at in (0..from.len).step_by(LANES) {
-            let own = i32x16::from_slice(simd, &all_codes[from.codes + at..][..LANES]);
-            let inside = first(simd, from.len - at) & own.simd_ge(low) & own.simd_le(high);
-            own.compress(inside).store_slice(&mut all_codes[codes + len..][..LANES]);
-            for all in &mut all_terms {
-                let own = f32x16::from_slice(simd, &all[from.terms + at..][..LANES]);
-                own.compress(inside).store_slice(&mut all[terms + len..][..LANES]);
-            }
-            len += inside.to_bitmask().count_ones() as usize;
-        }
-        all_terms.iter_mut().for_each(|all| all[terms + len..][..SUMS].fill(0.0));
+        let own_terms = ([&mut self.weights.items[..], &mut self.residuals.items[..]], [from.terms, terms]);
+        let len = copy_between(simd, from.len, range, (&mut self.codes.items, [from.codes, codes]), own_terms);
+        [&mut self.weights, &mut self.residuals].into_iter().for_each(|all| all.items[terms + len..][..SUMS].fill(0.0));
         (self.codes.used, self.weights.used, self.residuals.used) =
             (codes + len, terms + len + SUMS, terms + len + SUMS);
         Part { codes, terms, len }

@@ -1,8 +1,8 @@
 //! Counting class weights for sixteen codes at once: one comparison and one masked addition for each row.
 
-use super::super::lanes::{Buffer, LANES, Lanes, first, look_up, steps};
+use super::super::fields::{Field, Reader};
+use super::super::lanes::{Buffer, LANES, Lanes, copy_between, first, steps};
 use super::super::sample::{MOST_WHOLE, Sample};
-use crate::data::Column;
 use crate::numeric::bits;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
@@ -33,8 +33,9 @@ pub struct Counter {
     weights: Buffer<f32>,
     ends: Vec<usize>,
     codes: Buffer<i32>,
+    reader: Reader,
     /// The attributes whose codes are held for all rows.
-    held: Vec<(usize, Part)>,
+    held: Vec<u32>,
 }
 
 impl Counter {
@@ -77,33 +78,37 @@ impl Counter {
 
     /// Gives up all parts.
     #[inline(always)]
-    pub fn release(&mut self) {
+    fn release(&mut self) {
         (self.codes.used, self.weights.used) = (0, self.len);
         self.ends.truncate(self.classes.len());
         self.held.clear();
     }
 
-    /// All the node's rows.
+    /// Replaces all parts by one for each attribute, with all the node's rows.
     #[inline(always)]
-    pub fn gather(&mut self, sample: Sample, column: &Column, attribute: usize) -> Part {
-        let part = Part { codes: self.codes.make_room(self.len), weights: 0, ends: 0, len: self.len };
-        look_up(&column.codes().of_row, sample.rows, self.len, &mut self.codes.items[part.codes..]);
-        self.codes.used += self.len;
-        self.held.push((attribute, part));
-        part
+    pub fn gather<S: Simd>(&mut self, simd: S, sample: Sample, fields: &[Field], attributes: &[u32]) {
+        self.release();
+        self.reader.read(simd, fields, attributes, sample.rows, self.len, &mut self.codes);
+        attributes.iter().for_each(|&attribute| self.held.push(attribute));
     }
 
-    /// The parts gathered since the last release are numbered from 0.
+    /// The parts that were gathered last are numbered from 0.
     #[inline(always)]
     pub fn held(&self, number: usize) -> Part {
-        self.held[number].1
+        Part { codes: number * self.len.next_multiple_of(LANES), weights: 0, ends: 0, len: self.len }
     }
 
-    /// As [`Counter::gather`], unless the codes are still at hand.
+    /// An attribute's part, which replaces the others unless it is still held.
     #[inline(always)]
-    pub fn recall(&mut self, sample: Sample, column: &Column, attribute: usize) -> Part {
-        let held = self.held.iter().find(|held| held.0 == attribute).map(|held| held.1);
-        held.unwrap_or_else(|| self.gather(sample, column, attribute))
+    pub fn recall(&mut self, sample: Sample, field: &Field, attribute: usize) -> Part {
+        if let Some(number) = self.held.iter().position(|&held| held as usize == attribute) {
+            return self.held(number);
+        }
+        self.release();
+        self.codes.make_room(self.len);
+        field.look_up(sample.rows, self.len, &mut self.codes.items);
+        self.held.push(attribute as u32);
+        self.held(0)
     }
 
     /// With a vector of slack.
@@ -112,22 +117,16 @@ impl Counter {
         &self.codes.items[part.codes..][..part.len + LANES]
     }
 
-    /// Copies out the rows with a code from `low` to `high`.
+    /// Copies out the rows whose codes are in a range, class by class.
     #[inline(always)]
-    pub fn narrow<S: Simd>(&mut self, simd: S, from: Part, low: i32, high: i32) -> Part {
+    pub fn narrow<S: Simd>(&mut self, simd: S, from: Part, range: [i32; 2]) -> Part {
         let (codes, weights) = (self.codes.make_room(from.len), self.weights.make_room(from.len));
         let (ends, mut start, mut len) = (self.ends.len(), 0, 0);
-        let (all_codes, all_weights) = (&mut self.codes.items[..], &mut self.weights.items[..]);
         for class in 0..self.classes.len() {
             let end = self.ends[from.ends + class];
-            for at in (start..end).step_by(LANES) {
-                let own = i32x16::from_slice(simd, &all_codes[from.codes + at..][..LANES]);
-                let inside = first(simd, end - at) & own.simd_ge(low) & own.simd_le(high);
-                own.compress(inside).store_slice(&mut all_codes[codes + len..][..LANES]);
-                let own = f32x16::from_slice(simd, &all_weights[from.weights + at..][..LANES]);
-                own.compress(inside).store_slice(&mut all_weights[weights + len..][..LANES]);
-                len += inside.to_bitmask().count_ones() as usize;
-            }
+            let own_codes = (&mut self.codes.items[..], [from.codes + start, codes + len]);
+            let own_weights = ([&mut self.weights.items[..]], [from.weights + start, weights + len]);
+            len += copy_between(simd, end - start, range, own_codes, own_weights);
             self.ends.push(len);
             start = end;
         }

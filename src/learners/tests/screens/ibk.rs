@@ -1,0 +1,86 @@
+//! IBk's index and estimates, against a linear search.
+
+use super::random_data;
+use crate::data::{Column, Dataset};
+use crate::evaluation::splits::Split;
+use crate::learners::tests::{parse, predict};
+use crate::numeric::Random;
+use std::sync::Arc;
+
+#[test]
+fn the_nearest_neighbours_are_those_of_a_linear_search() {
+    for seed in 0..24 {
+        let data = random_data(seed, 1500, [4, 41, 131, 41][seed as usize / 6], [0.0, 0.1][seed as usize % 2]);
+        let k = [1, 1, 4][seed as usize % 3];
+        // Few training rows have much narrower ranges than the index.
+        let end = if seed < 14 { 1500 } else { 400 };
+        let (split, columns) =
+            (Split { train: (100..end as u32).collect(), test: (0..100).collect() }, data.table().columns());
+        let widen = |(low, high): (f64, f64), value: f64| (low.min(value), high.max(value));
+        let range = |column: &Arc<Column>| column.numbers()[100..end].iter().copied().fold((f64::MAX, f64::MIN), widen);
+        let (mut ranges, mut expected): (Vec<_>, Vec<f64>) = (columns.iter().map(range).collect(), Vec::new());
+        for &query in &split.test {
+            ranges.iter_mut().zip(columns).for_each(|(range, column)| *range = widen(*range, column.value(query)));
+            let difference = |row: u32, column: &Column, (low, high): (f64, f64)| match [query, row]
+                .map(|row| (column.value(row) - low) / (high - low))
+            {
+                [a, b] if a.is_nan() && b.is_nan() => 1.0,
+                [missing, known] | [known, missing] if missing.is_nan() => known.max(1.0 - known),
+                [a, b] => a - b,
+            };
+            let distance = |row: u32| {
+                columns.iter().zip(&ranges).map(|(c, &range)| difference(row, c, range).powi(2)).sum::<f64>()
+            };
+            let mut distances: Vec<f64> = split.train.iter().map(|&row| distance(row)).collect();
+            let radius = *distances.select_nth_unstable_by(k - 1, f64::total_cmp).1;
+            let mut votes = vec![1.0 / split.train.len() as f64; data.class().labels().len()];
+            split
+                .train
+                .iter()
+                .filter(|&&row| distance(row) <= radius)
+                .for_each(|&row| votes[data.class().value(row) as usize] += 1.0);
+            expected.extend(votes.iter().map(|vote| vote / votes.iter().sum::<f64>()));
+        }
+        // The second time, each query is answered from its shortlist.
+        for _ in 0..2 {
+            let predictions = predict(&parse(&format!("IBk -K {k}")), &data, &split).unwrap();
+            assert!(predictions.values().iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-12), "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn sparse_rows_have_the_neighbours_that_an_index_finds() {
+    for seed in 0..24 {
+        let (mut random, rows) = (Random::new(seed), 400);
+        let missing = [0.0, 0.004][seed as usize % 2];
+        let mut value = |at: usize| match random.double() {
+            draw if draw < missing => f64::NAN,
+            // The first two columns have few zeros or none, so that a query can bring the first.
+            draw if at < 2 => {
+                if draw > 0.995 {
+                    0.0
+                } else {
+                    1e6 + random.below(3) as f64
+                }
+            }
+            draw if draw > 0.97 => [1.0, 2.0, -0.3, random.double() * 9.0][random.below(2 + 2 * (at % 2))],
+            _ => 0.0,
+        };
+        let mut values: Vec<Vec<f64>> = (0..120).map(|at| (0..rows).map(|_| value(at)).collect()).collect();
+        let labels = |name: &str, codes| Arc::new(Column::nominal(name, ["a", "b", "c"].map(String::from), codes));
+        let codes = |values: &[f64]| values.iter().map(|&value| value.min(3.0) as u32).collect();
+        let mut columns: Vec<_> = values.drain(..100).map(|numbers| Arc::new(Column::numeric("x", numbers))).collect();
+        columns.extend(values.iter().map(|values| labels("label", codes(values))));
+        columns.push(labels("class", (0..rows).map(|_| random.below(3) as u32).collect()));
+        // Constant columns add nothing to a distance, but make the rows dense.
+        let constant = Arc::new(Column::numeric("constant", vec![1.0; rows]));
+        let dense = Dataset::new([columns.clone(), vec![constant; 120]].concat(), 120, None);
+        let split = Split { train: (0..150).map(|_| random.below(120) as u32).collect(), test: (100..400).collect() };
+        let distance = ["EuclideanDistance", "ManhattanDistance", "EuclideanDistance -D"][seed as usize % 3];
+        let options = ["-K 1", "-K 5", "-K 6 -X", "-K 200"][seed as usize / 6];
+        let scheme = parse(&format!(r#"IBk {options} -A "LinearNNSearch -A \"{distance}\"""#));
+        let [ours, expected] = [Dataset::new(columns, 120, None), dense].map(|data| predict(&scheme, &data, &split));
+        assert_eq!(ours.unwrap().values(), expected.unwrap().values(), "seed {seed}");
+    }
+}

@@ -1,0 +1,96 @@
+//! J48's cuts, and the work that it puts off or skips.
+
+use super::random_data;
+use crate::data::{Column, Dataset};
+use crate::learner::Context;
+use crate::learners::tests::parse;
+use crate::numeric::{Random, entropy};
+use std::sync::Arc;
+
+#[test]
+fn j48_cuts_a_number_where_the_entropy_is_least_with_few_classes_or_many() {
+    for seed in 0..60 {
+        let (mut random, rows) = (Random::new(seed), [60, 400][seed as usize % 2]);
+        let (classes, grid) = ([2, 5, 12, 30][seed as usize % 4], [30.0, 1e6, 1e6][seed as usize % 3]);
+        let labels: Vec<u32> = (0..rows).map(|_| random.below(classes) as u32).collect();
+        let number = |&label: &u32| match random.double() {
+            ..0.05 => f64::NAN,
+            noise => ((noise + f64::from(label) / classes as f64) * grid).round(),
+        };
+        let column = Arc::new(Column::numeric("x", labels.iter().map(number).collect()));
+        let weights: Vec<f64> = (0..rows).map(|_| 0.5 + random.double()).collect();
+        let known: Vec<usize> = column
+            .ascending()
+            .iter()
+            .map(|&row| row as usize)
+            .take_while(|&row| !column.numbers()[row].is_nan())
+            .collect();
+        let mut table = vec![0.0; 2 * classes];
+        known.iter().for_each(|&row| table[classes + labels[row] as usize] += weights[row]);
+        let least_side = (0.1 * table.iter().sum::<f64>() / classes as f64).max(2.0);
+        let mut best = (f64::MAX, 0.0);
+        for pair in known.windows(2) {
+            table[labels[pair[0]] as usize] += weights[pair[0]];
+            table[classes + labels[pair[0]] as usize] -= weights[pair[0]];
+            let (number, entropy) = (column.numbers()[pair[0]], entropy::conditional_entropy(&table, classes));
+            let is_allowed = table.chunks(classes).all(|side| side.iter().sum::<f64>() >= least_side);
+            if is_allowed && number < column.numbers()[pair[1]] && entropy < best.0 {
+                best = (entropy, number);
+            }
+        }
+        let class = Column::nominal("class", (0..classes).map(|c| c.to_string()).collect::<Vec<_>>(), labels);
+        let data = Dataset::new(vec![column, Arc::new(class)], 1, None).view((0..rows).collect()).with_weights(weights);
+        let tree = parse("J48 -U -O -J").train(&data, &Context::default()).unwrap().describe().unwrap();
+        assert_eq!(tree.split([' ', ':', '\n']).nth(2), Some(&*best.1.to_string()), "seed {seed}");
+    }
+}
+
+#[test]
+fn j48_prunes_alike_whether_or_not_it_foresees_it() {
+    for seed in 0..100 {
+        let (data, mut random) = (random_data(seed, 200, 4, 0.0), Random::new(seed));
+        let weights: Vec<f64> = (0..200).map(|_| 4.0 * random.double().powi(4)).collect();
+        let scheme = parse(["J48 -J", "J48 -J -C 0.45 -M 1", "J48 -C 0.05"][seed as usize % 3]);
+        let grow = |extra: f64| {
+            let mut columns = data.table().columns().to_vec();
+            columns.extend([Arc::new(Column::numeric("useless", vec![extra; 200])), data.class().clone()]);
+            let view = Dataset::new(columns, 5, None).view((0..200).collect()).with_weights(weights.clone());
+            scheme.train(&view, &Context::default()).unwrap().describe()
+        };
+        // With a missing value anywhere, every subtree is grown in full.
+        assert_eq!(grow(0.0), grow(f64::NAN), "seed {seed}");
+    }
+}
+
+#[test]
+fn j48_raises_a_subtree_that_gains_by_new_shares_of_a_missing_value() {
+    let column = |name, codes: [u32; 7]| Arc::new(Column::nominal(name, ["0", "1"].map(String::from), codes.into()));
+    let columns = vec![
+        column("a", [1, 1, 0, 0, 0, 0, 0]),
+        column("b", [0, 1, 1, 0, 0, 0, 1]),
+        column("c", [0, 0, 0, 0, 1, 2, 2]),
+        column("class", [0, 0, 1, 0, 1, 0, 1]),
+    ];
+    let data = Dataset::new(columns, 3, None).view((0..7).collect());
+    let data = data.with_weights([89.0, 2.0, 44.0, 8.0, 59.0, 38.0, 13.0]);
+    let tree = parse("J48").train(&data, &Context::default()).unwrap().describe().unwrap();
+    // Weka's tree tests b and then c.
+    assert!(tree.starts_with("b = 0") && tree.contains("73.37") && !tree.contains("a = "), "{tree}");
+}
+
+#[test]
+fn j48_decides_as_its_probabilities_say_under_any_weights() {
+    for seed in 0..30 {
+        let data = random_data(seed, 200, 4, [0.0, 0.1][seed as usize % 2]);
+        // Few distinct weights make classes tie.
+        let (mut random, context) = (Random::new(seed), Context::default());
+        let weights: Vec<f64> = (0..150).map(|_| [0.1, 0.7, 2.3][random.below(3)]).collect();
+        let scheme = parse(["J48", "J48 -U -A", "J48 -R"][seed as usize % 3]);
+        let tree = scheme.train(&data.view((0..150).collect()).with_weights(weights), &context).unwrap();
+        let rows = data.rows((0..200).collect());
+        let (decisions, predictions) = (tree.decide(&rows, &context).unwrap(), tree.predict(&rows, &context).unwrap());
+        for (at, decision) in decisions.iter().enumerate() {
+            assert_eq!(Some(decision.most_probable as usize), predictions.class(at), "seed {seed}, row {at}");
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Trees of one test, against every cut.
+
+use super::random_data;
+use crate::data::{Column, Dataset};
+use crate::evaluation::splits::Split;
+use crate::learners::tests::{parse, predict};
+use crate::numeric::{Random, entropy};
+use std::sync::Arc;
+
+#[test]
+fn a_tree_of_one_test_has_the_least_entropy_of_any_cut() {
+    for seed in 0..40 {
+        let data = random_data(seed, [20, 150, 2500][seed as usize % 3], 4, 0.0);
+        let (rows, width): (Vec<u32>, _) = ((0..data.row_count() as u32).collect(), data.class().labels().len());
+        let class = |row: u32| data.class().value(row) as usize;
+        let mut least = f64::MAX;
+        for column in data.table().columns() {
+            let (mut table, sorted) = (vec![0.0; 2 * width], column.ascending());
+            sorted.iter().for_each(|&row| table[width + class(row)] += 1.0);
+            for pair in sorted.windows(2) {
+                (table[class(pair[0])], table[width + class(pair[0])]) =
+                    (table[class(pair[0])] + 1.0, table[width + class(pair[0])] - 1.0);
+                if column.value(pair[0]) < column.value(pair[1]) {
+                    least = least.min(entropy::conditional_entropy(&table, width));
+                }
+            }
+        }
+        for scheme in ["DecisionStump", "RandomTree -K 4 -depth 1"] {
+            // On the training rows, the mean of -log2 p is the entropy that the test leaves.
+            let predictions =
+                predict(&parse(scheme), &data, &Split { train: rows.clone(), test: rows.clone() }).unwrap();
+            let bits: f64 = predictions.rows().zip(&rows).map(|(answer, &row)| -answer[class(row)].log2()).sum();
+            assert!((bits / rows.len() as f64 - least).abs() < 1e-12, "{scheme}, seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn a_stump_on_a_number_has_the_least_squared_error_of_any_cut() {
+    for seed in 0..30 {
+        let source = random_data(seed, [20, 150, 6000][seed as usize % 3], 4, [0.0, 0.1][seed as usize % 2]);
+        let (rows, mut random): (Vec<u32>, _) = ((0..source.row_count() as u32).collect(), Random::new(seed));
+        let targets: Vec<f64> = rows.iter().map(|&row| source.class().value(row) + random.double().powi(3)).collect();
+        let mut columns = source.table().columns().to_vec();
+        let explained = |sum: f64, count: usize| sum * sum / count.max(1) as f64;
+        let mut most = 0.0_f64;
+        for column in &columns {
+            let (missing, known): (Vec<u32>, Vec<u32>) =
+                column.ascending().iter().partition(|&&row| column.is_missing(row));
+            let [of_missing, of_known] =
+                [&missing, &known].map(|rows| rows.iter().map(|&row| targets[row as usize]).sum());
+            let mut low = 0.0;
+            for (count, pair) in (1..).zip(known.windows(2)) {
+                low += targets[pair[0] as usize];
+                if column.value(pair[0]) < column.value(pair[1]) {
+                    let sides = explained(low, count) + explained(of_known - low, known.len() - count);
+                    most = most.max(sides + explained(of_missing, missing.len()));
+                }
+            }
+        }
+        columns.push(Arc::new(Column::numeric("y", targets)));
+        let split = Split { train: rows.clone(), test: rows };
+        // On the training rows, the squares of the means are what the test explains.
+        let means = predict(&parse("DecisionStump"), &Dataset::new(columns, 4, None), &split).unwrap();
+        assert!((means.values().iter().map(|mean| mean * mean).sum::<f64>() / most - 1.0).abs() < 1e-11, "seed {seed}");
+    }
+}

@@ -41,7 +41,7 @@ pub struct Column {
     ascending: OnceLock<Groups>,
     has_missing: bool,
     missing_rows: OnceLock<Vec<u32>>,
-    nonzero_count: OnceLock<usize>,
+    nonzero_rows: OnceLock<Bits>,
     nonzero: OnceLock<Vec<(u32, f64)>>,
     outermost: OnceLock<Outermost>,
     /// A column of whose values the numbers are a function.
@@ -65,7 +65,7 @@ impl Column {
             ascending: OnceLock::new(),
             has_missing,
             missing_rows: OnceLock::new(),
-            nonzero_count: OnceLock::new(),
+            nonzero_rows: OnceLock::new(),
             nonzero: OnceLock::new(),
             outermost: OnceLock::new(),
             source: None,
@@ -179,15 +179,15 @@ impl Column {
 
     /// Their number, without the memory that they take.
     pub(crate) fn nonzero_count(&self) -> usize {
-        *self.nonzero_count.get_or_init(|| self.nonzero_rows().len())
+        self.nonzero_rows().len()
     }
 
-    fn nonzero_rows(&self) -> Bits {
-        match self.is_numeric() {
+    fn nonzero_rows(&self) -> &Bits {
+        self.nonzero_rows.get_or_init(|| match self.is_numeric() {
             true => rows_where(&self.numbers, |number| number != 0.0),
             false if self.labels.is_empty() => Bits::full(self.row_count()),
             false => rows_where(&self.codes().of_row, |code| code != 0),
-        }
+        })
     }
 
     pub(super) fn outermost(&self) -> &Outermost {

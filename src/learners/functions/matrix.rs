@@ -1,6 +1,6 @@
 //! Dense copies of rows, laid out for vector instructions. A missing value becomes 0.
 
-use crate::data::{Column, Rows};
+use crate::data::{Column, Groups, Rows};
 use crate::numeric::simd::{LANES, load, store};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
@@ -156,10 +156,12 @@ impl Sparse {
     /// Every row, unless together they have more than `most` terms.
     pub fn rows_of(rows: &Rows, most: usize) -> Option<Vec<Self>> {
         let (mut all, mut room) = (vec![Vec::new(); rows.len()], most);
+        let positions = Groups::new(0..rows.len() as u32, rows.table().row_count(), |at| rows.ids()[at as usize]);
         for (at, column) in rows.columns().iter().enumerate() {
-            for (terms, value) in all.iter_mut().zip(values_or_zeros(column, rows)).filter(|(_, value)| *value != 0.0) {
-                room = room.checked_sub(1)?;
-                terms.push((at, value));
+            for &(row, value) in column.nonzero().iter().filter(|(_, value)| !value.is_nan()) {
+                let positions = positions.get(row as usize);
+                room = room.checked_sub(positions.len())?;
+                positions.iter().for_each(|&position| all[position as usize].push((at, value)));
             }
         }
         Some(all.iter().map(|terms| Self::new(terms)).collect())

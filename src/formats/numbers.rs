@@ -20,31 +20,33 @@ pub fn leading(bytes: &[u8]) -> Option<(f64, usize)> {
     fast_float2::parse_partial::<f64, _>(bytes).ok().filter(|(number, _)| number.is_finite())
 }
 
-/// A cell of up to eight bytes, if it has only digits, a leading minus and a point. The bytes are read side by side,
-/// from the low end of `word`, since branches on signs and lengths are unpredictable.
+/// A cell of up to eight bytes at the low end of `word`, if it has only digits, a leading minus and a point; NaN if
+/// not. There is no branch, so that a loop over cells becomes vector code.
 #[inline(always)]
-pub fn short(word: u64, length: u32) -> Option<f64> {
+pub fn short(word: u64, length: u64) -> f64 {
     const ONES: u64 = u64::MAX / 0xFF;
-    /// By the byte that holds the point; the last is for none.
-    const DIVISORS: [f64; 9] = [1e7, 1e6, 1e5, 1e4, 1e3, 1e2, 1e1, 1.0, 1.0];
-    let minus = u32::from(word as u8 == b'-');
-    let length = length.checked_sub(minus).filter(|length| (1..=8).contains(length))?;
+    let minus = u64::from(word & 0xFF == u64::from(b'-'));
+    let spare = (8 + minus).wrapping_sub(length);
     // Moving the cell to the high end gives it leading zeros.
-    let digits = ((word >> (8 * minus)) ^ (ONES * u64::from(b'0'))) << (64 - 8 * length);
+    let digits = ((word >> (8 * minus)) ^ (ONES * u64::from(b'0'))) << (8 * (spare % 8));
     let others = ((digits.wrapping_add(ONES * 0x76) | digits) >> 7) & ONES;
     let point = others & others.wrapping_neg();
     let has_point = u64::from(point != 0);
-    if digits & (others * 0xFF) != point * u64::from(b'.' ^ b'0') || others != point || u64::from(length) == has_point {
-        return None;
-    }
+    let has_no_others = (others == point) & (digits & (point * 0xFF) == point * u64::from(b'.' ^ b'0'));
+    let is_number = has_no_others & (length <= 8) & (spare < 8 - has_point);
     let before = point - has_point;
     let digits = (digits & before) << 8 | (digits & !(before | (point * 0xFF)));
-    let pairs = (digits * 10 + (digits >> 8)) & 0x00FF_00FF_00FF_00FF;
+    let pairs = digits.wrapping_mul(10).wrapping_add(digits >> 8) & 0x00FF_00FF_00FF_00FF;
     let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_FFFF_0000_FFFF;
-    let whole = (fours.wrapping_mul(10_000) + (fours >> 32)) as u32;
+    let whole = (fours.wrapping_mul(10_000) + (fours >> 32)) as i32;
+    // The point's byte tells the number of decimals, one binary digit at a time. Choosing between floats would branch.
+    let factor = |bytes: u64, factor: f64| {
+        f64::from_bits(1_f64.to_bits() + u64::from(point & bytes != 0) * (factor.to_bits() - 1_f64.to_bits()))
+    };
+    let divisor = factor(0x00FF_00FF_00FF_00FF, 1e1) * factor(0x0000_FFFF_0000_FFFF, 1e2) * factor(0xFFFF_FFFF, 1e4);
     // Both numbers are exact, so the quotient is rounded once.
-    let size = f64::from(whole) / DIVISORS[point.trailing_zeros() as usize / 8];
-    Some(f64::from_bits(size.to_bits() | u64::from(minus) << 63))
+    let size = f64::from(whole) / divisor;
+    if is_number { f64::from_bits(size.to_bits() | minus << 63) } else { f64::NAN }
 }
 
 /// A cell that is one finite number, as programs write them.
@@ -145,7 +147,8 @@ mod tests {
             let (bytes, length) = ([(); 8].map(|()| alphabet[random.below(alphabet.len())]), random.below(9));
             let cell = String::from_utf8_lossy(&bytes[..length]);
             let expected = cell.parse().ok().filter(|_| !cell.contains('e')).map(f64::to_bits);
-            assert_eq!(short(u64::from_le_bytes(bytes), length as u32).map(f64::to_bits), expected, "{cell}");
+            let number = short(u64::from_le_bytes(bytes), length as u64);
+            assert_eq!((!number.is_nan()).then_some(number.to_bits()), expected, "{cell}");
         }
     }
 

@@ -3,6 +3,7 @@
 mod attribute;
 mod header;
 mod scanner;
+mod short_cells;
 
 use super::error::{shown, wrong_width};
 use super::limits::Room;
@@ -12,6 +13,7 @@ use super::{Contents, Notices, ReadError, ReadSettings, Result, labels};
 use attribute::Attribute;
 use header::Header;
 use scanner::Scanner;
+use short_cells::ShortCells;
 use std::path::Path;
 
 /// Whether a file of another name is ARFF all the same.
@@ -42,8 +44,10 @@ fn read_rows(header: Header, mut lines: Lines, settings: &ReadSettings, notices:
     labels::make_distinct(&mut names, notices);
     let roles = settings.roles(path, &names)?;
     let missing = MissingCells::new(&settings.missing);
-    let mut body = Body { names, attributes, weights: Vec::new(), rows: 0, missing, notices };
+    let short_cells = ShortCells::new(attributes.len());
+    let mut body = Body { names, attributes, short_cells, weights: Vec::new(), rows: 0, missing, notices };
     let mut room = Room::new(settings);
+    lines.end_header();
     while lines.advance()? {
         let mut scanner = Scanner::new(lines.line());
         if !scanner.is_done() {
@@ -58,7 +62,7 @@ fn read_rows(header: Header, mut lines: Lines, settings: &ReadSettings, notices:
             .map_err(|message| lines.error(message))?;
         }
     }
-    let Body { names, attributes, mut weights, rows, missing, notices } = body;
+    let Body { names, attributes, mut weights, rows, missing, notices, .. } = body;
     let columns = attributes.into_iter().zip(names).zip(roles);
     let columns = columns.filter_map(|((column, name), role)| column.finish(name, rows, role, &missing, notices));
     let columns = columns.collect::<std::result::Result<_, _>>().map_err(|message| ReadError::new(path, message))?;
@@ -75,6 +79,7 @@ type Scanned<T> = std::result::Result<T, String>;
 struct Body<'a> {
     names: Vec<String>,
     attributes: Vec<Attribute>,
+    short_cells: ShortCells,
     /// Up to the last row that has one.
     weights: Vec<f64>,
     rows: usize,
@@ -101,25 +106,49 @@ impl Body<'_> {
     }
 
     fn dense_cells(&mut self, scanner: &mut Scanner) -> Scanned<()> {
-        for at in 0..self.attributes.len() {
-            let is_added = match &mut self.attributes[at] {
-                Attribute::Numeric(values) if values.len() == self.rows => {
-                    scanner.number_and_comma().map(|number| values.push(number))
-                }
-                Attribute::Nominal(labels, codes) if codes.len() == self.rows && self.missing.is_empty() => {
-                    scanner.label_and_comma(labels).map(|code| codes.push(code))
-                }
-                _ => None,
-            };
-            if is_added.is_some() {
-                continue;
-            }
-            if scanner.is_done() || scanner.peek() == Some(b'{') {
-                return Err("the row ends early".to_owned());
-            }
-            self.cell(at, scanner)?;
+        self.short_cells.start_row(scanner.rest());
+        let mut at = self.short_numbers(0, scanner);
+        while at < self.attributes.len() {
+            self.dense_cell(at, scanner)?;
+            at = self.short_numbers(at + 1, scanner);
         }
         Ok(())
+    }
+
+    /// Adds those that follow one another from a cell on, and returns the next cell.
+    #[inline(always)]
+    fn short_numbers(&mut self, at: usize, scanner: &mut Scanner) -> usize {
+        let Some(numbers) = self.short_cells.numbers_from(at, scanner.rest().len()) else { return at };
+        let (rows, mut added) = (self.rows, 0);
+        for (attribute, &number) in self.attributes[at..].iter_mut().zip(numbers) {
+            match attribute {
+                Attribute::Numeric(values) if values.len() == rows && !number.is_nan() => values.push(number),
+                _ => break,
+            }
+            added += 1;
+        }
+        scanner.skip(self.short_cells.take(at, added));
+        at + added
+    }
+
+    #[inline(always)]
+    fn dense_cell(&mut self, at: usize, scanner: &mut Scanner) -> Scanned<()> {
+        let is_added = match &mut self.attributes[at] {
+            Attribute::Numeric(values) if values.len() == self.rows => {
+                scanner.number_and_comma().map(|number| values.push(number))
+            }
+            Attribute::Nominal(labels, codes) if codes.len() == self.rows && self.missing.is_empty() => {
+                scanner.label_and_comma(labels).map(|code| codes.push(code))
+            }
+            _ => None,
+        };
+        if is_added.is_some() {
+            return Ok(());
+        }
+        if scanner.is_done() || scanner.peek() == Some(b'{') {
+            return Err("the row ends early".to_owned());
+        }
+        self.cell(at, scanner)
     }
 
     fn sparse_cells(&mut self, scanner: &mut Scanner) -> Scanned<()> {

@@ -45,11 +45,17 @@ impl<'a> Scanner<'a> {
         is_next
     }
 
+    #[inline]
+    pub fn skip(&mut self, length: usize) {
+        self.rest = &self.rest[length..];
+    }
+
     /// The commonest cell by far, in one step.
     #[inline(always)]
     pub fn number_and_comma(&mut self) -> Option<f64> {
         if let Some((word, length)) = self.short_cell()
-            && let Some(number) = numbers::short(word, length)
+            && let number = numbers::short(word, length.into())
+            && !number.is_nan()
         {
             self.rest = &self.rest[length as usize + 1..];
             return Some(number);

@@ -1,10 +1,40 @@
 use super::*;
+use crate::numeric::Random;
 use crate::numeric::text::escape;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 fn parse_text(text: &[u8]) -> Result<Contents> {
     parse(Lines::new(Path::new("test.arff"), text), &ReadSettings::default(), &mut Notices::default())
+}
+
+#[test]
+fn numbers_of_any_length_read_back_among_labels_and_any_separators() {
+    let mut random = Random::new(1);
+    for width in 1..150 {
+        let is_numeric: Vec<bool> = (0..width).map(|_| random.below(8) > 0).collect();
+        let mut cell = |&is_numeric: &bool| match random.below(40) {
+            choice if !is_numeric => ["12", "'1,2'"][choice % 2].to_owned(),
+            0 => "?".to_owned(),
+            digits => format!("{:.*}", digits % 8, (random.double() - 0.5) * 10_f64.powi(digits as i32 / 8)),
+        };
+        let rows: Vec<Vec<String>> = (0..9).map(|_| is_numeric.iter().map(&mut cell).collect()).collect();
+        let mut text = "@relation r\n".to_owned();
+        text.extend(is_numeric.iter().map(|&is| if is { "@attribute a real\n" } else { "@attribute a {12,'1,2'}\n" }));
+        text += "@data\n";
+        for cells in &rows {
+            text.extend(cells.iter().flat_map(|cell| [cell, *[", ", " "].get(random.below(60)).unwrap_or(&",")]));
+            text += "% 1,2,3,\n";
+        }
+        let columns = parse_text(text.as_bytes()).unwrap().columns;
+        for (cells, row) in rows.iter().zip(0..) {
+            for (cell, column) in cells.iter().zip(&columns) {
+                let expected =
+                    if column.is_numeric() { cell.parse().unwrap_or(f64::NAN) } else { f64::from(cell != "12") };
+                assert_eq!(column.value(row).to_bits(), expected.to_bits(), "{cell} among {width}");
+            }
+        }
+    }
 }
 
 const PIECES: [&str; 24] = [

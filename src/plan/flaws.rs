@@ -9,7 +9,7 @@ use std::collections::HashMap;
 const ENOUGH_ROWS: usize = 20;
 const ENOUGH_COPIES: f64 = 8.0;
 const ENOUGH_CLASS_ROWS: usize = 5;
-const SAMPLED_ROWS: usize = 500;
+const SAMPLED_ROWS: [usize; 2] = [30, 500];
 /// The shares of test rows with a copy among the training rows, beyond chance, that earn a notice and a warning.
 const NOTABLE_COPIES: f64 = 0.01;
 const HARMFUL_COPIES: f64 = 0.2;
@@ -184,8 +184,8 @@ fn separates(column: &Column, class: &Column, counts: &[usize]) -> bool {
         return false;
     }
     // A sample nearly always shows that there is none.
-    let step = column.row_count() / SAMPLED_ROWS;
-    (step < 2 || separates_at(column, class, step)) && separates_at(column, class, 1)
+    let steps = SAMPLED_ROWS.into_iter().map(|rows| column.row_count() / rows).filter(|&step| step > 1);
+    steps.chain([1]).all(|step| separates_at(column, class, step))
 }
 
 /// The same for the rows at multiples of `step`.

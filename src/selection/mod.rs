@@ -6,10 +6,12 @@ mod measure;
 mod searches;
 mod selector;
 mod subset_fold;
+mod team;
 
 pub use cells::score_neighbouring_cells;
 pub use measure::{Measure, Scores};
 pub use selector::{Selection, Selector};
+pub use team::Team;
 
 use crate::data::View;
 use crate::filters::Filtered;
@@ -76,6 +78,10 @@ pub trait SubsetMerit: Sync {
             return subsets.iter().map(|subset| self.merit(subset, context)).collect();
         }
         context.map(subsets.len(), |at| self.merit(&subsets[at], context))
+    }
+
+    fn merits_of_team(&self, team: &Team, context: &Context) -> Result<Vec<f64>> {
+        self.merits(&(0..team.len()).map(|place| team.subset(place)).collect::<Vec<_>>(), context)
     }
 
     /// False if a merit depends on what was asked before.

@@ -26,19 +26,22 @@ impl Contingency {
         &mut self.cells[row as usize * self.width + column as usize]
     }
 
-    pub fn row_sums(&self) -> Vec<f64> {
-        self.cells.chunks(self.width).map(sum).collect()
+    fn row_sums(&self) -> impl Iterator<Item = f64> {
+        self.cells.chunks(self.width).map(sum)
     }
 
-    pub fn column_sums(&self) -> Vec<f64> {
-        let column_sum =
-            |column: usize| self.cells[column..].iter().step_by(self.width).fold(0.0, |sum, cell| sum + cell);
-        (0..self.width).map(column_sum).collect()
+    pub fn column_sum(&self, column: usize) -> f64 {
+        self.cells[column..].iter().step_by(self.width).fold(0.0, |sum, cell| sum + cell)
+    }
+
+    fn column_sums(&self) -> impl Iterator<Item = f64> {
+        (0..self.width).map(|column| self.column_sum(column))
     }
 
     /// Shares out the counts of missing values in proportion to the known ones, unless a variable is always missing.
     pub fn spread_missing(&mut self) {
-        let (rows, columns, original) = (self.row_sums(), self.column_sums(), self.cells.clone());
+        let (rows, columns): (Vec<f64>, Vec<f64>) = (self.row_sums().collect(), self.column_sums().collect());
+        let original = self.cells.clone();
         let (last_row, last_column) = (rows.len() - 1, self.width - 1);
         let (known_rows, known_columns) = (sum(&rows[..last_row]), sum(&columns[..last_column]));
         if !(known_rows > 0.0 && known_columns > 0.0) {
@@ -75,15 +78,17 @@ impl Contingency {
 
     /// The entropy of the columns, of the rows, and of the columns given the rows, each times minus the total.
     fn scaled_entropies(&self) -> [f64; 3] {
-        let terms = |counts: &[f64]| counts.iter().fold(0.0, |sum, &count| sum + x_ln_x(count));
-        let (rows, columns) = (terms(&self.row_sums()), self.column_sums());
-        let total = x_ln_x(sum(&columns));
-        [terms(&columns) - total, rows - total, terms(&self.cells) - rows]
+        let add_term = |sum: f64, count: f64| sum + x_ln_x(count);
+        let rows = self.row_sums().fold(0.0, add_term);
+        let (columns, total) =
+            self.column_sums().fold((0.0, 0.0), |sums, count| (add_term(sums.0, count), sums.1 + count));
+        let total = x_ln_x(total);
+        [columns - total, rows - total, self.cells.iter().copied().fold(0.0, add_term) - rows]
     }
 
     pub fn chi_squared(&self) -> f64 {
-        let (rows, columns, total) = (self.row_sums(), self.column_sums(), sum(&self.cells));
-        let margins = rows.iter().flat_map(|&row| columns.iter().map(move |&column| (row, column)));
+        let (columns, total): (Vec<f64>, _) = (self.column_sums().collect(), sum(&self.cells));
+        let margins = self.row_sums().flat_map(|row| columns.iter().map(move |&column| (row, column)));
         margins.zip(&self.cells).fold(0.0, |statistic, ((row, column), observed)| {
             let expected = column * row / total;
             let counts = [row, column, expected].iter().all(|&weight| tolerant::gt(weight, 0.0));

@@ -1,13 +1,14 @@
 //! Searches whose candidates do not depend on any subset's merit: all subsets, random ones, or a ranking's prefixes.
 
 use super::ranker::Preorder;
-use super::{Start, places, subsets};
+use super::{Start, subsets};
 use crate::data::View;
 use crate::learner::{Context, LearnError, Result};
 use crate::numeric::Random;
 use crate::numeric::bits::Bits;
+use crate::numeric::simd::with_simd;
 use crate::options::Entry;
-use crate::selection::{Found, Search, SubsetMerit, SubsetSearch};
+use crate::selection::{Found, Search, SubsetMerit, SubsetSearch, Team};
 
 pub static EXHAUSTIVE: Entry<Search> = Entry {
     class: "weka.attributeSelection.ExhaustiveSearch",
@@ -48,28 +49,28 @@ pub static PREFIXES: Entry<Search> = Entry {
 
 /// Beyond this, trying all subsets would take weeks.
 const MAX_EXHAUSTIVE: usize = 40;
-/// Candidates that are scored side by side.
-const BATCH: usize = 1024;
 
-/// The first candidate, unless a later one `replaces` the best so far.
+/// The first of `count` candidates, unless a later one that is no worse `replaces` the best so far. `add` puts each in
+/// a team, by its number.
 fn best_of(
-    mut candidates: impl Iterator<Item = Bits>,
-    judge: &dyn SubsetMerit,
-    context: &Context,
+    count: u64,
+    mut add: impl FnMut(u64, &mut Team),
+    (judge, data, context): (&dyn SubsetMerit, &View, &Context),
     replaces: impl Fn(&(f64, Bits), &(f64, Bits)) -> bool,
 ) -> Result<Found> {
-    let mut best = None;
-    loop {
-        let batch: Vec<Bits> = candidates.by_ref().take(BATCH).collect();
-        if batch.is_empty() {
-            return Ok(Found::Subset(best.map(|(_, subset)| subset).unwrap_or_default()));
-        }
-        for scored in judge.merits(&batch, context)?.into_iter().zip(batch) {
-            if best.as_ref().is_none_or(|best| replaces(&scored, best)) {
-                best = Some(scored);
+    let mut best: Option<(f64, Bits)> = None;
+    for first in (0..count).step_by(Team::SIZE) {
+        let mut team = Team::new(data.columns().len());
+        with_simd!(_ => for number in first..count.min(first + Team::SIZE as u64) {
+            add(number, &mut team);
+        });
+        for (place, merit) in judge.merits_of_team(&team, context)?.into_iter().enumerate() {
+            if best.as_ref().is_none_or(|best| merit >= best.0 && replaces(&(merit, team.subset(place)), best)) {
+                best = Some((merit, team.subset(place)));
             }
         }
     }
+    Ok(Found::Subset(best.map(|(_, subset)| subset).unwrap_or_default()))
 }
 
 struct Exhaustive;
@@ -82,8 +83,13 @@ impl SubsetSearch for Exhaustive {
                 "ExhaustiveSearch takes at most {MAX_EXHAUSTIVE} attributes, not {count}"
             )));
         }
-        let all = (0..1u64 << count).map(|number| Bits::of_flags(count, (0..count).map(|bit| number >> bit & 1 == 1)));
-        best_of(all, judge, context, |new, best| new.0 > best.0 || (new.0 == best.0 && new.1.len() < best.1.len()))
+        best_of(
+            1 << count,
+            #[inline(always)]
+            |number, team| team.push_where(|attribute| number >> attribute & 1 == 1),
+            (judge, data, context),
+            |new, best| new.0 > best.0 || new.1.len() < best.1.len(),
+        )
     }
 }
 
@@ -95,16 +101,20 @@ struct RandomSearch {
 
 impl SubsetSearch for RandomSearch {
     fn search(&self, judge: &dyn SubsetMerit, data: &View, context: &Context) -> Result<Found> {
-        let (count, places, mut random) = (data.columns().len(), places(data.rows().table()), Random::new(self.seed));
+        let (count, class, start) =
+            (data.columns().len(), data.rows().table().class_position(), self.start.given(data)?);
         // The class's place takes a draw too.
-        let mut draw =
-            || Bits::of_flags(count, places.iter().filter_map(|place| place.and(Some(random.double() <= 0.5))));
-        let start = self.start.given(data)?;
-        let only_shrinks = start.is_some();
-        let first = start.unwrap_or_else(&mut draw);
+        let (mut random, mut flags) = (Random::new(self.seed), vec![false; count + 1]);
+        let add = |number, team: &mut Team| {
+            if let (0, Some(start)) = (number, &start) {
+                return team.push(start);
+            }
+            flags.fill_with(|| random.double() <= 0.5);
+            team.push_where(|attribute| flags[attribute + usize::from(attribute >= class)]);
+        };
         let draws = (self.percent / 100.0 * 2f64.powi(count as i32)) as i32;
-        best_of([first].into_iter().chain((0..draws).map(|_| draw())), judge, context, |new, best| {
-            if only_shrinks { new.0 >= best.0 && new.1.len() <= best.1.len() } else { new.0 > best.0 }
+        best_of(1 + draws as u64, add, (judge, data, context), |new, best| {
+            if start.is_some() { new.1.len() <= best.1.len() } else { new.0 > best.0 }
         })
     }
 }
@@ -118,7 +128,8 @@ struct RankSearch {
 impl SubsetSearch for RankSearch {
     fn search(&self, judge: &dyn SubsetMerit, data: &View, context: &Context) -> Result<Found> {
         let (prefixes, count) = (self.order.prefixes(data, context)?, data.columns().len());
-        let lengths = (self.skipped + self.step..count).step_by(self.step).chain([count]);
-        best_of(lengths.map(|length| prefixes[length].clone()), judge, context, |new, best| new.0 > best.0)
+        let lengths: Vec<usize> = (self.skipped + self.step..count).step_by(self.step).chain([count]).collect();
+        let add = |number, team: &mut Team| team.push(&prefixes[lengths[number as usize]]);
+        best_of(lengths.len() as u64, add, (judge, data, context), |new, best| new.0 > best.0)
     }
 }

@@ -9,10 +9,13 @@ use crate::data::View;
 use crate::filters::discretize;
 use crate::learner::{Capabilities, Context, Result};
 use crate::numeric::bits::Bits;
-use crate::numeric::simd::{LANES, load, store, with_simd};
+use crate::numeric::keyed::add_where;
+use crate::numeric::lanes::add_scaled;
+use crate::numeric::simd::{LANES, with_simd};
 use crate::options::Entry;
-use crate::selection::{Evaluator, SubsetEvaluator, SubsetMerit};
-use fearless_simd::Simd;
+use crate::selection::{Evaluator, SubsetEvaluator, SubsetMerit, Team};
+use fearless_simd::f64x8;
+use fearless_simd::prelude::*;
 use std::sync::{Arc, OnceLock};
 
 pub static ENTRY: Entry<Evaluator> = Entry {
@@ -87,113 +90,100 @@ struct Merit {
 }
 
 impl Merit {
-    /// Padded with zeros to whole vectors.
-    #[inline(always)]
     fn with_others(&self, own: usize) -> &[f64] {
-        let with = |other: usize| match self.with_others.get(other).map(OnceLock::get) {
-            Some(Some(known)) => known[own],
-            Some(None) if other != own => single(self.correlation.between(own.max(other), own.min(other))),
-            _ => 0.0,
+        let with = |other: usize| match self.with_others[other].get() {
+            Some(known) => known[own],
+            None if other == own => 0.0,
+            None => single(self.correlation.between(own.max(other), own.min(other))),
         };
-        self.with_others[own].get_or_init(|| (0..self.scales.len().next_multiple_of(LANES)).map(with).collect())
+        self.with_others[own].get_or_init(|| (0..self.scales.len()).map(with).collect())
     }
 
     /// Makes the members' correlations now, where the work can be interrupted.
-    fn correlate(&self, subset: &Bits, context: &Context) -> Result<()> {
-        subset.iter().try_for_each(|member| context.check().map(|()| _ = self.with_others(member)))
+    fn correlate(&self, mut members: impl Iterator<Item = usize>, context: &Context) -> Result<()> {
+        members.try_for_each(|member| context.check().map(|()| _ = self.with_others(member)))
     }
 
-    /// The subset's covariance with the class, and its variance. The correlations of `newcomer` are not looked up.
-    fn sums(&self, subset: &Bits, newcomer: Option<usize>) -> (f64, f64) {
-        let (members, mut relevance, mut redundancy) = (subset.to_vec(), 0.0, 0.0);
-        for (at, &own) in members.iter().enumerate() {
-            let scale = self.scales[own];
-            relevance += scale * self.with_class[own];
-            redundancy += scale * scale;
-            for &other in &members[..at] {
-                let (row, column) = if newcomer == Some(own) { (other, own) } else { (own, other) };
-                redundancy += 2.0 * scale * self.scales[other] * self.with_others(row)[column];
-            }
-        }
-        (relevance, redundancy)
-    }
-}
-
-/// The sums of a subset that changes one attribute at a time.
-struct Running<'a> {
-    merit: &'a Merit,
-    sums: (f64, f64),
-    /// What each attribute adds, or would add, to the variance.
-    redundancies: Vec<f64>,
-}
-
-impl<'a> Running<'a> {
-    /// Of the empty subset.
-    fn new(merit: &'a Merit) -> Self {
-        Self { merit, sums: (0.0, 0.0), redundancies: vec![1.0; merit.scales.len().next_multiple_of(LANES)] }
+    /// Each subset may have one member whose correlations are not yet made.
+    fn of_each(&self, subsets: &[Bits], context: &Context) -> Result<Vec<f64>> {
+        let teams: Vec<&[Bits]> = subsets.chunks(Team::SIZE).collect();
+        Ok(context.map(teams.len(), |at| Ok(self.of_team(&Team::of(self.scales.len(), teams[at]))))?.concat())
     }
 
-    /// With one attribute more (`sign` 1) or less (-1).
-    #[inline(always)]
-    fn sums_with(&self, attribute: usize, sign: f64) -> (f64, f64) {
-        (self.sums.0 + sign * self.merit.with_class[attribute], self.sums.1 + sign * self.redundancies[attribute])
-    }
-
-    #[inline(always)]
-    fn change<S: Simd>(&mut self, simd: S, from: &Bits, to: &Bits) {
-        from.for_each_difference(
-            to,
-            #[inline(always)]
-            |attribute| {
-                let sign = sign_of_flip(from, attribute);
-                self.sums = self.sums_with(attribute, sign);
-                let correlations = self.merit.with_others(attribute).as_chunks::<LANES>().0;
-                for (sums, correlations) in self.redundancies.as_chunks_mut::<LANES>().0.iter_mut().zip(correlations) {
-                    store(load(simd, sums, 0) + load(simd, correlations, 0) * (2.0 * sign), sums, 0);
+    /// Sums each subset's covariance with the class, and its variance, in a lane of its own and in Weka's order.
+    fn of_team(&self, team: &Team) -> Vec<f64> {
+        let member =
+            |(at, holders): (usize, u64)| (at, holders, self.scales[at], self.with_others[at].get().map(Vec::as_slice));
+        let members: Vec<_> = team.members().map(member).collect();
+        let mut merits = Vec::with_capacity(Team::SIZE);
+        with_simd!(simd => {
+            let [mut relevance, mut redundancy] = [[f64x8::splat(simd, 0.0); Team::SIZE / LANES]; 2];
+            for (at, &(own, holders, scale, row)) in members.iter().enumerate() {
+                add_for_holders(&mut relevance, holders, scale * self.with_class[own]);
+                add_for_holders(&mut redundancy, holders, scale * scale);
+                for &(other, other_holders, other_scale, other_row) in &members[..at] {
+                    let correlation = row.map(|row| row[other]).or_else(|| other_row.map(|row| row[own]));
+                    let Some(correlation) = correlation else { continue };
+                    add_for_holders(&mut redundancy, holders & other_holders, 2.0 * scale * other_scale * correlation);
                 }
-            },
-        );
+            }
+            for (relevance, redundancy) in relevance.into_iter().zip(redundancy) {
+                let (relevance, redundancy) = (relevance.to_array(), redundancy.to_array());
+                merits.extend(std::array::from_fn::<_, LANES, _>(|lane| merit_of(relevance[lane], redundancy[lane])));
+            }
+        });
+        merits.truncate(team.len());
+        merits
     }
 }
 
 #[inline(always)]
-fn sign_of_flip(subset: &Bits, attribute: usize) -> f64 {
-    1.0 - 2.0 * f64::from(subset.contains(attribute))
+fn add_for_holders<S: Simd>(sums: &mut [f64x8<S>; Team::SIZE / LANES], holders: u64, term: f64) {
+    for (part, sums) in sums.iter_mut().enumerate() {
+        // A population of the genetic search fills only the first half.
+        if part * LANES == Team::SIZE / 2 && holders >> (Team::SIZE / 2) == 0 {
+            break;
+        }
+        add_where(sums, (holders >> (part * LANES)) as u8, term);
+    }
 }
 
-fn merit_of((relevance, redundancy): (f64, f64)) -> f64 {
+#[inline(always)]
+fn merit_of(relevance: f64, redundancy: f64) -> f64 {
     if redundancy == 0.0 { 0.0 } else { relevance.abs() / redundancy.abs().sqrt() }
 }
 
 impl SubsetMerit for Merit {
     fn merit(&self, subset: &Bits, context: &Context) -> Result<f64> {
-        self.correlate(subset, context)?;
-        Ok(merit_of(self.sums(subset, None)))
+        Ok(self.merits(std::slice::from_ref(subset), context)?[0])
     }
 
     fn neighbours(&self, base: &Bits, flips: &[usize], context: &Context) -> Result<Vec<f64>> {
-        self.correlate(base, context)?;
+        self.correlate(base.iter(), context)?;
         if !self.sums_are_exact {
-            return Ok(flips.iter().map(|&flip| merit_of(self.sums(&base.flipped(flip), Some(flip)))).collect());
+            return self.of_each(&flips.iter().map(|&flip| base.flipped(flip)).collect::<Vec<_>>(), context);
         }
-        let mut running = Running::new(self);
-        with_simd!(simd => running.change(simd, &Bits::new(self.scales.len()), base));
-        Ok(flips.iter().map(|&flip| merit_of(running.sums_with(flip, sign_of_flip(base, flip)))).collect())
+        // What each attribute adds, or would add, to the variance.
+        let (mut relevance, mut redundancy, mut shares) = (0.0, 0.0, vec![1.0; self.scales.len()]);
+        with_simd!(_ => for member in base.iter() {
+            (relevance, redundancy) = (relevance + self.with_class[member], redundancy + shares[member]);
+            add_scaled(&mut shares, 2.0, self.with_others(member));
+        });
+        let flipped = |&flip: &usize| {
+            let sign = if base.contains(flip) { -1.0 } else { 1.0 };
+            merit_of(relevance + sign * self.with_class[flip], redundancy + sign * shares[flip])
+        };
+        Ok(flips.iter().map(flipped).collect())
     }
 
     fn merits(&self, subsets: &[Bits], context: &Context) -> Result<Vec<f64>> {
-        if !self.sums_are_exact {
-            return context.map(subsets.len(), |at| self.merit(&subsets[at], context));
-        }
-        let (empty, mut used) = (Bits::new(self.scales.len()), Bits::new(self.scales.len()));
-        subsets.iter().for_each(|subset| used.add_all(subset));
-        self.correlate(&used, context)?;
-        let (mut running, mut merits) = (Running::new(self), Vec::with_capacity(subsets.len()));
-        with_simd!(simd => for (previous, subset) in [&empty].into_iter().chain(subsets).zip(subsets) {
-            running.change(simd, previous, subset);
-            merits.push(merit_of(running.sums));
-        });
-        Ok(merits)
+        self.correlate(subsets.iter().flat_map(Bits::iter), context)?;
+        self.of_each(subsets, context)
+    }
+
+    fn merits_of_team(&self, team: &Team, context: &Context) -> Result<Vec<f64>> {
+        self.correlate(team.members().map(|(member, _)| member), context)?;
+        Ok(self.of_team(team))
     }
 
     /// Adds each attribute that correlates more with the class than with any attribute chosen so far.
@@ -207,5 +197,60 @@ impl SubsetMerit for Merit {
             }
         }
         subset
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numeric::Random;
+
+    struct Listed(Vec<Vec<f64>>);
+
+    impl Correlation for Listed {
+        fn between(&self, later: usize, earlier: usize) -> f64 {
+            self.0[later][earlier]
+        }
+
+        fn scale(&self, attribute: usize) -> f64 {
+            self.0[attribute][attribute]
+        }
+    }
+
+    #[test]
+    fn subsets_side_by_side_have_the_merits_of_one_at_a_time() {
+        let (mut random, context) = (Random::new(1), Context::default());
+        for count in [1, 5, 21, 70] {
+            let mut table: Vec<Vec<f64>> =
+                (0..=count).map(|_| (0..count).map(|_| single(random.double() - 0.2)).collect()).collect();
+            // It must harm no subset that lacks the pair.
+            table[count - 1][0] = f64::NAN;
+            let expected = |subset: &Bits| {
+                let (mut relevance, mut redundancy) = (0.0, 0.0);
+                for a in subset.iter() {
+                    relevance += table[a][a] * table[count][a];
+                    redundancy += table[a][a] * table[a][a];
+                    for b in subset.iter().take_while(|&b| b < a) {
+                        redundancy += 2.0 * table[a][a] * table[b][b] * table[a][b];
+                    }
+                }
+                if subset.is_empty() { 0.0 } else { f64::abs(relevance) / f64::abs(redundancy).sqrt() }
+            };
+            let merit = Merit {
+                correlation: Box::new(Listed(table.clone())),
+                scales: (0..count).map(|at| table[at][at]).collect(),
+                with_class: table[count].clone(),
+                with_others: vec![OnceLock::new(); count],
+                sums_are_exact: false,
+                adds_locally_predictive: false,
+            };
+            let mut subset = |_: usize| Bits::of_flags(count, (0..count).map(|_| random.below(3) == 0));
+            let (base, others): (Bits, Vec<Bits>) = (subset(0), (0..150).map(subset).collect());
+            let flips: Vec<usize> = (0..count).collect();
+            let ours = [merit.neighbours(&base, &flips, &context).unwrap(), merit.merits(&others, &context).unwrap()];
+            let subsets = flips.iter().map(|&flip| base.flipped(flip)).chain(others);
+            let expected: Vec<f64> = subsets.map(|subset| expected(&subset)).collect();
+            assert_eq!(format!("{:?}", ours.concat()), format!("{expected:?}"), "{count} attributes");
+        }
     }
 }

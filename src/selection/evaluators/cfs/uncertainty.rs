@@ -112,8 +112,8 @@ impl Variable {
             }
         }
         let mut table = Contingency::of_counts(&counts, width);
-        for ((counted, total), code) in table.column_sums().into_iter().zip(&other.counts).zip(0..) {
-            *table.cell(self.commonest, code) = total - counted;
+        for (code, total) in other.counts.iter().enumerate() {
+            *table.cell(self.commonest, code as u32) = total - table.column_sum(code);
         }
         table
     }

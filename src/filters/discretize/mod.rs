@@ -13,7 +13,7 @@ use crate::learner::{Capabilities, Context, Result};
 use crate::numeric::lanes::vectorized;
 use crate::numeric::text;
 use crate::options::{Entry, Options};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 pub static SUPERVISED: Entry<dyn Filter> = Entry {
     class: "weka.filters.supervised.attribute.Discretize",
@@ -95,7 +95,7 @@ impl Filter for Discretize {
     fn fit(&self, data: &View, context: &Context) -> Result<Filtered> {
         let in_range = self.range.mask(data.rows().table())?;
         let cuts = data.memo().try_get_by((self.method, in_range.clone()), || {
-            let weights = mdl::RowWeights::of(data);
+            let weights = LazyLock::new(|| mdl::RowWeights::of(data));
             context.map(in_range.len(), |attribute| {
                 let column = &data.columns()[attribute];
                 Ok((in_range[attribute] && column.is_numeric()).then(|| match self.method {

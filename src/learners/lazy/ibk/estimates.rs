@@ -1,12 +1,13 @@
 //! The distances of sparse rows from a few queries, one in each lane, up to rounding and a constant for each query.
 //!
-//! The constant is the query's distance from a row of zeros. Only a row's other values change that.
+//! The constant is the query's distance from a row of zeros. Only a row's other values change that, and where all
+//! the queries have zeros they do so in the same way every time.
 
 use super::distance::Distance;
 use super::listing::Listing;
 use super::nearest::{Nearest, Neighbour};
 use super::ranges::Ranges;
-use crate::numeric::bits;
+use crate::numeric::bits::{self, Bits};
 use crate::numeric::simd::{LANES, with_simd};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
@@ -18,15 +19,39 @@ struct Lanes([f64; LANES]);
 pub struct Estimates<'a> {
     distance: &'a Distance,
     training: &'a Listing,
+    /// The attributes whose range lacks zero or is about to grow.
+    unsteady: Bits,
+    /// What the others add to a distance from a query of zeros, by entry and by point.
+    idle_terms: Vec<f64>,
+    idle_sums: Vec<f64>,
+    /// Each attribute's first entry.
+    starts: Vec<usize>,
     /// The queries' values by attribute; zeros between uses.
     values: Vec<Lanes>,
     of_point: Vec<Lanes>,
 }
 
 impl<'a> Estimates<'a> {
-    pub fn new(distance: &'a Distance, training: &'a Listing) -> Self {
-        let [values, of_point] = [training.width(), training.point_count].map(|count| vec![Lanes::default(); count]);
-        Self { distance, training, values, of_point }
+    /// For queries that widen the ranges from `before` to `after`.
+    pub fn new(distance: &'a Distance, training: &'a Listing, before: &Ranges, after: &Ranges) -> Self {
+        let width = training.width();
+        let unsteady =
+            Bits::of_flags(width, (0..width).map(|at| before.lacks(at, 0.0) || before.get(at) != after.get(at)));
+        let (mut idle_terms, mut starts, mut idle_sums) = (Vec::new(), Vec::new(), vec![0.0; training.point_count]);
+        with_simd!(_ => for at in 0..width {
+            let ((points, values), start) = (training.attribute(at), idle_terms.len());
+            starts.push(start);
+            idle_terms.resize(start + values.len(), 0.0);
+            if !unsteady.contains(at) {
+                let (terms, range, is_nominal) = (&mut idle_terms[start..], before.get(at), before.is_nominal[at]);
+                for (term, &value) in terms.iter_mut().zip(values) {
+                    *term = distance.term(0.0, value, range, is_nominal);
+                }
+                points.iter().zip(terms).for_each(|(&point, term)| idle_sums[point as usize] += *term);
+            }
+        });
+        let [values, of_point] = [width, training.point_count].map(|count| vec![Lanes::default(); count]);
+        Self { distance, training, unsteady, idle_terms, idle_sums, starts, values, of_point }
     }
 
     /// Under any ranges within these, estimates that differ by more are in the order of their distances.
@@ -39,22 +64,26 @@ impl<'a> Estimates<'a> {
 
     /// `team` are points of `queries`. Each widens `ranges` for itself and those after it.
     pub fn make(&mut self, queries: &Listing, team: &[u32], ranges: &Ranges) {
+        let mut active = self.unsteady.clone();
         for lane in 0..LANES {
-            let query = queries.point(team[lane.min(team.len() - 1)]);
-            query.for_each(|(attribute, value)| self.values[attribute].0[lane] = value);
+            for (attribute, value) in queries.point(team[lane.min(team.len() - 1)]) {
+                self.values[attribute].0[lane] = value;
+                active.insert(attribute);
+            }
         }
-        self.of_point.fill(Lanes::default());
         match self.distance.is_squared {
-            true => with_simd!(simd => self.add_changes::<_, true>(simd, ranges)),
-            false => with_simd!(simd => self.add_changes::<_, false>(simd, ranges)),
+            true => with_simd!(simd => self.add_changes::<_, true>(simd, &active, ranges)),
+            false => with_simd!(simd => self.add_changes::<_, false>(simd, &active, ranges)),
         }
     }
 
     #[inline(always)]
-    fn add_changes<S: Simd, const SQUARED: bool>(&mut self, simd: S, ranges: &Ranges) {
+    fn add_changes<S: Simd, const SQUARED: bool>(&mut self, simd: S, active: &Bits, ranges: &Ranges) {
         let of_point = &mut self.of_point[..];
-        for (attribute, values) in self.values.iter_mut().enumerate() {
-            let (values, (points, own)) = (std::mem::take(values).0, self.training.attribute(attribute));
+        of_point.iter_mut().zip(&self.idle_sums).for_each(|(sums, &idle)| sums.0 = [idle; LANES]);
+        for attribute in active.iter() {
+            let (values, (points, own)) =
+                (std::mem::take(&mut self.values[attribute]).0, self.training.attribute(attribute));
             if points.is_empty() {
                 continue;
             }
@@ -63,10 +92,10 @@ impl<'a> Estimates<'a> {
                 false => Axis::of_numbers(simd, values, ranges.get(attribute), self.distance.is_scaled),
             };
             let of_zero = axis.term(axis.zero);
-            for (&point, &value) in points.iter().zip(own) {
+            for ((&point, &value), &idle) in points.iter().zip(own).zip(&self.idle_terms[self.starts[attribute]..]) {
                 let term = if value.is_nan() { axis.of_missing() } else { axis.term(f64x8::splat(simd, value)) };
                 let sums = &mut of_point[point as usize].0;
-                (f64x8::load_array_ref(simd, sums) + (term - of_zero)).store_array(sums);
+                (f64x8::load_array_ref(simd, sums) + (term - of_zero - idle)).store_array(sums);
             }
         }
     }
@@ -93,7 +122,8 @@ impl<'a> Estimates<'a> {
     }
 }
 
-/// One attribute as each query sees it. A value's place is its height above `low`, times `scale`.
+/// One attribute as each query sees it. A value's place is its height above `low`, times `scale`. Its terms are
+/// nearly those of [`Distance::term`], which divides for every value and does not become vector code across queries.
 struct Axis<S: Simd, const SQUARED: bool> {
     low: f64x8<S>,
     scale: f64x8<S>,

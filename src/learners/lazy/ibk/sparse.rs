@@ -26,7 +26,7 @@ pub struct SparseFinder<'a> {
     queries: Listing,
     /// The attributes whose range even a zero would widen.
     without_zero: Vec<usize>,
-    /// The ranges before each batch.
+    /// The ranges before each batch, and after the last.
     ranges: Vec<Ranges>,
     /// Estimates that differ by more than this are in the order of their distances.
     margin: f64,
@@ -63,6 +63,7 @@ impl<'a> SparseFinder<'a> {
             finder.ranges.push(ranges.clone());
             batch.iter().for_each(|&query| finder.widen(ranges, query));
         }
+        finder.ranges.push(ranges.clone());
         finder.margin = Estimates::margin(distance, ranges);
         finder
     }
@@ -75,13 +76,14 @@ impl<'a> SparseFinder<'a> {
     }
 
     pub fn answer_each(&self, request: &Request, context: &Context) -> Result<Predictions> {
-        let answers = context.map(self.ranges.len(), |batch| self.answer_batch(batch, request, context))?;
+        let answers = context.map(self.ranges.len() - 1, |batch| self.answer_batch(batch, request, context))?;
         Ok(Predictions::new(request.width, answers.concat()))
     }
 
     fn answer_batch(&self, batch: usize, request: &Request, context: &Context) -> Result<Vec<f64>> {
         let (mut ranges, mut position) = (self.ranges[batch].clone(), batch * BATCH);
-        let (mut estimates, mut answers) = (Estimates::new(self.distance, &self.training), Vec::new());
+        let mut estimates = Estimates::new(self.distance, &self.training, &ranges, &self.ranges[batch + 1]);
+        let mut answers = Vec::new();
         for team in self.queries.point_at[position..].chunks(LANES).take(BATCH / LANES) {
             context.check()?;
             estimates.make(&self.queries, team, &ranges);

@@ -11,6 +11,7 @@ pub mod entropy;
 pub mod java_exp;
 pub mod keyed;
 pub mod lanes;
+pub mod logs;
 mod lookup;
 mod moments;
 pub mod normal;

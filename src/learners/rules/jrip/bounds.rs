@@ -6,9 +6,11 @@ use super::best::accuracy;
 use super::training::Weights;
 use crate::data::{Column, Table};
 use crate::numeric::log2;
+use crate::numeric::logs::Logs;
 use crate::numeric::simd::with_simd;
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
+use std::f32::consts::LOG2_E;
 use std::sync::Arc;
 
 const LANES: usize = 16;
@@ -133,11 +135,8 @@ impl Gauge {
     #[inline(always)]
     fn gain<S: Simd>(&self, positive: f32x16<S>, negative: f32x16<S>) -> f32x16<S> {
         let (positive, negative) = (positive * self.slack, negative * (1.0 / self.slack));
-        let bits = ((positive + self.one) / (positive + negative + self.one)).to_bits();
-        // The logarithm is the exponent and, to within 0.0011, a cubic in the mantissa's fraction.
-        let exponent = f32x16::from_bits((bits >> 23) | 8_388_608.0_f32.to_bits()) - (8_388_608.0 + 127.0);
-        let fraction = f32x16::from_bits((bits & 0x7F_FFFF) | 1.0_f32.to_bits()) - 1.0;
-        let logarithm = ((fraction * 0.156_386 - 0.577_251) * fraction + 1.420_865) * fraction + exponent;
-        positive * (logarithm + (0.0012 - self.log_accuracy))
+        let ln = Logs::near(1.0).ln((positive + self.one) / (positive + negative + self.one));
+        // A little is added for the rounding of both logarithms.
+        positive * (ln * LOG2_E + (1e-4 - self.log_accuracy))
     }
 }

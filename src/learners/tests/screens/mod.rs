@@ -13,6 +13,10 @@ use std::sync::Arc;
 fn random_data(seed: i64, rows: usize, attributes: usize, missing: f64) -> Dataset {
     let mut random = Random::new(seed);
     let classes = 2 + random.below(4);
+    data_of_classes(&mut random, (rows, attributes, classes), missing)
+}
+
+fn data_of_classes(random: &mut Random, (rows, attributes, classes): (usize, usize, usize), missing: f64) -> Dataset {
     let labels: Vec<u32> = (0..rows).map(|_| random.below(classes) as u32).collect();
     let mut column = |grid: f64, power: i32| {
         let mut number = |&label: &u32| match random.double() < missing {

@@ -1,16 +1,18 @@
 //! Trees of one test, against every cut.
 
-use super::random_data;
+use super::{data_of_classes, random_data};
 use crate::data::{Column, Dataset};
 use crate::evaluation::splits::Split;
-use crate::learners::tests::{parse, predict};
+use crate::learner::{Context, Planes, Responses};
+use crate::learners::tests::{bits, parse, predict};
 use crate::numeric::{Random, entropy};
 use std::sync::Arc;
 
 #[test]
 fn a_tree_of_one_test_has_the_least_entropy_of_any_cut() {
     for seed in 0..40 {
-        let data = random_data(seed, [20, 150, 2500][seed as usize % 3], 4, 0.0);
+        let shape = ([20, 150, 2500][seed as usize % 3], 4, [2, 3, 5, 30][seed as usize % 4]);
+        let data = data_of_classes(&mut Random::new(seed), shape, 0.0);
         let (rows, width): (Vec<u32>, _) = ((0..data.row_count() as u32).collect(), data.class().labels().len());
         let class = |row: u32| data.class().value(row) as usize;
         let mut least = f64::MAX;
@@ -63,5 +65,28 @@ fn a_stump_on_a_number_has_the_least_squared_error_of_any_cut() {
         // On the training rows, the squares of the means are what the test explains.
         let means = predict(&parse("DecisionStump"), &Dataset::new(columns, 4, None), &split).unwrap();
         assert!((means.values().iter().map(|mean| mean * mean).sum::<f64>() / most - 1.0).abs() < 1e-11, "seed {seed}");
+    }
+}
+
+#[test]
+fn stumps_that_are_fitted_together_are_those_fitted_alone() {
+    let (stump, context) = (parse("DecisionStump"), Context::default());
+    for seed in 0..44 {
+        let (count, mut random) = (2 + seed as usize % 11, Random::new(seed));
+        let data = random_data(seed, [200, 900, 3000][seed as usize % 3], 4, [0.0, 0.1][seed as usize % 2]);
+        let rows = data.rows((0..data.row_count() as u32).filter(|row| row % 7 != 0).collect());
+        let planes = Planes::zeros(count, rows.len());
+        let mut responses = Responses { targets: planes.clone(), weights: planes };
+        for response in 0..count {
+            let target = |&row: &u32| data.class().value(row) * response as f64 + random.double();
+            responses.targets.get_mut(response).copy_from_slice(&rows.ids().iter().map(target).collect::<Vec<_>>());
+            responses.weights.get_mut(response).fill_with(|| random.double().powi(4));
+        }
+        let together = stump.fitter(&rows).unwrap().fit_each(&responses, &context).unwrap().each();
+        for (response, model) in together.iter().enumerate() {
+            let alone = stump.train(&responses.get(response).view(&rows), &context).unwrap();
+            let [model, alone] = [model, &alone].map(|model| bits(&model.predict(&rows, &context).unwrap()));
+            assert!(model == alone, "seed {seed}, response {response}");
+        }
     }
 }

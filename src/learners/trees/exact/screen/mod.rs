@@ -6,18 +6,17 @@
 mod counter;
 mod cuts;
 mod labels;
-mod logs;
 mod stretches;
 
 use super::fields::Field;
 use super::lanes::{Buffer, LANES, Lanes, first, neighbours};
 use super::sample::Sample;
+use crate::numeric::logs::Logs;
 use crate::numeric::simd::with_simd;
 use counter::Counter;
 use cuts::Look;
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
-use logs::Logs;
 use stretches::Stretch;
 
 /// How many attributes' codes are held at once.

@@ -177,7 +177,7 @@ impl Column {
             .get_or_init(|| self.nonzero_rows().iter().map(|row| (row as u32, self.value(row as u32))).collect())
     }
 
-    /// Their number, without the memory that they take.
+    /// Their number, for a bit of memory a row.
     pub(crate) fn nonzero_count(&self) -> usize {
         self.nonzero_rows().len()
     }

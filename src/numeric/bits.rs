@@ -140,16 +140,6 @@ impl Bits {
         Some(at * 64 + unseen(at).trailing_zeros() as usize)
     }
 
-    /// Visits the numbers that are in only one of two sets, in ascending order.
-    #[inline(always)]
-    pub fn for_each_difference(&self, other: &Self, mut visit: impl FnMut(usize)) {
-        for (at, (a, b)) in self.words.iter().zip(&other.words).enumerate() {
-            for bit in ones(a ^ b) {
-                visit(at * 64 + bit);
-            }
-        }
-    }
-
     pub fn to_vec(&self) -> Vec<usize> {
         self.iter().collect()
     }

@@ -15,12 +15,6 @@ impl Team {
         Self { holders: vec![0; attributes], len: 0 }
     }
 
-    pub fn of(attributes: usize, subsets: &[Bits]) -> Self {
-        let mut team = Self::new(attributes);
-        subsets.iter().for_each(|subset| team.push(subset));
-        team
-    }
-
     pub fn push(&mut self, subset: &Bits) {
         subset.iter().for_each(|attribute| self.holders[attribute] |= 1 << self.len);
         self.len += 1;

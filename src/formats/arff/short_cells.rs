@@ -13,6 +13,8 @@ const PAUSE: usize = 100;
 
 pub struct ShortCells {
     width: usize,
+    /// Narrower vectors gain nothing.
+    has_wide_shuffles: bool,
     /// The line, and zeros enough to read whole steps and words.
     padded: Vec<u8>,
     /// The cells that were read, those that were of use, and the rows to go until the next is read.
@@ -30,16 +32,15 @@ impl ShortCells {
     pub fn new(width: usize) -> Self {
         let room = width + STEP + LANES;
         let (rests, words, numbers) = (vec![0; room], vec![0; room], vec![0.0; room]);
-        // Narrower vectors gain nothing.
-        let pause = if with_simd!(simd => has_wide_shuffles(simd)) { 0 } else { usize::MAX };
-        Self { width, padded: Vec::new(), count: 0, taken: 0, pause, rests, words, numbers }
+        let has_wide_shuffles = with_simd!(simd => has_wide_shuffles(simd));
+        Self { width, has_wide_shuffles, padded: Vec::new(), count: 0, taken: 0, pause: 0, rests, words, numbers }
     }
 
     #[inline(always)]
     pub fn start_row(&mut self, line: &[u8]) {
         let (count, taken) = (std::mem::take(&mut self.count), std::mem::take(&mut self.taken));
         self.pause = if count > 0 && taken < LANES.max(count / 2) { PAUSE } else { self.pause.saturating_sub(1) };
-        if self.pause == 0 {
+        if self.pause == 0 && self.has_wide_shuffles {
             self.read(line);
         }
     }

@@ -10,7 +10,6 @@ use crate::filters::discretize;
 use crate::learner::{Capabilities, Context, Result};
 use crate::numeric::bits::Bits;
 use crate::numeric::keyed::add_where;
-use crate::numeric::lanes::add_scaled;
 use crate::numeric::simd::{LANES, with_simd};
 use crate::options::Entry;
 use crate::selection::{Evaluator, SubsetEvaluator, SubsetMerit, Team};
@@ -21,7 +20,7 @@ use std::sync::{Arc, OnceLock};
 pub static ENTRY: Entry<Evaluator> = Entry {
     class: "weka.attributeSelection.CfsSubsetEval",
     summary: "Prefers attributes that correlate with the class and not with each other.",
-    revision: 1,
+    revision: 2,
     configure: |options| {
         options.inert_switch("-Z", "makes Weka compute all correlations first");
         options.inert_number("-P", "size of Weka's pool of threads");
@@ -33,6 +32,9 @@ pub static ENTRY: Entry<Evaluator> = Entry {
         })))
     },
 };
+
+/// A sum of single-precision numbers is exact in double precision below this many times the least of them.
+const EXACT_RANGE: f64 = (1 << (f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS)) as f64;
 
 struct Cfs {
     keeps_missing: bool,
@@ -66,7 +68,7 @@ impl SubsetEvaluator for Cfs {
             with_class: context.map(count, |attribute| Ok(single(correlation.between(count, attribute))))?,
             scales: (0..count).map(|attribute| correlation.scale(attribute)).collect(),
             with_others: (0..count).map(|_| OnceLock::new()).collect(),
-            sums_are_exact: data.class().is_nominal(),
+            has_unit_scales: data.class().is_nominal(),
             adds_locally_predictive: self.adds_locally_predictive,
             correlation,
         }))
@@ -84,8 +86,8 @@ struct Merit {
     with_class: Vec<f64>,
     /// Made only for attributes that the search puts in a subset.
     with_others: Vec<OnceLock<Vec<f64>>>,
-    /// With scales of 1, sums of single-precision numbers lose nothing, and so may be updated.
-    sums_are_exact: bool,
+    /// All correlations are then 0, or between 1e-6 and 1.
+    has_unit_scales: bool,
     adds_locally_predictive: bool,
 }
 
@@ -104,13 +106,40 @@ impl Merit {
         members.try_for_each(|member| context.check().map(|()| _ = self.with_others(member)))
     }
 
-    /// Each subset may have one member whose correlations are not yet made.
-    fn of_each(&self, subsets: &[Bits], context: &Context) -> Result<Vec<f64>> {
-        let teams: Vec<&[Bits]> = subsets.chunks(Team::SIZE).collect();
-        Ok(context.map(teams.len(), |at| Ok(self.of_team(&Team::of(self.scales.len(), teams[at]))))?.concat())
+    /// The merits of `count` subsets, which are made as they are needed.
+    fn of_each(&self, count: usize, subset: impl Fn(usize) -> Bits + Sync, context: &Context) -> Result<Vec<f64>> {
+        let team = |number: usize| {
+            let mut team = Team::new(self.scales.len());
+            (number * Team::SIZE..count).take(Team::SIZE).for_each(|at| team.push(&subset(at)));
+            context.check().map(|()| self.of_team(&team))
+        };
+        Ok(context.map(count.div_ceil(Team::SIZE), team)?.concat())
     }
 
-    /// Sums each subset's covariance with the class, and its variance, in a lane of its own and in Weka's order.
+    /// The merit after each flip by updating the sums of `base`, where no sum is rounded and so any order will do.
+    fn updated(&self, base: &Bits, flips: &[usize]) -> Vec<Option<f64>> {
+        // By attribute: what it adds or would add to the variance, and the least of those correlations that is not 0.
+        let (mut shares, mut leasts) = (vec![1.0; self.scales.len()], vec![0.5_f64; self.scales.len()]);
+        let (mut relevance, mut redundancy, mut least) = (0.0, 0.0, 0.5_f64);
+        with_simd!(_ => for member in base.iter() {
+            (relevance, redundancy) = (relevance + self.with_class[member], redundancy + shares[member]);
+            least = least.min(leasts[member]);
+            for ((share, least), &correlation) in shares.iter_mut().zip(&mut leasts).zip(self.with_others(member)) {
+                *share += 2.0 * correlation;
+                *least = if correlation > 0.0 && correlation < *least { correlation } else { *least };
+            }
+        });
+        let flipped = |&flip: &usize| {
+            let sign = if base.contains(flip) { -1.0 } else { 1.0 };
+            let is_exact = relevance + 1.0 < EXACT_RANGE * 1e-6
+                && redundancy + shares[flip] < EXACT_RANGE * least.min(leasts[flip]);
+            is_exact.then(|| merit_of(relevance + sign * self.with_class[flip], redundancy + sign * shares[flip]))
+        };
+        flips.iter().map(flipped).collect()
+    }
+
+    /// Sums each subset's covariance with the class, and its variance, in a lane of its own and in Weka's order. Each
+    /// subset may have one member whose correlations are not yet made.
     fn of_team(&self, team: &Team) -> Vec<f64> {
         let member =
             |(at, holders): (usize, u64)| (at, holders, self.scales[at], self.with_others[at].get().map(Vec::as_slice));
@@ -123,6 +152,7 @@ impl Merit {
                 add_for_holders(&mut redundancy, holders, scale * scale);
                 for &(other, other_holders, other_scale, other_row) in &members[..at] {
                     let correlation = row.map(|row| row[other]).or_else(|| other_row.map(|row| row[own]));
+                    // No subset holds two such members.
                     let Some(correlation) = correlation else { continue };
                     add_for_holders(&mut redundancy, holders & other_holders, 2.0 * scale * other_scale * correlation);
                 }
@@ -140,7 +170,7 @@ impl Merit {
 #[inline(always)]
 fn add_for_holders<S: Simd>(sums: &mut [f64x8<S>; Team::SIZE / LANES], holders: u64, term: f64) {
     for (part, sums) in sums.iter_mut().enumerate() {
-        // A population of the genetic search fills only the first half.
+        // A small team fills only the first half.
         if part * LANES == Team::SIZE / 2 && holders >> (Team::SIZE / 2) == 0 {
             break;
         }
@@ -160,25 +190,15 @@ impl SubsetMerit for Merit {
 
     fn neighbours(&self, base: &Bits, flips: &[usize], context: &Context) -> Result<Vec<f64>> {
         self.correlate(base.iter(), context)?;
-        if !self.sums_are_exact {
-            return self.of_each(&flips.iter().map(|&flip| base.flipped(flip)).collect::<Vec<_>>(), context);
-        }
-        // What each attribute adds, or would add, to the variance.
-        let (mut relevance, mut redundancy, mut shares) = (0.0, 0.0, vec![1.0; self.scales.len()]);
-        with_simd!(_ => for member in base.iter() {
-            (relevance, redundancy) = (relevance + self.with_class[member], redundancy + shares[member]);
-            add_scaled(&mut shares, 2.0, self.with_others(member));
-        });
-        let flipped = |&flip: &usize| {
-            let sign = if base.contains(flip) { -1.0 } else { 1.0 };
-            merit_of(relevance + sign * self.with_class[flip], redundancy + sign * shares[flip])
-        };
-        Ok(flips.iter().map(flipped).collect())
+        let updated = if self.has_unit_scales { self.updated(base, flips) } else { vec![None; flips.len()] };
+        let others: Vec<usize> = (0..flips.len()).filter(|&at| updated[at].is_none()).collect();
+        let mut summed = self.of_each(others.len(), |at| base.flipped(flips[others[at]]), context)?.into_iter();
+        Ok(updated.into_iter().filter_map(|merit| merit.or_else(|| summed.next())).collect())
     }
 
     fn merits(&self, subsets: &[Bits], context: &Context) -> Result<Vec<f64>> {
         self.correlate(subsets.iter().flat_map(Bits::iter), context)?;
-        self.of_each(subsets, context)
+        self.of_each(subsets.len(), |at| subsets[at].clone(), context)
     }
 
     fn merits_of_team(&self, team: &Team, context: &Context) -> Result<Vec<f64>> {
@@ -220,11 +240,19 @@ mod tests {
     #[test]
     fn subsets_side_by_side_have_the_merits_of_one_at_a_time() {
         let (mut random, context) = (Random::new(1), Context::default());
-        for count in [1, 5, 21, 70] {
-            let mut table: Vec<Vec<f64>> =
-                (0..=count).map(|_| (0..count).map(|_| single(random.double() - 0.2)).collect()).collect();
-            // It must harm no subset that lacks the pair.
-            table[count - 1][0] = f64::NAN;
+        for (count, has_unit_scales) in
+            [1, 5, 21, 70, 300].into_iter().flat_map(|count| [(count, false), (count, true)])
+        {
+            // Tiny correlations among large ones make the sums of large subsets round.
+            let mut draw =
+                |_| single(if has_unit_scales { random.double().powi(3) + 1e-6 } else { random.double() - 0.2 });
+            let mut table: Vec<Vec<f64>> = (0..=count).map(|_| (0..count).map(&mut draw).collect()).collect();
+            if has_unit_scales {
+                (0..count).for_each(|at| table[at][at] = 1.0);
+            } else {
+                // It must harm no subset that lacks the pair.
+                table[count - 1][0] = f64::NAN;
+            }
             let expected = |subset: &Bits| {
                 let (mut relevance, mut redundancy) = (0.0, 0.0);
                 for a in subset.iter() {
@@ -241,7 +269,7 @@ mod tests {
                 scales: (0..count).map(|at| table[at][at]).collect(),
                 with_class: table[count].clone(),
                 with_others: vec![OnceLock::new(); count],
-                sums_are_exact: false,
+                has_unit_scales,
                 adds_locally_predictive: false,
             };
             let mut subset = |_: usize| Bits::of_flags(count, (0..count).map(|_| random.below(3) == 0));

@@ -117,6 +117,13 @@ impl Rows {
         })
     }
 
+    /// By row of the table, how often it is among these.
+    pub(crate) fn copies(&self) -> Vec<u32> {
+        let mut copies = vec![0; self.table().row_count()];
+        self.ids().iter().for_each(|&row| copies[row as usize] += 1);
+        copies
+    }
+
     /// Whether these are so much of the table that a pass over all of it, in order, beats scattered reads.
     pub(crate) fn are_many(&self) -> bool {
         self.len() > self.table().row_count() / 4

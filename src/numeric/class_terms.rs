@@ -22,7 +22,7 @@ pub struct ClassTerms {
 impl ClassTerms {
     /// Whether a sweep of the rows beats a table of each class's weight at each value.
     #[inline(always)]
-    pub fn pay(classes: usize, values: usize, rows: usize) -> bool {
+    pub fn is_quicker(classes: usize, values: usize, rows: usize) -> bool {
         classes > CELLS_PER_ROW && classes * values > CELLS_PER_ROW * rows
     }
 

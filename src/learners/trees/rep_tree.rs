@@ -127,23 +127,25 @@ impl Pruner<'_> {
             self.held_out.enter_stray(node.depth + 1, label);
             (label as usize, self.cost(node.depth + 1))
         };
+        // Before any refit, which overwrites the loaded sums.
         let mut charges = strays.iter().map(charge).collect::<Vec<_>>().into_iter().peekable();
         if split.has_empty_branch() {
             self.refit(&mut grower.tree, node.id, node.depth);
         }
-        let mut cost = 0.0;
+        let (mut cost, mut of_children) = (0.0, 0.0);
         grower.split(node, |grower, child| {
             while let Some((_, charge)) = charges.next_if(|&(label, _)| label < child.branch) {
                 cost += charge;
             }
-            if !is_lost(cost) {
+            if !is_lost(of_children) {
                 self.held_out.enter(child);
-                cost += self.grow(grower, child)?;
+                let own = self.grow(grower, child)?;
+                (cost, of_children) = (cost + own, of_children + own);
             }
             Ok(())
         })?;
         let cost = charges.fold(cost, |cost, (_, charge)| cost + charge);
-        if is_lost(cost) {
+        if is_lost(of_children) || is_lost(cost) {
             return Ok(None);
         }
         for label in strays {

@@ -116,7 +116,7 @@ impl Densities {
     /// A table of each class's density at some grid points, and each value's row in it. A missing value has none.
     pub fn at_each(&self, values: &[f64]) -> (Vec<f64>, Vec<u32>) {
         simd::with_simd!(simd => {
-            let (points, places) = self.distinct_points(values);
+            let (points, places) = self.grid_points(values);
             let (width, step) = (self.classes.len(), self.step);
             let mut table = vec![0.0; points.len() * width];
             for (class, Density { deviation, shape }) in self.classes.iter().enumerate() {
@@ -138,8 +138,9 @@ impl Densities {
         })
     }
 
+    /// The values' points with few repeats, and each value's place among them.
     #[inline(always)]
-    fn distinct_points(&self, values: &[f64]) -> (Vec<f64>, Vec<u32>) {
+    fn grid_points(&self, values: &[f64]) -> (Vec<f64>, Vec<u32>) {
         let mut points = values.to_vec();
         // A missing value takes any point, and then loses its place.
         points.iter_mut().for_each(|point| *point = if point.is_nan() { 0.0 } else { on_grid(*point, self.step) });

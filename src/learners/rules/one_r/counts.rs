@@ -1,4 +1,4 @@
-//! Counting the classes at each value, in a time that does not grow with their number.
+//! Counting the classes at each value, with no pass over all classes for a value.
 
 use crate::data::{Codes, Column, View};
 
@@ -20,8 +20,7 @@ pub struct Sample<'a> {
 
 impl<'a> Sample<'a> {
     pub fn new(data: &'a View) -> Self {
-        let mut by_row: Vec<_> = data.class().codes().of_row.iter().map(|&class| (class, 0)).collect();
-        data.ids().iter().for_each(|&row| by_row[row as usize].1 += 1);
+        let by_row = data.class().codes().of_row.iter().copied().zip(data.rows().copies()).collect();
         Self { data, classes: data.classes().collect(), by_row }
     }
 

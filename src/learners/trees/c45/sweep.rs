@@ -22,7 +22,7 @@ pub struct Sweep {
 impl Sweep {
     #[inline(always)]
     pub fn suits(column: &Column, node: &Node) -> bool {
-        ClassTerms::pay(node.runs.len(), column.codes().numbers.len(), node.rows.len())
+        ClassTerms::is_quicker(node.runs.len(), column.codes().numbers.len(), node.rows.len())
     }
 
     /// Fills the planes for a numeric attribute, and returns its codes at the node. `classes` are those of all rows.

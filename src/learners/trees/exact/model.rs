@@ -35,7 +35,8 @@ pub struct Finished {
 pub struct Node {
     /// NaN for a nominal test. A leaf keeps the number of its cells here.
     pub threshold: f64,
-    /// One more than the attribute's place among those that the tree tests; 0 for a leaf.
+    /// One more than the attribute's place among those that the tree tests; 0 for a leaf, or for a sparse test, whose
+    /// children are [`Listed`].
     pub attribute: u32,
     /// The first child, or a leaf's first cell.
     pub first: u32,
@@ -67,7 +68,7 @@ impl Finished {
     }
 
     #[inline]
-    fn listed(&self, node: usize) -> &[Listed] {
+    fn listed_children(&self, node: usize) -> &[Listed] {
         let from = &self.listed[self.listed.partition_point(|own| (own.node as usize) < node)..];
         &from[..from.partition_point(|own| own.node as usize == node)]
     }
@@ -99,7 +100,7 @@ impl Finished {
         {
             node = self.nodes[node].child(value);
         }
-        let listed = self.listed(node);
+        let listed = self.listed_children(node);
         if let Some(first) = listed.first()
             && let value = values[first.attribute as usize][position]
             && !value.is_nan()
@@ -167,7 +168,7 @@ const UNLISTED: usize = usize::MAX;
 impl Outline for Finished {
     fn branches(&self, node: usize) -> Vec<(String, usize)> {
         let Some(&Node { attribute, threshold, .. }) = self.nodes.get(node) else { return Vec::new() };
-        let (listed, children) = (self.listed(node), self.children(node));
+        let (listed, children) = (self.listed_children(node), self.children(node));
         let Some(place) = listed.first().map_or(attribute, |first| first.attribute).checked_sub(1) else {
             return Vec::new();
         };

@@ -83,9 +83,9 @@ impl Path<'_> {
         let (ranks, field, rows) = (&mut self.root_ranks[attribute], &self.fields[attribute], self.data.ids());
         if ranks.is_empty() {
             let (mut positions, code) = (self.data.positions(), field.coder());
-            match !field.is_nominal {
-                true => self.sorter.unstable_by_code(&mut positions, move |at| code(rows[at as usize])),
-                false => {
+            match field.is_nominal {
+                false => self.sorter.unstable_by_code(&mut positions, move |at| code(rows[at as usize])),
+                true => {
                     let is_missing = |at: u32| u32::from(code(rows[at as usize]) == field.levels);
                     positions = Groups::new(0..rows.len() as u32, 2, is_missing).items().to_vec();
                 }

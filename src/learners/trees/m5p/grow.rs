@@ -10,7 +10,7 @@ use std::hint::select_unpredictable;
 /// The rows of a batch stay in the cache until their subtrees are done.
 const BATCH_ROWS: usize = 1024;
 
-/// A node of the unpruned tree.
+/// The rows at a node of the unpruned tree.
 pub struct Sample {
     /// In the order that Weka leaves them in, where that matters.
     pub rows: Vec<u32>,
@@ -34,8 +34,7 @@ struct Grower<'a> {
 pub fn grow(data: &View, may_split: impl Fn(&[u32]) -> bool, context: &Context) -> Result<Vec<Sample>> {
     let is_indicator = data.targets().all(|target| target == 0.0 || target == 1.0);
     let inherited = is_indicator.then(|| {
-        let mut copies = vec![0; data.class().row_count()];
-        data.ids().iter().for_each(|&row| copies[row as usize] += 1);
+        let copies = data.rows().copies();
         data.columns().iter().map(|column| in_order(column, data.ids(), &copies)).collect()
     });
     let samples = vec![Sample { rows: data.ids().to_vec(), split: None, start: 0 }];

@@ -7,8 +7,10 @@ use std::sync::Arc;
 /// Below this many rows for each code, the codes' lists are not summed one by one.
 const SHORT_LIST: usize = 16;
 /// The rows in a stretch, and how many stretches it takes for their bounds to be tight.
-const STRETCH: RangeInclusive<usize> = 16..=64;
-const STRETCHES: usize = 32;
+const STRETCH_ROWS: RangeInclusive<usize> = 16..=64;
+const WANTED_STRETCHES: usize = 32;
+/// Fewer are not worth bounding.
+const FEWEST_STRETCHES: usize = 8;
 
 pub struct Layout {
     pub places: Vec<Place>,
@@ -59,8 +61,12 @@ impl Place {
         let (commonest, most) = column.groups().largest();
         let rest = column.row_count() - most;
         let has_short_lists = column.is_numeric() && rest < SHORT_LIST * column.codes().levels as usize;
-        let stretches = (has_short_lists && rest >= 8 * STRETCH.start()).then(|| {
-            Stretches::new(column, commonest as u32, (rest / STRETCHES).clamp(*STRETCH.start(), *STRETCH.end()))
+        let stretches = (has_short_lists && rest >= FEWEST_STRETCHES * STRETCH_ROWS.start()).then(|| {
+            Stretches::new(
+                column,
+                commonest as u32,
+                (rest / WANTED_STRETCHES).clamp(*STRETCH_ROWS.start(), *STRETCH_ROWS.end()),
+            )
         });
         Self {
             attribute,
@@ -88,6 +94,6 @@ impl Stretches {
         }
         let (starts, commonest) =
             (codes.iter().map(|&code| start(code)).collect(), codes.partition_point(|&code| code < commonest));
-        Self { codes, starts, commonest, are_long: length == *STRETCH.end() }
+        Self { codes, starts, commonest, are_long: length == *STRETCH_ROWS.end() }
     }
 }

@@ -16,7 +16,7 @@ struct Offer {
 
 pub struct Merits<S: Simd> {
     /// How far a rough merit can be from one worked out by Weka's sums.
-    pub margins: f64x8<S>,
+    margins: f64x8<S>,
     best: f64x8<S>,
     /// The first `kept` were near the best of their time.
     offers: Vec<Offer>,
@@ -41,6 +41,12 @@ impl<S: Simd> Merits<S> {
     #[inline(always)]
     pub fn best(&self) -> f64x8<S> {
         self.best
+    }
+
+    /// The least bound at which some splits may hold a contender. The bound and `best` are both rough.
+    #[inline(always)]
+    pub fn bound_to_beat(&self, best: f64x8<S>) -> f64x8<S> {
+        best - self.margins * 3.0
     }
 
     #[inline(always)]

@@ -68,8 +68,8 @@ fn screen<S: Simd>(
         sums.clear();
         sums.resize(cuts.len().div_ceil(LANES), (zero, zero));
         let (mut base, mut missing_weight) = (0.0, 0.0);
-        let is_swept =
-            !place.is_bundled && ClassTerms::pay(data.class_count(), place.column.codes().numbers.len(), by_row.len());
+        let is_swept = !place.is_bundled
+            && ClassTerms::is_quicker(data.class_count(), place.column.codes().numbers.len(), by_row.len());
         if is_swept {
             sweep(simd, &mut terms, (&place.column, cuts.start), (data.class().codes(), by_row), &mut sums);
         }

@@ -159,7 +159,7 @@ impl<S: Simd> Pass<'_, S> {
         for first in (0..count).step_by(LANES) {
             best = simd::first_lanes(self.simd, count - first).select(best.max(merit.of(eight(&edges[first..]))), best);
         }
-        let cut_off = -merits.margins * 3.0 + best.reduce_max();
+        let cut_off = merits.bound_to_beat(f64x8::splat(self.simd, best.reduce_max()));
         for first in (0..count).step_by(LANES) {
             let bounds = merit.bound(eight(&edges[first..]), eight(&edges[first + 1..]), scale);
             let is_open = bounds.simd_ge(cut_off) & simd::first_lanes(self.simd, count - first);
@@ -242,7 +242,7 @@ impl<S: Simd> Pass<'_, S> {
         for edge in edges {
             best = best.max(merit.of(edge.unpack()));
         }
-        let cut_offs = best - merits.margins * 3.0;
+        let cut_offs = merits.bound_to_beat(best);
         for (stretch, ends) in edges.windows(2).enumerate() {
             let bounds = merit.bound(ends[0].unpack(), ends[1].unpack(), scale);
             if bounds.simd_ge(cut_offs).any_true() {

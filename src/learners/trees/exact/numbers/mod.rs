@@ -225,9 +225,8 @@ impl Search {
 
 /// As [`Members::merge`] takes them, if there are repeats that it can merge.
 fn count_copies(data: &View) -> Option<Vec<f64>> {
-    let mut by_row = vec![0.0; data.class().row_count()];
-    data.ids().iter().for_each(|&row| by_row[row as usize] += 1.0);
-    let copies: Vec<f64> = data.ids().iter().map(|&row| std::mem::take(&mut by_row[row as usize])).collect();
+    let mut by_row = data.rows().copies();
+    let copies: Vec<f64> = data.ids().iter().map(|&row| std::mem::take(&mut by_row[row as usize]).into()).collect();
     (copies.contains(&0.0) && data.has_uniform_weights()).then_some(copies)
 }
 

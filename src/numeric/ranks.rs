@@ -13,7 +13,7 @@ pub fn ranks(numbers: &[f64]) -> (Vec<u32>, Vec<f64>) {
     let mut previous = keys.first().map_or(0, |first| first.0);
     for (key, place) in keys {
         count += usize::from(key != std::mem::replace(&mut previous, key));
-        (rank_of[place as usize], distinct[count]) = (count as u32, f64::from_bits(flip(key) as u64));
+        (rank_of[place as usize], distinct[count]) = (count as u32, number_of(key));
     }
     distinct.truncate(count + usize::from(!numbers.is_empty() && previous != i64::MAX));
     distinct.shrink_to_fit();
@@ -24,7 +24,7 @@ pub fn ranks(numbers: &[f64]) -> (Vec<u32>, Vec<f64>) {
 /// Each number's place in a list of them in which few repeat, and that list.
 pub fn thinned(numbers: &[f64]) -> (Vec<u32>, Vec<f64>) {
     let (places, keys) = without_most_repeats(numbers);
-    (places, keys.into_iter().map(|(key, _)| f64::from_bits(flip(key) as u64)).collect())
+    (places, keys.into_iter().map(|(key, _)| number_of(key)).collect())
 }
 
 /// Each number's place in a list of keys, and that list with its places. A repeat gets the place of the earlier
@@ -44,6 +44,10 @@ fn without_most_repeats(numbers: &[f64]) -> (Vec<u32>, Vec<(i64, u32)>) {
     }
     keys.truncate(count as usize);
     (places, keys)
+}
+
+fn number_of(key: i64) -> f64 {
+    f64::from_bits(flip(key) as u64)
 }
 
 /// Turns a number's bits into an integer of the same order, and back.

@@ -53,27 +53,27 @@ impl OneR {
         let mut rule = Rule { attribute, column, class, thresholds: Vec::new(), answers: Vec::new(), correct: 0 };
         let Codes { levels, numbers, .. } = data.columns()[attribute].codes();
         let (known, missing) = cells.split_at(cells.partition_point(|cell| cell.code < *levels));
-        let (mut bucket, mut value) = (Tally::new(data), Tally::new(data));
-        let mut previous = None;
-        for cells in known.chunk_by(|a, b| a.code == b.code) {
-            let code = cells[0].code as usize;
-            if rule.column.is_nominal() {
-                rule.answers.resize(code, 0);
+        let (by_code, mut value) = (known.chunk_by(|a, b| a.code == b.code), Tally::new(data));
+        if rule.column.is_nominal() {
+            for cells in by_code {
+                rule.answers.resize(cells[0].code as usize, 0);
                 rule.add_group(value.leader_of(cells));
-                continue;
             }
-            let (leader, count) = bucket.leader();
-            if let Some(previous) = previous.filter(|_| count >= self.bucket && value.leader_of(cells).0 != leader) {
-                rule.thresholds.push((numbers[previous] + numbers[code]) / 2.0);
-                rule.add_group((leader, count));
-                bucket.clear();
+            rule.answers.resize(*levels as usize, 0);
+        } else {
+            let (mut bucket, mut previous) = (Tally::new(data), None);
+            for cells in by_code {
+                let (code, (leader, count)) = (cells[0].code as usize, bucket.leader());
+                if let Some(previous) = previous.filter(|_| count >= self.bucket && value.leader_of(cells).0 != leader)
+                {
+                    rule.thresholds.push((numbers[previous] + numbers[code]) / 2.0);
+                    rule.add_group((leader, count));
+                    bucket.clear();
+                }
+                bucket.add(cells);
+                previous = Some(code);
             }
-            bucket.add(cells);
-            previous = Some(code);
-        }
-        match rule.column.is_nominal() {
-            true => rule.answers.resize(*levels as usize, 0),
-            false => rule.add_group(bucket.leader()),
+            rule.add_group(bucket.leader());
         }
         rule.add_group(value.leader_of(missing));
         rule

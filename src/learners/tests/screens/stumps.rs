@@ -90,3 +90,34 @@ fn stumps_that_are_fitted_together_are_those_fitted_alone() {
         }
     }
 }
+
+#[test]
+fn a_stump_has_the_least_entropy_under_uneven_weights_and_missing_values() {
+    for seed in 0..120 {
+        let (mut random, rows) = (Random::new(seed), [12, 90, 700][seed as usize % 3]);
+        let data = data_of_classes(&mut random, (rows, 6, [2, 3, 7, 12][seed as usize % 4]), 0.2);
+        let (scale, width) = ([1e-3, 1.0, 1e120][random.below(3)], data.class().labels().len());
+        let class = |row: u32| data.class().value(row) as usize;
+        // Some classes weigh next to nothing.
+        let weight = |row| scale * (0.1 + random.double()) * [1.0, 1.0, 1e-12][class(row) % 3];
+        let weights: Vec<f64> = (0..rows as u32).map(weight).collect();
+        let entropy_of = |group: &dyn Fn(u32) -> usize| {
+            let mut table = vec![0.0; 3 * width];
+            (0..rows as u32).for_each(|row| table[group(row) * width + class(row)] += weights[row as usize] / scale);
+            entropy::conditional_entropy(&table, width)
+        };
+        let mut least = f64::MAX;
+        for column in data.table().columns() {
+            for cut in &column.codes().numbers {
+                let group = |row| if column.is_missing(row) { 2 } else { usize::from(column.value(row) > *cut) };
+                least = least.min(entropy_of(&group));
+            }
+        }
+        let (view, context) = (data.view((0..rows as u32).collect()).with_weights(weights.clone()), Context::default());
+        let stump = parse("DecisionStump").train(&view, &context).unwrap();
+        let predictions = stump.predict(view.rows(), &context).unwrap();
+        let bits = predictions.rows().zip(0..).map(|(answer, row)| -answer[class(row)].max(1e-300).log2());
+        let mean = bits.zip(&weights).map(|(bits, weight)| bits * weight).sum::<f64>() / weights.iter().sum::<f64>();
+        assert!((mean - least).abs() < 1e-8, "seed {seed}: {mean} against {least}");
+    }
+}

@@ -3,20 +3,19 @@
 use super::exact::Split;
 use super::merits::Contender;
 use super::model::{Condition, Question};
-use super::sums::ByRow;
+use super::screen_classes::Pair;
 use crate::data::View;
 use crate::numeric;
-use fearless_simd::f64x2;
 use fearless_simd::prelude::*;
 
 /// The split of the contenders, if they all divide any rows alike, and a class leads each group by more than `margin`.
 #[inline(always)]
-pub fn split<S: Simd>(data: &View, contenders: &[Contender], pairs: &[ByRow<f64x2<S>>], margin: f64) -> Option<Split> {
+pub fn split<S: Simd>(data: &View, contenders: &[Contender], pairs: &[Pair<S>], margin: f64) -> Option<Split> {
     let (question, first_rows) = sole_question(data, contenders)?;
     let (column, width) = (&data.columns()[question.attribute], data.class_count());
     let missing_rows = column.groups().get(column.codes().levels as usize);
     let (mut groups, mut known) = (vec![0.0; 3 * width], vec![0.0; width]);
-    for (pair, classes) in pairs.iter().zip((0..width).step_by(2)) {
+    for (pair, classes) in pairs.iter().map(|pair| &pair.by_row).zip((0..width).step_by(2)) {
         let (first, missing) = (pair.sum(first_rows), pair.sum(missing_rows));
         for class in classes..width.min(classes + 2) {
             known[class] = (pair.total - missing)[class % 2].max(0.0);

@@ -49,6 +49,12 @@ impl<S: Simd> Merits<S> {
         best - self.margins * 3.0
     }
 
+    /// The same for all splits of one target.
+    #[inline(always)]
+    pub fn least_bound(&self) -> f64 {
+        self.bound_to_beat(self.best).reduce_max()
+    }
+
     #[inline(always)]
     pub fn offer(&mut self, attribute: usize, code: u32, merits: f64x8<S>) {
         if self.kept == self.offers.len() {

@@ -3,18 +3,13 @@
 //! A sum in memory waits a dozen cycles for its last store. Where the sums are few, and so come round often, they are
 //! kept in the lanes of vectors.
 
-use super::simd::{LANES, with_simd};
+use super::masks::{add_where, factors};
+use super::simd::{LANES, is_wide, with_simd};
+use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x8, mask64x8};
 
-/// The most vectors that are kept in registers.
+/// The most vectors that are kept in wide registers. Narrow ones pay for just one.
 const FEW: usize = 4;
-
-/// Adds `term` to the lanes in the mask.
-#[inline(always)]
-pub fn add_where<S: Simd>(sums: &mut f64x8<S>, mask: u8, term: f64) {
-    *sums = mask64x8::from_bitmask(sums.token(), mask.into()).select(*sums + term, *sums);
-}
 
 /// Adds each term to the sum of its key.
 #[inline]
@@ -32,21 +27,11 @@ pub fn add(sums: &mut [f64], terms: impl ExactSizeIterator<Item = (usize, f64)>)
 /// comes.
 #[inline(always)]
 pub fn add_weights<S: Simd>(simd: S, sums: &mut [[f64; LANES]], terms: impl Iterator<Item = (usize, f64)>) {
-    /// A product with one of these is added sooner than a term under a mask.
-    #[repr(align(64))]
-    struct Units([[f64; LANES]; LANES]);
-    static UNITS: Units = {
-        let (mut units, mut lane) = ([[-0.0; LANES]; LANES], 0);
-        while lane < LANES {
-            units[lane][lane] = 1.0;
-            lane += 1;
-        }
-        Units(units)
-    };
     let [only] = sums else { return add_in_vectors(simd, sums, terms) };
     let mut vector = f64x8::load_array(simd, *only);
     for (key, term) in terms {
-        vector += f64x8::load_array_ref(simd, &UNITS.0[key % LANES]) * term;
+        // A product is added sooner than a term under a mask.
+        vector += factors(simd, 1 << (key % LANES)) * term;
     }
     vector.store_array(only);
 }
@@ -55,8 +40,8 @@ pub fn add_weights<S: Simd>(simd: S, sums: &mut [[f64; LANES]], terms: impl Iter
 fn add_in_vectors<S: Simd>(simd: S, sums: &mut [[f64; LANES]], terms: impl Iterator<Item = (usize, f64)>) {
     match sums.len() {
         1 => add_in_registers::<S, 1>(simd, sums, terms),
-        2 => add_in_registers::<S, 2>(simd, sums, terms),
-        3..=FEW => add_in_registers::<S, FEW>(simd, sums, terms),
+        2 if is_wide(simd) => add_in_registers::<S, 2>(simd, sums, terms),
+        3..=FEW if is_wide(simd) => add_in_registers::<S, FEW>(simd, sums, terms),
         _ => terms.for_each(|(key, term)| sums.as_flattened_mut()[key] += term),
     }
 }

@@ -13,6 +13,7 @@ pub mod keyed;
 pub mod lanes;
 pub mod logs;
 mod lookup;
+pub mod masks;
 mod moments;
 pub mod normal;
 pub mod products;

@@ -5,7 +5,7 @@
 
 use super::java_exp::{LIMIT, java_exp};
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, f64x8, mask64x8};
+use fearless_simd::{Level, f64x2, f64x8, mask64x8};
 use std::f64::consts::{LN_2, SQRT_2};
 use std::sync::LazyLock;
 
@@ -46,9 +46,9 @@ macro_rules! with_simd {
 }
 pub(crate) use with_simd;
 
-/// Whether one instruction can shuffle, compress or expand the bytes of a 512-bit vector.
+/// Whether a register has 512 bits. There are then 32 of them, masks, and shuffles of all their bytes.
 #[inline(always)]
-pub fn has_wide_shuffles<S: Simd>(_: S) -> bool {
+pub fn is_wide<S: Simd>(_: S) -> bool {
     S::u8s::LEN == 64
 }
 
@@ -94,6 +94,14 @@ pub fn load_across<S: Simd>(simd: S, planes: &[[f64; LANES]], blocks: usize, blo
     vectors
 }
 
+/// The first and second members of eight pairs.
+#[inline(always)]
+pub fn separate<S: Simd>(pairs: &[f64x2<S>]) -> (f64x8<S>, f64x8<S>) {
+    let pairs = &pairs[..LANES];
+    let low = pairs[0].combine(pairs[1]).combine(pairs[2].combine(pairs[3]));
+    low.deinterleave(pairs[4].combine(pairs[5]).combine(pairs[6].combine(pairs[7])))
+}
+
 /// 0, 1, 2 and so on.
 #[inline(always)]
 pub fn lane_numbers<S: Simd>(simd: S) -> f64x8<S> {
@@ -103,7 +111,7 @@ pub fn lane_numbers<S: Simd>(simd: S) -> f64x8<S> {
 /// Picks this many lanes, or all.
 #[inline(always)]
 pub fn first_lanes<S: Simd>(simd: S, count: usize) -> mask64x8<S> {
-    mask64x8::from_bitmask(simd, !(u64::MAX << count.min(LANES)))
+    super::masks::of_bits(simd, !(u32::MAX << count.min(LANES)) as u8)
 }
 
 /// The sum of the lanes, with the same bits at any vector width.

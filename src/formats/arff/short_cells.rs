@@ -2,7 +2,7 @@
 
 use crate::formats::numbers;
 use crate::numeric::bits::ones;
-use crate::numeric::simd::{LANES, has_wide_shuffles, with_simd};
+use crate::numeric::simd::{LANES, is_wide, with_simd};
 use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
 
@@ -32,7 +32,7 @@ impl ShortCells {
     pub fn new(width: usize) -> Self {
         let room = width + STEP + LANES;
         let (rests, words, numbers) = (vec![0; room], vec![0; room], vec![0.0; room]);
-        let has_wide_shuffles = with_simd!(simd => has_wide_shuffles(simd));
+        let has_wide_shuffles = with_simd!(simd => is_wide(simd));
         Self { width, has_wide_shuffles, padded: Vec::new(), count: 0, taken: 0, pause: 0, rests, words, numbers }
     }
 

@@ -1,6 +1,7 @@
 //! Sorting codes of which no two are equal. All sorts then agree, so each size can have its quickest.
 
 use super::Sorter;
+use crate::numeric::masks::store_picked;
 use crate::numeric::simd::with_simd;
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
@@ -62,9 +63,7 @@ fn close_up(holes: &mut Vec<u32>) {
     let mut len = 0;
     with_simd!(simd => for first in (0..holes.len()).step_by(LANES) {
         let own = u32x16::from_slice(simd, &holes[first..][..LANES]);
-        let is_taken = own.simd_lt(VACANT);
-        own.compress(is_taken).store_slice(&mut holes[len..][..LANES]);
-        len += is_taken.to_bitmask().count_ones() as usize;
+        len += store_picked(own, own.simd_lt(VACANT), &mut holes[len..]);
     });
     holes.truncate(len);
 }

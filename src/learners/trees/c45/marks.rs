@@ -1,9 +1,9 @@
 //! Which codes occur at a node, listed in ascending order without a sort.
 
 use crate::data::Codes;
-use crate::numeric::bits;
+use crate::numeric::{bits, masks};
 use fearless_simd::prelude::*;
-use fearless_simd::{mask8x64, u8x64};
+use fearless_simd::u8x64;
 use std::ops::Range;
 
 /// Codes are marked in blocks of this many.
@@ -49,7 +49,7 @@ impl Marks {
     /// Lists the codes that these rows have marked from the first of `blocks` on, and clears their marks.
     #[inline(always)]
     pub fn take<S: Simd>(&mut self, simd: S, blocks: Range<usize>, codes: &Codes, rows: &[u32]) -> Present<'_> {
-        let (Range { start, end }, steps, mut count) = (blocks, u8x64::from_fn(simd, |lane| lane as u8), 0);
+        let (Range { start, end }, mut count) = (blocks, 0);
         if self.is_sparse {
             rows.iter().for_each(|&row| self.seen_blocks[start + codes.of_row[row as usize] as usize / BLOCK] = 1);
         }
@@ -63,18 +63,7 @@ impl Marks {
                     .simd_ne(0)
                     .to_bitmask();
                 self.seen_blocks[block] = 0;
-                let found = steps.compress(mask8x64::from_bitmask(simd, codes)).to_array();
-                let (end, base) = (count + codes.count_ones() as usize, ((block - start) * BLOCK) as u32);
-                for part in found.as_chunks::<16>().0 {
-                    for (code, &step) in self.present[count..count + 16].iter_mut().zip(part) {
-                        *code = base + u32::from(step);
-                    }
-                    count += 16;
-                    if count >= end {
-                        break;
-                    }
-                }
-                count = end;
+                count += masks::list(simd, codes, ((block - start) * BLOCK) as u32, &mut self.present[count..]);
             }
         }
         let has_missing = self.present[..count].last() == Some(&codes.levels);

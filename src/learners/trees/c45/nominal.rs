@@ -5,6 +5,7 @@ use super::histogram::Histogram;
 use super::offers::Scores;
 use super::search::{Node, phi};
 use super::weights::Weights;
+use crate::numeric::masks;
 use crate::numeric::simd::{self, LANES};
 use crate::numeric::tolerant::{self, EPSILON};
 use fearless_simd::prelude::*;
@@ -99,7 +100,7 @@ impl Labels {
         let [totals, phis, inners] = self.planes.each_ref().map(|plane| &plane[..self.planes[0].len()]);
         let mut all = Branches::none(simd);
         for &(first, lanes) in &block.steps {
-            let (first, is_label) = (first as usize, mask64x8::from_bitmask(simd, lanes.into()));
+            let (first, is_label) = (first as usize, masks::of_bits(simd, lanes));
             all.phi = is_label.select(all.phi + simd::load(simd, phis, first), all.phi);
             all.inner = is_label.select(all.inner + simd::load(simd, inners, first), all.inner);
             all.count_heavy(is_label.select(simd::load(simd, totals, first), f64x8::splat(simd, -1.0)), node);

@@ -1,5 +1,6 @@
 //! Choosing among the attributes' tests: the best gain ratio among those of at least average gain.
 
+use crate::numeric::masks;
 use crate::numeric::simd::{self, LANES};
 use crate::numeric::tolerant::{self, EPSILON};
 use fearless_simd::prelude::*;
@@ -42,7 +43,7 @@ impl Offers {
     pub fn add<S: Simd>(&mut self, attributes: [u32; LANES], scores: Scores<S>, many_valued: u8) {
         let (simd, averaged) = (scores.gains.token(), scores.is_offered.to_bitmask() & !u64::from(many_valued));
         let total = f64x8::load_array(simd, self.total_gains);
-        mask64x8::from_bitmask(simd, averaged).select(total + scores.gains, total).store_array(&mut self.total_gains);
+        masks::of_bits(simd, averaged as u8).select(total + scores.gains, total).store_array(&mut self.total_gains);
         self.averaged += averaged.count_ones();
         let gains = scores.is_offered.select(scores.gains, f64x8::splat(simd, f64::MIN)).to_array();
         self.offers.push(Eight { attributes, gains, ratios: scores.ratios.to_array(), codes: scores.codes.to_array() });

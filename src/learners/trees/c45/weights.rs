@@ -3,8 +3,8 @@
 use super::blocks::{Blocks, NumberBlock, PAGE};
 use super::cases::{Cases, Group};
 use super::search::phi;
-use crate::numeric::keyed;
-use crate::numeric::simd::LANES;
+use crate::numeric::masks::add_finite_where;
+use crate::numeric::simd::{LANES, is_wide};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
@@ -81,10 +81,19 @@ impl Weights {
         for run in cases.runs(group) {
             let (rows, mut rest) = (cases.rows_of(run), blocks.vectors);
             for (counted, masks) in self.counted.iter_mut().zip(blocks.bins.pages()) {
+                let page = Page { rows, weights: cases.weights(), masks };
+                // A narrow CPU has registers for half a page.
                 match rest {
-                    ..=4 => count::<S, 4>(simd, rows, cases.weights(), masks, counted),
-                    5..=8 => count::<S, 8>(simd, rows, cases.weights(), masks, counted),
-                    _ => count::<S, PAGE>(simd, rows, cases.weights(), masks, counted),
+                    ..=4 => page.count::<S, 0, 4>(simd, counted),
+                    5..=8 if is_wide(simd) => page.count::<S, 0, 8>(simd, counted),
+                    _ if is_wide(simd) => page.count::<S, 0, PAGE>(simd, counted),
+                    _ => page.count::<S, 0, 6>(simd, counted),
+                }
+                match rest {
+                    _ if is_wide(simd) => {}
+                    ..=6 => {}
+                    7..=9 => page.count::<S, 6, 3>(simd, counted),
+                    _ => page.count::<S, 6, 6>(simd, counted),
                 }
                 rest = rest.saturating_sub(PAGE);
             }
@@ -119,22 +128,25 @@ impl Weights {
     }
 }
 
-/// Sums the rows' weights into the first `N` vectors of a page.
-#[inline(always)]
-fn count<S: Simd, const N: usize>(
-    simd: S,
-    rows: &[u32],
-    weights: &[f64],
-    masks: &[[u8; PAGE]],
-    counted: &mut [Vector; PAGE],
-) {
-    let (masks, mut sums) = (&masks[..weights.len()], [f64x8::splat(simd, -0.0); N]);
-    for &row in rows {
-        for (sum, mask) in sums.iter_mut().zip(&masks[row as usize]) {
-            keyed::add_where(sum, *mask, weights[row as usize]);
+/// Some rows to be counted in one page of bins.
+struct Page<'a> {
+    rows: &'a [u32],
+    weights: &'a [f64],
+    masks: &'a [[u8; PAGE]],
+}
+
+impl Page<'_> {
+    /// Sums the rows' weights into `N` vectors from the `FIRST`.
+    #[inline(always)]
+    fn count<S: Simd, const FIRST: usize, const N: usize>(&self, simd: S, counted: &mut [Vector; PAGE]) {
+        let (masks, mut sums) = (&self.masks[..self.weights.len()], [f64x8::splat(simd, -0.0); N]);
+        for &row in self.rows {
+            for (sum, mask) in sums.iter_mut().zip(&masks[row as usize][FIRST..]) {
+                add_finite_where(sum, *mask, self.weights[row as usize]);
+            }
         }
-    }
-    for (counted, sum) in counted.iter_mut().zip(sums) {
-        sum.store_array(counted);
+        for (counted, sum) in counted[FIRST..].iter_mut().zip(sums) {
+            sum.store_array(counted);
+        }
     }
 }

@@ -1,5 +1,7 @@
 //! The screen's vectors of sixteen lanes, and lists that can be read a vector at a time.
 
+use crate::numeric::masks::store_picked;
+pub use crate::numeric::masks::{first, steps};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16, mask64x8};
 use std::ops::Range;
@@ -38,18 +40,6 @@ impl<T: Copy + Default> Buffer<T> {
     }
 }
 
-/// Each lane's number.
-#[inline(always)]
-pub fn steps<S: Simd>(simd: S) -> i32x16<S> {
-    i32x16::from_fn(simd, |lane| lane as i32)
-}
-
-/// The first `count` lanes, or all.
-#[inline(always)]
-pub fn first<S: Simd>(simd: S, count: usize) -> mask32x16<S> {
-    steps(simd).simd_lt(count as i32)
-}
-
 /// Each lane's upper neighbour.
 #[inline(always)]
 pub fn next<S: Simd>(lanes: f32x16<S>) -> f32x16<S> {
@@ -59,8 +49,7 @@ pub fn next<S: Simd>(lanes: f32x16<S>) -> f32x16<S> {
 /// The same lanes in two vectors of double precision.
 #[inline(always)]
 pub fn halves<S: Simd>(mask: mask32x16<S>) -> [mask64x8<S>; 2] {
-    let (simd, bits) = (mask.token(), mask.to_bitmask());
-    [mask64x8::from_bitmask(simd, bits & 0xFF), mask64x8::from_bitmask(simd, bits >> 8)]
+    mask.widen().into()
 }
 
 /// The runs of neighbouring lanes in a set, in pieces of four at most.
@@ -88,12 +77,11 @@ pub fn copy_between<S: Simd, const TERMS: usize>(
     for at in (0..len).step_by(LANES) {
         let own = i32x16::from_slice(simd, &codes[codes_from + at..][..LANES]);
         let inside = first(simd, len - at) & own.simd_ge(low) & own.simd_le(high);
-        own.compress(inside).store_slice(&mut codes[codes_to + count..][..LANES]);
         for terms in &mut terms {
             let own = f32x16::from_slice(simd, &terms[terms_from + at..][..LANES]);
-            own.compress(inside).store_slice(&mut terms[terms_to + count..][..LANES]);
+            store_picked(own, inside, &mut terms[terms_to + count..]);
         }
-        count += inside.to_bitmask().count_ones() as usize;
+        count += store_picked(own, inside, &mut codes[codes_to + count..]);
     }
     count
 }

@@ -5,6 +5,7 @@ use super::lanes::{LANES, halves, steps};
 use super::route::{Route, by_label};
 use crate::data::{Groups, View};
 use crate::learners::trees::parts::Case;
+use crate::numeric::masks::store_picked;
 use crate::numeric::simd::{self, with_simd};
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
@@ -121,17 +122,15 @@ impl Members {
                 true => u32x16::from_slice(simd, &parent.origins[at..][..LANES]),
                 false => steps(simd).cast_unsigned() + at as u32,
             };
-            origins.compress(is_taken).store_slice(&mut self.origins[end..][..LANES]);
-            let rows = u32x16::from_slice(simd, &parent.rows[at..][..LANES]);
-            rows.compress(is_taken).store_slice(&mut self.rows[end..][..LANES]);
+            store_picked(origins, is_taken, &mut self.origins[end..]);
+            store_picked(u32x16::from_slice(simd, &parent.rows[at..][..LANES]), is_taken, &mut self.rows[end..]);
             shared |= (is_taken & is_shared).to_bitmask();
             let (is_taken, is_shared) = (halves(is_taken), halves(is_shared));
             for (half, at) in [at, at + simd::LANES].into_iter().enumerate() {
                 let weights = simd::load(simd, &parent.weights, at);
                 let weights = is_shared[half].select(weights * route.share, weights);
-                simd::store(weights.compress(is_taken[half]), &mut self.weights, end);
-                simd::store(simd::load(simd, &parent.targets, at).compress(is_taken[half]), &mut self.targets, end);
-                end += is_taken[half].to_bitmask().count_ones() as usize;
+                store_picked(weights, is_taken[half], &mut self.weights[end..]);
+                end += store_picked(simd::load(simd, &parent.targets, at), is_taken[half], &mut self.targets[end..]);
             }
         }
         (self.len, self.is_whole) = (end, parent.is_whole && shared == 0);

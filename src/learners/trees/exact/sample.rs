@@ -5,6 +5,7 @@ use super::route::{Route, by_label};
 use super::split::Split;
 use crate::data::View;
 use crate::learners::trees::parts::Case;
+use crate::numeric::masks::store_picked;
 use crate::numeric::simd::with_simd;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, u32x16};
@@ -78,11 +79,10 @@ impl Stack {
             let weights = f32x16::from_slice(simd, &from.weights[at..][..LANES]);
             // As `inexact` does.
             let shared = f32x16::from_bits((weights * route.share as f32).max(LIGHTEST).to_bits() | 1);
-            is_missing.select(shared, weights).compress(is_taken).store_slice(&mut self.weights[end..][..LANES]);
             for (from, to) in [(from.rows, &mut self.rows), (from.classes, &mut self.classes)] {
-                u32x16::from_slice(simd, &from[at..][..LANES]).compress(is_taken).store_slice(&mut to[end..][..LANES]);
+                store_picked(u32x16::from_slice(simd, &from[at..][..LANES]), is_taken, &mut to[end..]);
             }
-            end += is_taken.to_bitmask().count_ones() as usize;
+            end += store_picked(is_missing.select(shared, weights), is_taken, &mut self.weights[end..]);
         }
         end
     }

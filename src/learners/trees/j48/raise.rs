@@ -4,9 +4,9 @@ use super::shape::{Fork, Shape};
 use crate::data::Column;
 use crate::learner::descend;
 use crate::learners::trees::c45::{Cases, Division, Estimator, Group, Tables};
-use crate::numeric::{bits, simd};
+use crate::numeric::{bits, masks, simd};
+use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x8, mask64x8};
 use std::sync::Arc;
 
 pub struct Trial<'a, S> {
@@ -80,7 +80,7 @@ impl<S: Simd> Trial<'_, S> {
                 before = simd::load(simd, self.estimates, fork.first + first);
             }
             let inner = self.shape.inner_nodes(simd, fork.first + first);
-            let is_leaf = mask64x8::from_bitmask(simd, reached & !inner);
+            let is_leaf = masks::of_bits(simd, (reached & !inner) as u8);
             estimate += simd::sum(is_leaf.select(self.estimator.errors_of_each(tallies) - before, zero));
             // More cases never lower a leaf's estimate.
             if estimate > self.limit {

@@ -5,10 +5,11 @@ use super::tree::Weighed;
 use super::walk::{BATCH, Piece, Walker};
 use crate::learner::Decision;
 use crate::learners::trees::c45::{Row, Tables};
+use crate::numeric::masks;
 use crate::numeric::simd::LANES;
 use crate::numeric::tolerant::EPSILON;
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x8, i64x8, mask64x8};
+use fearless_simd::{f64x8, i64x8};
 
 /// A class that leads by this much probability is chosen however the sums are rounded.
 const CLEAR_LEAD: f64 = 2.0 * EPSILON;
@@ -29,7 +30,7 @@ pub fn winners<S: Simd>(simd: S, shape: &Shape, tables: &Tables) -> Vec<u32> {
             }
             let winner = (rivals.simd_eq(1.0) & bar.simd_gt(0.0)).select(winner, zero - 1.0);
             // An empty leaf leaves the answer to its parent.
-            let is_leaf = mask64x8::from_bitmask(simd, !shape.inner_nodes(simd, fork.first + first));
+            let is_leaf = masks::of_bits(simd, !shape.inner_nodes(simd, fork.first + first) as u8);
             let winner = (is_leaf & weight.simd_lt(EPSILON / 2.0)).select(zero + inherited, winner);
             winners.extend(winner.to_int::<i64x8<_>>().to_array().map(|class| class as u32));
         }

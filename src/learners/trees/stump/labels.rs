@@ -4,7 +4,7 @@
 use super::criterion::SquaredError;
 use crate::data::{Rows, Table};
 use crate::learners::trees::parts::Bins;
-use crate::numeric::keyed;
+use crate::numeric::masks::add_finite_where;
 use crate::numeric::simd::{self, LANES};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
@@ -59,7 +59,7 @@ impl BinMoments {
     }
 
     /// Writes each code's moments for the first of `attributes`. The others will be asked for next, with the same
-    /// order. Returns false if the attribute has no bins.
+    /// order. Returns false if the attribute has no bins, or a sum is not finite.
     pub fn fill(
         &mut self,
         bins: &LabelBins,
@@ -71,7 +71,10 @@ impl BinMoments {
         let Some((own, codes)) = attributes.next().map(|attribute| &bins.places[attribute]) else { return false };
         for (bin, &code) in own.clone().zip(codes) {
             if !self.vectors.contains(&(bin / LANES)) {
-                let block_end = (bin + 1).next_multiple_of(TOGETHER * LANES);
+                // A narrow CPU has registers for half as many.
+                let together = if simd::with_simd!(simd => simd::is_wide(simd)) { TOGETHER } else { TOGETHER / 2 };
+                let page_end = (bin + 1).next_multiple_of(TOGETHER * LANES);
+                let block_end = page_end.min((bin / LANES + together) * LANES);
                 let last = upcoming
                     .clone()
                     .take_while(|bins| bins.start < block_end)
@@ -80,6 +83,10 @@ impl BinMoments {
                 self.sum(&bins.bins.pages()[bin / (TOGETHER * LANES)], bin / LANES..last / LANES + 1, pass);
             }
             let moments = self.moments[bin / LANES - self.vectors.start].each_ref().map(|lanes| lanes[bin % LANES]);
+            if !moments.iter().all(|moment| moment.is_finite()) {
+                sums.fill(0.0);
+                return false;
+            }
             sums[code as usize * 3..][..3].copy_from_slice(&moments);
         }
         !codes.is_empty()
@@ -118,7 +125,7 @@ fn sum_terms<'a, S: Simd, const N: usize>(
     for (masks, terms) in terms {
         for (vector, sums) in (first..).zip(&mut sums) {
             for (sum, term) in sums.iter_mut().zip(terms) {
-                keyed::add_where(sum, masks[vector % TOGETHER], term);
+                add_finite_where(sum, masks[vector % TOGETHER], term);
             }
         }
     }

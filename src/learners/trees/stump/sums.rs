@@ -6,8 +6,8 @@
 use super::layout::{Place, Stretches};
 use crate::data::{Groups, Rows};
 use crate::numeric::simd::LANES;
+use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x2, f64x8};
 use std::ops::{Add, Range, Sub};
 
 /// Σ y·w and Σ w, eight of each.
@@ -259,12 +259,4 @@ fn add_up<T: Copy + Add<Output = T>>(mut total: T, sums: &mut [T]) {
         total = total + *sum;
         *sum = total;
     }
-}
-
-/// The first and second members of eight pairs.
-#[inline(always)]
-pub fn separate<S: Simd>(pairs: &[f64x2<S>]) -> (f64x8<S>, f64x8<S>) {
-    let pairs = &pairs[..LANES];
-    let low = pairs[0].combine(pairs[1]).combine(pairs[2].combine(pairs[3]));
-    low.deinterleave(pairs[4].combine(pairs[5]).combine(pairs[6].combine(pairs[7])))
 }

@@ -9,7 +9,7 @@ use crate::data::View;
 use crate::filters::discretize;
 use crate::learner::{Capabilities, Context, Result};
 use crate::numeric::bits::Bits;
-use crate::numeric::keyed::add_where;
+use crate::numeric::masks::add_where;
 use crate::numeric::simd::{LANES, with_simd};
 use crate::options::Entry;
 use crate::selection::{Evaluator, SubsetEvaluator, SubsetMerit, Team};

@@ -5,9 +5,10 @@ use crate::data::{Codes, Groups};
 use crate::learners::trees::c45::{Row, Table, Tables};
 use crate::learners::trees::parts::{Form, Test};
 use crate::numeric::keyed;
+use crate::numeric::masks::{self, first};
 use crate::numeric::tolerant::EPSILON;
 use fearless_simd::prelude::*;
-use fearless_simd::{mask32x16, u32x16};
+use fearless_simd::u32x16;
 
 /// With more branches than this, listing the cases of each once beats picking from all for each.
 const FEW_BRANCHES: usize = 48;
@@ -137,13 +138,10 @@ impl Cases {
                 let mut at = run.start;
                 while at < run.end {
                     let own = u32x16::from_slice(simd, &branches[at..at + BATCH]);
-                    let listed = (own.simd_eq(wanted[0]) | own.simd_eq(wanted[1])).to_bitmask();
-                    let picked = (if others { !listed } else { listed }) & !(u64::MAX << (run.end - at).min(BATCH));
+                    let is_listed = own.simd_eq(wanted[0]) | own.simd_eq(wanted[1]);
+                    let is_picked = (if others { !is_listed } else { is_listed }) & first(simd, run.end - at);
                     let batch = u32x16::from_slice(simd, &rows[at..at + BATCH]);
-                    // Zeroing the spare lanes makes some processors wait for the last result.
-                    let own = batch.compress_merge(mask32x16::from_bitmask(simd, picked), batch);
-                    own.store_slice(&mut rows[end..end + BATCH]);
-                    end += picked.count_ones() as usize;
+                    end += masks::store_picked(batch, is_picked, &mut rows[end..]);
                     at += BATCH;
                 }
                 end

@@ -6,7 +6,7 @@ use super::super::members::Members;
 use super::moments::Moments;
 use crate::numeric::simd::{self, with_simd};
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, i32x16};
+use fearless_simd::{f32x8, f32x16, i32x16};
 
 /// Rows are summed in blocks, to bound the rounding, and take turns with this many sums, so that none waits.
 const BLOCK: usize = 256;
@@ -89,7 +89,26 @@ impl Terms {
         lanes: i32x16<S>,
         part: Part,
     ) -> [f32x16<S>; 3] {
-        let zero = f32x16::splat(lanes.token(), 0.0);
+        if simd::is_wide(lanes.token()) {
+            return self.add_up_lanes::<S, f32x16<S>, EQUAL, SQUARES>(lanes, part);
+        }
+        // The sums of half the lanes fill the registers.
+        let (low, high) = lanes.split();
+        let low = self.add_up_lanes::<S, f32x8<S>, EQUAL, SQUARES>(low, part);
+        let high = self.add_up_lanes::<S, f32x8<S>, EQUAL, SQUARES>(high, part);
+        [low[0].combine(high[0]), low[1].combine(high[1]), low[2].combine(high[2])]
+    }
+
+    #[inline(always)]
+    fn add_up_lanes<S: Simd, V, const EQUAL: bool, const SQUARES: bool>(
+        &self,
+        lanes: <V::Mask as SimdMask<S>>::Ints,
+        part: Part,
+    ) -> [V; 3]
+    where
+        V: SimdFloat<S, Element = f32, Mask: SimdMask<S, Element = i32>>,
+    {
+        let (simd, zero) = (lanes.token(), V::splat(lanes.token(), 0.0));
         let (mut totals, mut done) = ([zero; 3], 0);
         loop {
             let (len, mut own) = (BLOCK.min(part.len - done).next_multiple_of(SUMS), [[zero; 3]; SUMS]);
@@ -98,9 +117,10 @@ impl Terms {
             let residuals = self.residuals.items[part.terms + done..][..len].as_chunks::<SUMS>().0;
             for ((codes, weights), residuals) in codes.iter().zip(weights).zip(residuals) {
                 for (at, [weight, sum, squares]) in own.iter_mut().enumerate() {
-                    let is_in = if EQUAL { lanes.simd_eq(codes[at]) } else { lanes.simd_ge(codes[at]) };
+                    let code = <V::Mask as SimdMask<S>>::Ints::splat(simd, codes[at]);
+                    let is_in = if EQUAL { lanes.simd_eq(code) } else { !lanes.simd_lt(code) };
                     let (taken, residual) =
-                        (is_in.select(f32x16::splat(lanes.token(), weights[at]), zero), residuals[at]);
+                        (Select::<V>::select(is_in, V::splat(simd, weights[at]), zero), V::splat(simd, residuals[at]));
                     *weight += taken;
                     if SQUARES {
                         (*sum, *squares) = (*sum + taken * residual, (taken * residual).mul_add(residual, *squares));

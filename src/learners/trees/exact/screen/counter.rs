@@ -4,6 +4,7 @@ use super::super::fields::{Field, Reader};
 use super::super::lanes::{Buffer, LANES, Lanes, copy_between, first, steps};
 use super::super::sample::{MOST_WHOLE, Sample};
 use crate::numeric::bits;
+use crate::numeric::masks::add_picked;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
 use std::hint::select_unpredictable;
@@ -191,5 +192,6 @@ impl Counter {
 
 #[inline(always)]
 fn add<S: Simd, const EQUAL: bool>(sum: f32x16<S>, lanes: i32x16<S>, code: i32, weight: f32) -> f32x16<S> {
-    (if EQUAL { lanes.simd_eq(code) } else { lanes.simd_ge(code) }).select(sum + weight, sum)
+    let is_in = if EQUAL { lanes.simd_eq(code) } else { !lanes.simd_lt(code) };
+    add_picked(sum, is_in, f32x16::splat(sum.token(), weight))
 }

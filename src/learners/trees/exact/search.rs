@@ -13,6 +13,8 @@ use crate::numeric::{entropy, tolerant};
 pub struct Search {
     pub screen: Screen,
     scorer: Scorer,
+    /// A row that weighs nothing still gives its label a branch, which the screen cannot see.
+    has_weightless: bool,
     /// By their attributes' turns.
     candidates: Vec<(usize, Candidate)>,
     cases: Vec<Case>,
@@ -23,6 +25,7 @@ impl Search {
         Self {
             screen,
             scorer: Scorer::new(data.class_count(), ordering != Ordering::ByAttribute),
+            has_weightless: data.weights().iter().fold(false, |any, &weight| any | (weight == 0.0)),
             candidates: Vec::new(),
             cases: Vec::new(),
         }
@@ -63,8 +66,13 @@ impl Search {
                     self.screen.write_table(cut, &mut scorer.split.table);
                     threshold = cut.threshold;
                 }
-                Candidate::Labels => {
+                Candidate::Labels(_) if self.has_weightless => {
                     sample.into_iter().for_each(|sample| scorer.by_label(attribute, field, sample.cases()))
+                }
+                Candidate::Labels(counts) => {
+                    scorer.split.set_labels(attribute, field.levels);
+                    let Split { branches, table, .. } = &mut *scorer.split;
+                    self.screen.write_label_table(counts, field.levels, branches, table);
                 }
                 Candidate::InOrder(..) if field.is_nominal && path.is_unsorted(first_turn + turn) => {
                     let members = path.members();
@@ -101,14 +109,17 @@ impl Search {
                 std::mem::swap(split, &mut scorer.split);
             }
         }
-        // Of an exact cut only the table was needed so far.
-        if let (Some((_, _, attribute, Candidate::Cut(cut))), Some(sample)) = (best, sample) {
+        let Some((_, _, attribute, candidate)) = best else { return false };
+        // Of an exact split only the table was needed so far.
+        if let (Candidate::Cut(cut), Some(sample)) = (candidate, sample) {
             let (low, high) = self.screen.neighbours(sample, &fields[attribute], attribute, cut.threshold);
+            split.set_cut(attribute, low, high);
+        }
+        if !matches!(candidate, Candidate::InOrder(..)) {
             std::mem::swap(split, &mut self.scorer.split);
-            self.scorer.split.set_cut(attribute, low, high);
             self.scorer.complete(&[]);
             std::mem::swap(split, &mut self.scorer.split);
         }
-        best.is_some()
+        true
     }
 }

@@ -3,6 +3,7 @@
 use super::super::fields::{Field, Reader};
 use super::super::lanes::{Buffer, LANES, Lanes, copy_between, first, steps};
 use super::super::sample::{MOST_WHOLE, Sample};
+use super::labels::Nominal;
 use crate::numeric::bits;
 use crate::numeric::masks::add_picked;
 use fearless_simd::prelude::*;
@@ -135,16 +136,16 @@ impl Counter {
         Part { codes, weights, ends, len }
     }
 
-    /// Each class's weight with a code equal to each lane's, or else at most that.
+    /// Each class's weight with a code that has each lane's bit, or else is at most each lane's number.
     #[inline(always)]
-    pub fn count<S: Simd, const EQUAL: bool>(&self, lanes: i32x16<S>, part: Part, counts: &mut [Lanes]) {
+    pub fn count<S: Simd, const BY_BIT: bool>(&self, lanes: i32x16<S>, part: Part, counts: &mut [Lanes]) {
         let (codes, weights) = (self.codes(part), &self.weights.items[part.weights..][..part.len + LANES]);
         let zero = f32x16::splat(lanes.token(), 0.0);
         if part.ends == 0 && part.len <= SHORT_RUN * counts.len() {
             // One running sum, which each class's last row leaves in its place.
             let mut sum = zero;
             for ((&code, &weight), &place) in codes[..part.len].iter().zip(weights).zip(&self.places.items) {
-                sum = add::<S, EQUAL>(sum, lanes, code, weight);
+                sum = add::<S, BY_BIT>(sum, lanes, code, weight);
                 counts[place as usize].0 = sum.to_array();
             }
             let mut before = zero;
@@ -160,13 +161,13 @@ impl Counter {
             let (last_codes, last_weights) = (&codes[end - rest..][..3], &weights[end - rest..][..3]);
             // Always three, some with a code that no lane takes, so that there is no count to mispredict.
             for at in 0..3 {
-                let code = select_unpredictable(at < rest, last_codes[at], i32::MAX);
-                sums[at] = add::<S, EQUAL>(zero, lanes, code, last_weights[at]);
+                let code = select_unpredictable(at < rest, last_codes[at], if BY_BIT { 0 } else { i32::MAX });
+                sums[at] = add::<S, BY_BIT>(zero, lanes, code, last_weights[at]);
             }
             let (codes, weights) = (codes[start..end].as_chunks::<4>().0, weights[start..end].as_chunks::<4>().0);
             for (codes, weights) in codes.iter().zip(weights) {
                 for at in 0..4 {
-                    sums[at] = add::<S, EQUAL>(sums[at], lanes, codes[at], weights[at]);
+                    sums[at] = add::<S, BY_BIT>(sums[at], lanes, codes[at], weights[at]);
                 }
             }
             let sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
@@ -174,24 +175,52 @@ impl Counter {
         }
     }
 
-    /// Each class's weight for each code of all the node's rows: first for sixteen codes, then for the next.
+    /// Writes each class's weight with the label of each lane. Returns a bit for each lane whose attribute some rows
+    /// lack, and if there is any, writes those rows' class weights too.
     #[inline(always)]
-    pub fn count_labels<S: Simd>(&self, simd: S, part: Part, counts: &mut [Lanes]) {
-        let classes = self.classes.len();
-        if counts.len() == classes {
-            return self.count::<S, true>(steps(simd), part, counts);
+    pub fn count_few_labels<S: Simd>(&mut self, simd: S, nominals: &[Nominal], (known, missing): Halves) -> u32 {
+        let part = Part { codes: self.codes.make_room(self.len), ..self.held(0) };
+        let (zero, mut any) = (i32x16::splat(simd, 0), i32x16::splat(simd, 0));
+        for at in (0..self.len).step_by(LANES) {
+            // A row has the bit of each of its labels, and above these the bits of all lanes of each missing value.
+            let mut bits = zero;
+            for nominal in nominals {
+                let codes = i32x16::from_slice(simd, &self.codes.items[nominal.part.codes + at..][..LANES]);
+                let all = zero + (((1 << nominal.labels) - 1) << LANES << nominal.first);
+                bits |= codes.simd_eq(nominal.labels).select(all, (zero + (1 << nominal.first)) << codes);
+            }
+            bits.store_slice(&mut self.codes.items[part.codes + at..][..LANES]);
+            any |= first(simd, self.len - at).select(bits, zero);
         }
-        counts.fill(Lanes::default());
-        for ((&code, &weight), &place) in
-            self.codes(part)[..part.len].iter().zip(&self.weights.items).zip(&self.places.items)
-        {
-            counts[code as usize / LANES * classes + place as usize].0[code as usize % LANES] += weight;
+        let (lanes, lacking) =
+            ((zero + 1) << steps(simd), any.to_array().iter().fold(0, |any, own| any | own) as u32 >> LANES);
+        self.count::<S, true>(lanes, part, known);
+        if lacking != 0 {
+            self.count::<S, true>(lanes << LANES as u32, part, missing);
         }
+        lacking
+    }
+
+    /// The same for one attribute, whose labels fill several vectors for each class.
+    #[inline(always)]
+    pub fn count_many_labels(&self, nominal: Nominal, (known, missing): Halves) -> u32 {
+        let (classes, codes, labels) = (self.classes.len(), &self.codes(nominal.part)[..self.len], nominal.labels);
+        known.fill(Lanes::default());
+        for ((&code, &weight), &place) in codes.iter().zip(&self.weights.items).zip(&self.places.items) {
+            known[code as usize / LANES * classes + place as usize].0[code as usize % LANES] += weight;
+        }
+        for (missing, last) in missing.iter_mut().zip(&mut known[labels as usize / LANES * classes..]) {
+            missing.0 = [std::mem::take(&mut last.0[labels as usize % LANES]); LANES];
+        }
+        missing.iter().any(|missing| missing.0[0] != 0.0).into()
     }
 }
 
+/// Room for the class weights of the rows that have a value, and of those that lack it.
+type Halves<'a> = (&'a mut [Lanes], &'a mut [Lanes]);
+
 #[inline(always)]
-fn add<S: Simd, const EQUAL: bool>(sum: f32x16<S>, lanes: i32x16<S>, code: i32, weight: f32) -> f32x16<S> {
-    let is_in = if EQUAL { lanes.simd_eq(code) } else { !lanes.simd_lt(code) };
+fn add<S: Simd, const BY_BIT: bool>(sum: f32x16<S>, lanes: i32x16<S>, code: i32, weight: f32) -> f32x16<S> {
+    let is_in = if BY_BIT { !(lanes & code).simd_eq(0) } else { !lanes.simd_lt(code) };
     add_picked(sum, is_in, f32x16::splat(sum.token(), weight))
 }

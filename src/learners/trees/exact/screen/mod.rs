@@ -17,6 +17,7 @@ use counter::Counter;
 use cuts::Look;
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
+use labels::Nominal;
 use stretches::Stretch;
 
 /// How many attributes' codes are held at once.
@@ -29,8 +30,8 @@ const NEGLIGIBLE: f32 = 1e-5;
 pub enum Candidate {
     /// A cut whose sums the screen has exactly.
     Cut(Cut),
-    /// A nominal attribute whose sums are exact in any order.
-    Labels,
+    /// A nominal attribute whose sums the screen has exactly, from this lane on.
+    Labels(Counts),
     /// The sums depend on the order of the rows. Only cuts after the ranks from one to the other can be best.
     InOrder(u32, u32),
 }
@@ -44,7 +45,7 @@ pub struct Cut {
 
 /// Class weights in one lane of the pool.
 #[derive(Clone, Copy)]
-struct Counts {
+pub struct Counts {
     first: u32,
     lane: u32,
 }
@@ -95,7 +96,8 @@ pub struct Screen {
     terms: Vec<Lanes>,
     /// By turn.
     attributes: Vec<Attribute>,
-    /// What is still to be looked over: whole numeric attributes, and stretches of them.
+    /// What is still to be looked over: nominal attributes, whole numeric ones, and stretches of these.
+    sharers: Vec<Nominal>,
     wholes: Vec<Stretch>,
     stretches: Vec<Stretch>,
     looks: Vec<Look>,
@@ -162,13 +164,14 @@ impl Screen {
             }
             let part = self.counter.held(gathered);
             if field.is_nominal {
-                self.look_over_labels(simd, part, field.levels as usize);
+                self.take_labels(simd, part, field.levels);
             } else {
                 let (whole, count) = (self.all_thresholds(simd, part, field), self.wholes.len());
                 self.wholes.push(whole);
                 self.wholes.truncate(count + usize::from(whole.low <= whole.high));
             }
         }
+        self.look_over_sharers(simd);
         let first_look = self.looks.len();
         // Every attribute is looked over before any stretch is opened, to raise the bar first.
         while let Some(whole) = self.wholes.pop() {

@@ -6,7 +6,7 @@ mod rules;
 
 use crate::data::View;
 use crate::learner::{Capabilities, Context, Learner, Model, Result};
-use crate::learners::trees::c45::{self, Cases, Pruning, Search, Splitting, Tables};
+use crate::learners::trees::c45::{self, Pruning, Splitting};
 use crate::learners::trees::parts::{self, Values};
 use crate::numeric::Random;
 use crate::options::Entry;
@@ -43,21 +43,18 @@ impl Learner for Part {
             }
             _ => (parts::in_order(&data), Vec::new()),
         };
-        let ((search, candidates), values) = (Search::new(self.splitting, &data), Values::of(data.rows()));
-        let (cases, tables) = (Cases::new(data.class()), Tables::default());
-        let mut partial = PartialTree { options: self, context, data: &data, search, cases, tables };
+        let (mut partial, values) = (PartialTree::new(self, &data, &growing, context), Values::of(data.rows()));
         let sums_are_whole = data.has_whole_weights() && !data.columns().iter().any(|column| column.has_missing());
-        if sums_are_whole {
-            // Any order gives the same sums, and this one reads the columns as they lie.
-            growing.sort_unstable_by_key(|case| case.row);
-        }
         let mut rules = Vec::new();
-        while !growing.is_empty() {
-            let mut rule = partial.best_rule(&growing, &held_out, candidates)?;
-            if !sums_are_whole {
+        while partial.has_cases() {
+            let (mut rule, rows) = partial.best_rule(&held_out)?;
+            if sums_are_whole {
+                partial.remove(&rows);
+            } else {
                 rule.weigh(data.columns(), &growing);
+                rule.remove_covered(&values, &mut growing);
+                partial.restart(&growing);
             }
-            rule.remove_covered(&values, &mut growing);
             rule.remove_covered(&values, &mut held_out);
             rules.push(rule);
         }

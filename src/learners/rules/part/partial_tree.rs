@@ -9,31 +9,55 @@ use crate::learners::trees::parts::{self, Case};
 use crate::numeric::{entropy, simd, tolerant};
 
 pub struct PartialTree<'a> {
-    pub options: &'a Part,
-    pub context: &'a Context,
-    pub data: &'a View,
-    pub search: Search<'a>,
-    pub cases: Cases,
-    pub tables: Tables,
+    options: &'a Part,
+    context: &'a Context,
+    data: &'a View,
+    search: Search<'a>,
+    cases: Cases,
+    tables: Tables,
+    root: Group,
+    candidates: Candidates,
 }
 
 struct Expansion {
     /// The path to the heaviest leaf, from the leaf upwards.
     rule: Rule,
+    /// The rows at that leaf.
+    rows: Vec<u32>,
     /// What the node costs, if it ended as a leaf.
     leaf_cost: Option<f64>,
 }
 
-impl PartialTree<'_> {
-    /// The rows are among those of the last call.
-    pub fn best_rule(&mut self, growing: &[Case], held_out: &[Case], candidates: Candidates) -> Result<Rule> {
-        let group = self.cases.root(growing.iter().map(|case| (case.row, case.weight)));
-        let table = self.cases.undivided(group, &mut self.tables);
-        let mut rule = self.expand(group, (table, 0), held_out, candidates)?.rule;
+impl<'a> PartialTree<'a> {
+    pub fn new(options: &'a Part, data: &'a View, growing: &[Case], context: &'a Context) -> Self {
+        let ((search, candidates), mut cases) = (Search::new(options.splitting, data), Cases::new(data.class()));
+        let root = cases.root(growing.iter().map(|case| (case.row, case.weight)));
+        Self { options, context, data, search, cases, tables: Tables::default(), root, candidates }
+    }
+
+    pub fn has_cases(&self) -> bool {
+        !self.cases.rows(self.root).is_empty()
+    }
+
+    /// Goes on with some of the same rows.
+    pub fn restart(&mut self, growing: &[Case]) {
+        self.cases.clear();
+        self.root = self.cases.root(growing.iter().map(|case| (case.row, case.weight)));
+    }
+
+    /// Goes on without a leaf's rows. Sums of weights must be exact.
+    pub fn remove(&mut self, rows: &[u32]) {
+        let groups = self.cases.split_off(rows);
+        (self.root, self.candidates) = (groups.0, self.search.shrink_root(&self.cases, groups, self.candidates));
+    }
+
+    /// Also returns the rows at the rule's leaf.
+    pub fn best_rule(&mut self, held_out: &[Case]) -> Result<(Rule, Vec<u32>)> {
+        let table = self.cases.undivided(self.root, &mut self.tables);
+        let Expansion { mut rule, rows, .. } = self.expand(self.root, (table, 0), held_out, self.candidates)?;
         self.tables.remove_from(table);
         rule.conditions.reverse();
-        self.cases.clear();
-        Ok(rule)
+        Ok((rule, rows))
     }
 
     /// `place` is the table and branch that have the group's weights.
@@ -48,13 +72,14 @@ impl PartialTree<'_> {
         let (tally, classes) = self.weigh(place);
         let majority = c45::majority(&classes);
         let own_cost = self.cost(tally, majority, held_out);
-        let leaf = Expansion {
+        let leaf = |cases: &Cases| Expansion {
+            rows: cases.rows(group).to_vec(),
             rule: Rule { conditions: Vec::new(), classes, weight: tally.weight },
             leaf_cost: Some(own_cost),
         };
         let search = || self.search.best(&self.cases, group, tally.weight, candidates);
         let Some((test, candidates)) = self.options.splitting.may_split(tally).then(search).flatten() else {
-            return Ok(leaf);
+            return Ok(leaf(&self.cases));
         };
 
         let codes = self.data.columns()[test.attribute].codes();
@@ -81,14 +106,14 @@ impl PartialTree<'_> {
         }
 
         let mut order = purest_first(&mut waiting);
-        let (mut rules, mut leaves_cost) = (Vec::new(), Some(light_cost));
+        let (mut children, mut leaves_cost) = (Vec::new(), Some(light_cost));
         while let Some(cost) = leaves_cost
             && let Some(branch) = order.next()
         {
             let own = simd::with_simd!(simd => self.cases.branch(simd, &division, branch, &self.tables));
             let child = descend(|| self.expand(own, (table, branch), &held_out[branch], candidates))?;
             leaves_cost = child.leaf_cost.map(|child| cost + child);
-            rules.push((branch, child.rule));
+            children.push((branch, child));
         }
         self.cases.close(division);
         let is_pruned = leaves_cost.is_some_and(|leaves| match self.options.pruning {
@@ -96,14 +121,14 @@ impl PartialTree<'_> {
             Pruning::Estimated(_) => Estimator::prefers(own_cost, leaves),
             Pruning::HeldOut { .. } => tolerant::le(own_cost, leaves),
         });
-        if is_pruned || rules.is_empty() {
-            return Ok(leaf);
+        if is_pruned || children.is_empty() {
+            return Ok(leaf(&self.cases));
         }
-        rules.sort_by_key(|&(branch, _)| branch);
-        let weights: Vec<f64> = rules.iter().map(|(_, rule)| rule.weight).collect();
-        let (branch, mut rule) = rules.swap_remove(tolerant::scan_max(&weights, -1.0));
-        rule.conditions.push(Condition { test, branch, share: shares[branch] });
-        Ok(Expansion { rule, leaf_cost: None })
+        children.sort_by_key(|&(branch, _)| branch);
+        let weights: Vec<f64> = children.iter().map(|(_, child)| child.rule.weight).collect();
+        let (branch, mut heaviest) = children.swap_remove(tolerant::scan_max(&weights, -1.0));
+        heaviest.rule.conditions.push(Condition { test, branch, share: shares[branch] });
+        Ok(Expansion { leaf_cost: None, ..heaviest })
     }
 
     fn weigh(&self, (table, branch): (Table, usize)) -> (Tally, Vec<f64>) {

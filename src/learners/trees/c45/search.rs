@@ -68,6 +68,8 @@ pub struct Search<'a> {
     /// The [`Candidates`] of each node on the current path.
     candidates: Vec<u32>,
     weights: Weights,
+    /// Those of a root that shrinks from search to search.
+    root_weights: Option<Weights>,
     labels: Labels,
     counter: Counter,
     sweep: Sweep,
@@ -133,6 +135,7 @@ impl<'a> Search<'a> {
             many_valued_lanes,
             candidates,
             weights,
+            root_weights: None,
             counter,
             sweep: Sweep::default(),
             cuts,
@@ -198,6 +201,23 @@ impl<'a> Search<'a> {
                 Candidates { is_counted: true, ..candidates }
             },
         )
+    }
+
+    /// Prepares to search the root again, which has lost the cases `taken` since the last call.
+    pub fn shrink_root(&mut self, cases: &Cases, (root, taken): (Group, Group), candidates: Candidates) -> Candidates {
+        if !self.uses_blocks {
+            return candidates;
+        }
+        let (blocks, weight) = (&self.index.blocks, cases.runs(root).iter().map(|run| run.weight).sum());
+        let is_known = self.root_weights.is_some();
+        let own = self.root_weights.get_or_insert_with(|| self.weights.clone());
+        // Counting afresh now and then keeps rounding errors from building up.
+        simd::with_simd!(simd => match is_known && 2.0 * weight > own.scale && own.can_narrow_to(weight, cases) {
+            true => own.take_away(simd, blocks, cases, taken),
+            false => own.count(simd, blocks, cases, (root, weight)),
+        });
+        self.weights.clone_from(own);
+        Candidates { is_counted: true, ..candidates }
     }
 
     #[inline(always)]

@@ -10,6 +10,7 @@ use fearless_simd::prelude::*;
 
 type Vector = [f64; LANES];
 
+#[derive(Clone)]
 pub struct Weights {
     /// For each class, its weight in each bin and then φ of that for each label. A bin with no case weighs −0.
     by_class: Vec<Vector>,
@@ -19,7 +20,7 @@ pub struct Weights {
     /// The weights of the latest run of cases.
     counted: Vec<[Vector; PAGE]>,
     /// The weight of the last group that was counted afresh, which sets the size of rounding errors.
-    scale: f64,
+    pub scale: f64,
 }
 
 impl Weights {

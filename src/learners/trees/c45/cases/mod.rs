@@ -113,6 +113,33 @@ impl Cases {
         self.root
     }
 
+    /// Moves some of the root's rows, which are listed in its order, to a group that is good only for counting. Returns
+    /// the root and that group. Sums of weights must be exact.
+    pub fn split_off(&mut self, mut rows: &[u32]) -> (Group, Group) {
+        let Group { end: start, end_run: first_run, .. } = self.root;
+        let (mut taken, mut end, mut end_run) = (Group { start, end: start, first_run, end_run: first_run }, 0, 0);
+        self.make_room(start + rows.len(), 2 * first_run);
+        self.rows[start..][..rows.len()].copy_from_slice(rows);
+        for place in 0..first_run {
+            let (mut rest, start, first_taken) = (self.runs[place], end, taken.end);
+            while let Some(row) = rows.first()
+                && let Ok(before) = self.rows_of(&rest).binary_search(row)
+            {
+                self.rows.copy_within(rest.start..rest.start + before, end);
+                (rest.start, rest.weight) = (rest.start + before + 1, rest.weight - self.weights[*row as usize]);
+                (end, taken.end, rows) = (end + before, taken.end + 1, &rows[1..]);
+            }
+            self.rows.copy_within(rest.start..rest.end, end);
+            end += rest.end - rest.start;
+            self.runs[taken.end_run] = Run { start: first_taken, end: taken.end, ..rest };
+            taken.end_run += usize::from(taken.end > first_taken);
+            self.runs[end_run] = Run { start, end, ..rest };
+            end_run += usize::from(end > start);
+        }
+        self.root = Group { end, end_run, ..self.root };
+        (self.root, taken)
+    }
+
     /// Takes away the weights, before another start.
     pub fn clear(&mut self) {
         for &row in &self.rows[..self.root.end] {

@@ -116,6 +116,13 @@ pub fn list<S: Simd>(simd: S, bits: u64, base: u32, to: &mut [u32]) -> usize {
         }
         return count;
     }
+    if count <= 8 {
+        let mut rest = bits;
+        for to in &mut to[..8] {
+            (*to, rest) = (base + rest.trailing_zeros(), rest & rest.wrapping_sub(1));
+        }
+        return count;
+    }
     let mut end = 0;
     for (byte, base) in bits.to_le_bytes().into_iter().zip((base..).step_by(8)) {
         (u32x8::load_array_ref(simd, &PLACES.0[usize::from(byte)]) + base).store_slice(&mut to[end..][..8]);

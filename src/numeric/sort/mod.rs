@@ -7,7 +7,7 @@ mod windows;
 
 use super::simd::with_simd;
 use fearless_simd::prelude::*;
-use fearless_simd::{SimdIntElement, u32x16, u64x8};
+use fearless_simd::SimdIntElement;
 use partition::{Pivot, SLACK};
 use std::cell::RefCell;
 use std::hint::select_unpredictable;
@@ -83,7 +83,7 @@ impl Sorter {
             codes.zip(&*items).for_each(|(code, item)| *code = (*code - least) << item_bits | item);
             let (payload, greatest) = ((1 << item_bits) - 1, (greatest - least) << item_bits);
             let windows = (is_short && Windows::suit(simd)).then_some(&mut self.windows);
-            self.narrow.sort::<_, u32x16<_>>(simd, stretches, payload, greatest, windows);
+            self.narrow.sort(simd, stretches, payload, greatest, windows);
             self.windows.sort(simd, &mut self.narrow.items);
             items.iter_mut().zip(&self.narrow.items).for_each(|(item, packed)| *item = packed & payload);
         } else {
@@ -91,7 +91,7 @@ impl Sorter {
             for ((packed, &code), &item) in wide.room(items.len()).iter_mut().zip(&self.narrow.items).zip(&*items) {
                 *packed = u64::from(code - least) << 32 | u64::from(item);
             }
-            wide.sort::<_, u64x8<_>>(simd, stretches, u32::MAX.into(), u64::from(greatest - least) << 32, None);
+            wide.sort(simd, stretches, u32::MAX.into(), u64::from(greatest - least) << 32, None);
             items.iter_mut().zip(wide.items).for_each(|(item, packed)| *item = packed as u32);
         });
     }
@@ -118,7 +118,7 @@ impl<T: SimdIntElement> Quicksort<T> {
 
     /// Sorts stretches whose keys go from 0 to that of `greatest`. Short ones are left to `windows`.
     #[inline(always)]
-    fn sort<S: Simd, V: SimdInt<S, Element = T>>(
+    fn sort<S: Simd>(
         &mut self,
         simd: S,
         stretches: &[Range<usize>],
@@ -147,7 +147,7 @@ impl<T: SimdIntElement> Quicksort<T> {
                     break;
                 }
                 let (least, greatest) = (items[centre] & !payload, items[centre] | payload);
-                let pivot = Pivot { least: V::splat(simd, least), greatest: V::splat(simd, greatest) };
+                let pivot = Pivot { least: T::Native::<S>::splat(simd, least), greatest: T::Native::<S>::splat(simd, greatest) };
                 items.swap(centre, last - 1);
                 let place = first + 1 + pivot.partition(simd, &mut items[first + 1..], count - 3, spare);
                 items.swap(place, last - 1);

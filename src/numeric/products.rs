@@ -1,6 +1,6 @@
 //! Sums of products of every two columns, each from the first row to the last.
 
-use super::simd::{LANES, load, with_simd};
+use super::simd::{LANES, is_wide, load, with_simd};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
@@ -24,20 +24,33 @@ impl Bands {
     pub fn products(&self, band: usize) -> Vec<Vec<f64>> {
         let mut products = vec![vec![0.0; band * LANES]; LANES];
         for other in &self.0[band..] {
-            let tile = with_simd!(simd => tile(simd, &self.0[band], other));
+            let (own, mut tile) = (&self.0[band], [[0.0; LANES]; LANES]);
+            with_simd!(simd => if is_wide(simd) {
+                sum_tile::<_, LANES>(simd, (own, 0), other, &mut tile);
+            } else {
+                // There are registers for half of a tile.
+                sum_tile::<_, { LANES / 2 }>(simd, (own, 0), other, &mut tile);
+                sum_tile::<_, { LANES / 2 }>(simd, (own, LANES / 2), other, &mut tile);
+            });
             products.iter_mut().zip(tile).for_each(|(row, sums)| row.extend(sums));
         }
         products
     }
 }
 
+/// Writes `N` rows of the tile, for the left band's columns from the `first`.
 #[inline(always)]
-fn tile<S: Simd>(simd: S, left: &[[f64; LANES]], right: &[[f64; LANES]]) -> [[f64; LANES]; LANES] {
-    let mut sums = [f64x8::splat(simd, 0.0); LANES];
+fn sum_tile<S: Simd, const N: usize>(
+    simd: S,
+    (left, first): (&[[f64; LANES]], usize),
+    right: &[[f64; LANES]],
+    tile: &mut [[f64; LANES]; LANES],
+) {
+    let mut sums = [f64x8::splat(simd, 0.0); N];
     for (left, right) in left.iter().zip(right) {
-        for (sums, &factor) in sums.iter_mut().zip(left) {
+        for (sums, &factor) in sums.iter_mut().zip(&left[first..]) {
             *sums += load(simd, right, 0) * factor;
         }
     }
-    sums.map(f64x8::to_array)
+    tile[first..][..N].copy_from_slice(&sums.map(f64x8::to_array));
 }

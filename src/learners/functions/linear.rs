@@ -20,15 +20,15 @@ impl Linear {
         Self { terms: coefficients.into_iter().enumerate().filter(|term| term.1 != 0.0).collect(), intercept }
     }
 
-    /// A missing value adds nothing.
-    pub fn at(&self, columns: &[Arc<Column>], row: u32) -> f64 {
-        let products = self.terms.iter().map(|&(attribute, coefficient)| (columns[attribute].value(row), coefficient));
-        let known = products.filter(|(value, _)| !value.is_nan());
-        known.fold(0.0, |sum, (value, coefficient)| sum + coefficient * value) + self.intercept
-    }
-
+    /// For each row. A missing value adds nothing.
     pub fn values(&self, rows: &Rows) -> Vec<f64> {
-        rows.ids().iter().map(|&row| self.at(rows.columns(), row)).collect()
+        let mut sums = vec![0.0; rows.len()];
+        for &(attribute, coefficient) in &self.terms {
+            for (sum, value) in sums.iter_mut().zip(rows.columns()[attribute].values(rows.ids())) {
+                *sum += if value.is_nan() { 0.0 } else { coefficient * value };
+            }
+        }
+        sums.into_iter().map(|sum| sum + self.intercept).collect()
     }
 
     /// An equation with one term a line.

@@ -6,8 +6,8 @@ mod partition;
 mod windows;
 
 use super::simd::with_simd;
-use fearless_simd::prelude::*;
 use fearless_simd::SimdIntElement;
+use fearless_simd::prelude::*;
 use partition::{Pivot, SLACK};
 use std::cell::RefCell;
 use std::hint::select_unpredictable;
@@ -147,7 +147,10 @@ impl<T: SimdIntElement> Quicksort<T> {
                     break;
                 }
                 let (least, greatest) = (items[centre] & !payload, items[centre] | payload);
-                let pivot = Pivot { least: T::Native::<S>::splat(simd, least), greatest: T::Native::<S>::splat(simd, greatest) };
+                let pivot = Pivot {
+                    least: T::Native::<S>::splat(simd, least),
+                    greatest: T::Native::<S>::splat(simd, greatest),
+                };
                 items.swap(centre, last - 1);
                 let place = first + 1 + pivot.partition(simd, &mut items[first + 1..], count - 3, spare);
                 items.swap(place, last - 1);

@@ -110,8 +110,9 @@ struct LogOdds {
 impl Model for LogOdds {
     fn predict(&self, rows: &Rows, _: &Context) -> Result<Predictions> {
         let mut predictions = Predictions::zeros(rows.len(), self.log_odds.len() + 1);
-        for (probabilities, &row) in predictions.rows_mut().zip(rows.ids()) {
-            let scores: Vec<f64> = self.log_odds.iter().map(|odds| odds.at(rows.columns(), row)).chain([0.0]).collect();
+        let by_class: Vec<Vec<f64>> = self.log_odds.iter().map(|odds| odds.values(rows)).collect();
+        for (position, probabilities) in predictions.rows_mut().enumerate() {
+            let scores: Vec<f64> = by_class.iter().map(|scores| scores[position]).chain([0.0]).collect();
             for (probability, own) in probabilities.iter_mut().zip(&scores) {
                 *probability = 1.0 / scores.iter().fold(0.0, |sum, other| sum + exp(other - own));
             }

@@ -26,6 +26,8 @@ struct Grower<'a> {
     /// With a class of 0 and 1 all sums are exact, so ties may come in any order, and each attribute's order is
     /// inherited from the parent. Otherwise rounding picks among splits, and all of Weka's sorts are made.
     inherited: Option<Vec<Vec<u32>>>,
+    /// By row of the table, its side in the last split.
+    is_left: Vec<bool>,
     sorter: Sorter,
     planes: Planes,
 }
@@ -38,7 +40,8 @@ pub fn grow(data: &View, may_split: impl Fn(&[u32]) -> bool, context: &Context) 
         data.columns().iter().map(|column| in_order(column, data.ids(), &copies)).collect()
     });
     let samples = vec![Sample { rows: data.ids().to_vec(), split: None, start: 0 }];
-    let mut grower = Grower { data, samples, inherited, sorter: Sorter::default(), planes: Planes::new(data.len()) };
+    let (is_left, planes) = (vec![false; data.class().row_count()], Planes::new(data.len()));
+    let mut grower = Grower { data, samples, inherited, is_left, sorter: Sorter::default(), planes };
     let mut waiting = Vec::from_iter(may_split(data.ids()).then_some(0));
     while !waiting.is_empty() {
         let (mut batch, mut size) = (Vec::new(), 0);
@@ -88,20 +91,26 @@ impl Grower<'_> {
     /// Adds a node's children, and returns those that may be split in turn.
     fn divide(&mut self, node: usize, split: Split, may_split: impl Fn(&[u32]) -> bool) -> [Option<usize>; 2] {
         let values = self.data.columns()[split.attribute].numbers();
-        let goes_left = |row: u32| values[row as usize] <= split.threshold;
         let (first, Sample { rows, start, .. }) = (self.samples.len(), &self.samples[node]);
-        let (start, left_count) = (*start, rows.iter().filter(|&&row| goes_left(row)).count());
+        rows.iter().for_each(|&row| self.is_left[row as usize] = values[row as usize] <= split.threshold);
+        let (start, is_left) = (*start, &self.is_left[..]);
+        let is_left = |row: u32| is_left[row as usize];
+        let left_count = rows.iter().filter(|&&row| is_left(row)).count();
         let mut divided = vec![0; rows.len()];
-        partition(rows, left_count, goes_left, &mut divided);
+        partition(rows, left_count, is_left, &mut divided);
         self.samples[node].split = Some((split, first));
         for (rows, start) in [(&divided[..left_count], start), (&divided[left_count..], start + left_count)] {
             self.samples.push(Sample { rows: rows.to_vec(), split: None, start });
         }
         let open = [first, first + 1].map(|child| may_split(&self.samples[child].rows).then_some(child));
-        for order in self.inherited.iter_mut().filter(|_| open != [None; 2]).flatten() {
+        let orders = self.inherited.iter_mut().filter(|_| open != [None; 2]).flatten();
+        for (order, column) in orders.zip(self.data.columns()) {
             let own = &mut order[start..start + divided.len()];
-            partition(own, left_count, goes_left, &mut divided);
-            own.copy_from_slice(&divided);
+            // Below a node where an attribute has one value, it does not matter whose rows show that.
+            if column.value(own[0]) != column.value(own[own.len() - 1]) {
+                partition(own, left_count, is_left, &mut divided);
+                own.copy_from_slice(&divided);
+            }
         }
         open
     }
@@ -122,12 +131,8 @@ fn in_order(column: &Column, rows: &[u32], copies: &[u32]) -> Vec<u32> {
     let (values, total) = (column.numbers(), rows.len());
     // The many indicators of a nominal attribute need not be ranked.
     if values.chunks(32).all(|values| values.iter().fold(true, |all, &value| all & ((value == 0.0) | (value == 1.0)))) {
-        let (mut order, mut ends) = (vec![0; total], [0, total]);
-        for &row in rows {
-            let is_one = values[row as usize] == 1.0;
-            (order[ends[0]], order[ends[1] - 1]) = (row, row);
-            ends = [ends[0] + usize::from(!is_one), ends[1] - usize::from(is_one)];
-        }
+        let (mut order, is_zero) = (vec![0; total], |row: u32| values[row as usize] == 0.0);
+        partition(rows, rows.iter().filter(|&&row| is_zero(row)).count(), is_zero, &mut order);
         return order;
     }
     let present = retained(column.ascending(), total, |row| copies[row as usize] > 0);

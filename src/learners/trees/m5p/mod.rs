@@ -109,14 +109,11 @@ impl Builder<'_> {
         let tested =
             Bits::of(self.data.columns().len(), left_tests.iter().chain(right_tests.iter()).chain([split.attribute]));
 
+        let rows = Rows::new(self.data.rows().table().clone(), rows);
         let model = if self.scheme.has_constant_models {
-            self.mean(&rows)
+            self.mean(rows.ids())
         } else {
-            let own = View::new(
-                Rows::new(self.data.rows().table().clone(), rows.clone()),
-                self.data.class().clone(),
-                vec![1.0; rows.len()],
-            );
+            let own = View::new(rows.clone(), self.data.class().clone(), vec![1.0; rows.len()]);
             LinearRegression::DEFAULT.regress(&own, &tested.to_vec(), self.context)?
         };
         let mut node = Node { rows: rows.len(), model, branches: Some(Box::new((split, [left, right]))) };
@@ -131,8 +128,8 @@ impl Builder<'_> {
     }
 
     /// Makes the node a leaf if its own model is expected to do as well as its subtree.
-    fn prune(&mut self, node: &mut Node, rows: &[u32]) {
-        let count = rows.len() as f64;
+    fn prune(&mut self, node: &mut Node, rows: &Rows) {
+        let (by_model, count, rows) = (node.model.values(rows), rows.len() as f64, rows.ids());
         let expected_error = |predictions: &[f64], parameters: usize| {
             let errors =
                 predictions.iter().zip(rows).map(|(prediction, &row)| prediction - self.data.class().value(row));
@@ -140,7 +137,6 @@ impl Builder<'_> {
             let parameters = parameters as f64;
             error * if count <= parameters { 10.0 } else { (count + 2.0 * parameters) / (count - parameters) }
         };
-        let by_model: Vec<f64> = rows.iter().map(|&row| node.model.at(self.data.columns(), row)).collect();
         let by_subtree: Vec<f64> = rows.iter().map(|&row| self.fitted[row as usize]).collect();
         let as_leaf = expected_error(&by_model, node.model.terms.len() + 1);
         if as_leaf <= expected_error(&by_subtree, node.parameters()) || as_leaf < self.deviation * NEGLIGIBLE_ERROR {
@@ -160,6 +156,23 @@ impl Node {
     fn parameters(&self) -> usize {
         self.branches.as_ref().map_or(self.model.terms.len(), |branches| branches.1.iter().map(Self::parameters).sum())
             + 1
+    }
+
+    /// Writes the numbers of the rows at some positions.
+    fn predict(&self, rows: &Rows, positions: Vec<u32>, numbers: &mut [f64]) {
+        match self.branches.as_deref() {
+            _ if positions.is_empty() => {}
+            Some((split, [left, right])) => {
+                let values = rows.values(split.attribute);
+                let (high, low) = positions.iter().partition(|&&at| values[at as usize] > split.threshold);
+                left.predict(rows, low, numbers);
+                right.predict(rows, high, numbers);
+            }
+            None => {
+                let own = self.model.values(&rows.select(&positions));
+                positions.iter().zip(own).for_each(|(&at, number)| numbers[at as usize] = number);
+            }
+        }
     }
 
     /// Blends each leaf's coefficients with those above it. `path` has, from the root down, each ancestor's model
@@ -215,14 +228,9 @@ impl Tree {
 
 impl Model for Tree {
     fn predict(&self, rows: &Rows, _: &Context) -> Result<Predictions> {
-        let predict = |&row: &u32| {
-            let mut node = &self.root;
-            while let Some((split, children)) = node.branches.as_deref() {
-                node = &children[usize::from(rows.columns()[split.attribute].value(row) > split.threshold)];
-            }
-            node.model.at(rows.columns(), row)
-        };
-        Ok(Predictions::new(1, rows.ids().iter().map(predict).collect()))
+        let mut numbers = vec![0.0; rows.len()];
+        self.root.predict(rows, (0..rows.len() as u32).collect(), &mut numbers);
+        Ok(Predictions::new(1, numbers))
     }
 
     fn describe(&self) -> Option<String> {

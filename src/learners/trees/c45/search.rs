@@ -57,8 +57,8 @@ pub struct Search<'a> {
     /// The whole training set, which decides thresholds and which attributes count as many-valued.
     training: &'a View,
     /// The table that the cases are rows of.
-    columns: &'a [Arc<Column>],
-    class: &'a Column,
+    pub columns: &'a [Arc<Column>],
+    pub class: &'a Column,
     index: Arc<Index>,
     uses_blocks: bool,
     /// A nominal attribute with this many labels is left out of the average gain.

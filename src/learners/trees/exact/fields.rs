@@ -1,26 +1,21 @@
 //! A table's codes, packed by row, since each read of a scattered row waits for the cache. A *page* is a run of
 //! attributes whose codes share one *record* of a few words for each row.
 
-use super::lanes::{Buffer, LANES};
 use crate::data::{Column, Table};
-use fearless_simd::prelude::*;
-use fearless_simd::{i32x4, i32x8, i32x16};
 use std::sync::Arc;
 
-const WORDS: usize = 4;
+pub(super) const WORDS: usize = 4;
 /// How many codes are looked up in one step.
 const BLOCK: usize = 8;
-/// The words of this many vectors of rows stay in the nearest cache.
-const BATCH: usize = 16;
 
 /// One attribute's codes.
 pub struct Field {
-    records: Arc<[[i32; WORDS]]>,
+    pub(super) records: Arc<[[i32; WORDS]]>,
     /// The first attribute of its page.
-    page: usize,
-    word: usize,
-    shift: u32,
-    mask: i32,
+    pub(super) page: usize,
+    pub(super) word: usize,
+    pub(super) shift: u32,
+    pub(super) mask: i32,
     /// The code of a missing value.
     pub levels: u32,
     pub is_nominal: bool,
@@ -84,125 +79,6 @@ impl Field {
         for (codes, rows) in codes.iter_mut().zip(rows.as_chunks::<BLOCK>().0) {
             for (code, &row) in codes.iter_mut().zip(rows) {
                 *code = code_of((row as usize).min(last) as u32) as i32;
-            }
-        }
-    }
-}
-
-/// Reads several attributes' codes of some rows.
-#[derive(Default)]
-pub struct Reader {
-    /// For each page that was read, and each vector of rows, the words of their records.
-    words: Vec<Words>,
-    /// For each page, the last batch that took it, and where its words are.
-    taken: Vec<(u64, usize)>,
-    batches: u64,
-}
-
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-struct Words([[i32; LANES]; WORDS]);
-
-impl Reader {
-    /// Replaces `codes` by each attribute's for the first `len` rows, in whole vectors. Slack must follow the rows.
-    #[inline(always)]
-    pub fn read<S: Simd>(
-        &mut self,
-        simd: S,
-        fields: &[Field],
-        attributes: &[u32],
-        rows: &[u32],
-        len: usize,
-        codes: &mut Buffer<i32>,
-    ) {
-        let (vectors, fields_asked) = (len.div_ceil(LANES), || attributes.iter().map(|&at| &fields[at as usize]));
-        self.taken.resize(self.taken.len().max(fields.len()), (0, 0));
-        self.words.resize(self.words.len().max(attributes.len() * vectors.min(BATCH)), Words::default());
-        codes.used = 0;
-        codes.make_room(vectors * LANES * attributes.len());
-        codes.used = vectors * LANES * attributes.len();
-        let codes = codes.items.as_chunks_mut().0;
-        for (batch, rows) in rows.as_chunks().0[..vectors].chunks(BATCH).enumerate() {
-            let mut end = 0;
-            self.batches += 1;
-            for field in fields_asked() {
-                if self.taken[field.page].0 != self.batches {
-                    self.taken[field.page] = (self.batches, end);
-                    for (words, rows) in self.words[end..].iter_mut().zip(rows) {
-                        transpose(simd, &field.records, rows, words);
-                    }
-                    end += rows.len();
-                }
-            }
-            for (turn, field) in fields_asked().enumerate() {
-                let words = &self.words[self.taken[field.page].1..][..rows.len()];
-                for (words, codes) in words.iter().zip(&mut codes[turn * vectors + batch * BATCH..]) {
-                    let word = i32x16::load_array_ref(simd, &words.0[field.word % WORDS]);
-                    (word >> field.shift & field.mask).store_array(codes);
-                }
-            }
-        }
-    }
-}
-
-/// Takes the records of some rows, which may be stale, and puts the rows in the lanes.
-#[inline(always)]
-fn transpose<S: Simd>(simd: S, records: &[[i32; WORDS]], rows: &[u32; LANES], words: &mut Words) {
-    let Some(last) = records.len().checked_sub(1) else { return };
-    let mut quarters = [i32x16::splat(simd, 0); 4];
-    for (first, quarter) in quarters.iter_mut().enumerate() {
-        let mut own = [i32x4::splat(simd, 0); 4];
-        for (block, own) in own.iter_mut().enumerate() {
-            *own = i32x4::load_array_ref(simd, &records[(rows[4 * block + first] as usize).min(last)]);
-        }
-        *quarter = i32x8::combine(own[0].combine(own[1]), own[2].combine(own[3]));
-    }
-    let (even, odd) = (zip_in_blocks(quarters[0], quarters[2]), zip_in_blocks(quarters[1], quarters[3]));
-    let (low, high) = (zip_in_blocks(even[0], odd[0]), zip_in_blocks(even[1], odd[1]));
-    words.0 = [low[0].to_array(), low[1].to_array(), high[0].to_array(), high[1].to_array()];
-}
-
-/// Interleaves the lower and the upper halves of each four lanes. No shuffle is quicker on any CPU.
-#[inline(always)]
-fn zip_in_blocks<S: Simd>(a: i32x16<S>, b: i32x16<S>) -> [i32x16<S>; 2] {
-    let (sources, mut zipped) = ([a.to_array(), b.to_array()], [[0; LANES]; 2]);
-    for (half, zipped) in zipped.iter_mut().enumerate() {
-        for (lane, own) in zipped.iter_mut().enumerate() {
-            *own = sources[lane % 2][lane / 4 * 4 + 2 * half + lane % 4 / 2];
-        }
-    }
-    [i32x16::load_array(a.token(), zipped[0]), i32x16::load_array(a.token(), zipped[1])]
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::numeric::Random;
-    use crate::numeric::simd::with_simd;
-
-    #[test]
-    fn codes_come_back_as_they_went_in() {
-        let (mut random, mut reader, mut read) = (Random::new(1), Reader::default(), Buffer::default());
-        for _ in 0..100 {
-            let row_count = 1 + random.below(700);
-            let mut column = |_| {
-                // The code of a missing value may need one bit more than the labels.
-                let levels = (1 << random.below(13)) - random.below(2);
-                let codes: Vec<u32> = (0..row_count).map(|_| random.below(2 * levels + 1).min(levels) as u32).collect();
-                (Arc::new(Column::nominal("label", vec![String::new(); levels], codes.clone())), codes)
-            };
-            let (columns, expected): (Vec<_>, Vec<_>) = (0..50).map(&mut column).unzip();
-            let (fields, len) = (Field::all_of(&Table::new(columns, row_count)), 1 + random.below(600));
-            let mut rows: Vec<u32> = (0..len).map(|_| random.below(row_count) as u32).collect();
-            rows.extend([u32::MAX; LANES]);
-            let attributes: Vec<u32> = (0..1 + random.below(16)).map(|_| random.below(50) as u32).collect();
-            with_simd!(simd => reader.read(simd, &fields, &attributes, &rows, len, &mut read));
-            for (&attribute, read) in attributes.iter().zip(read.items.chunks(len.next_multiple_of(LANES))) {
-                let (attribute, mut alone) = (attribute as usize, vec![0; len + LANES]);
-                let expected: Vec<i32> =
-                    rows[..len].iter().map(|&row| expected[attribute][row as usize] as i32).collect();
-                fields[attribute].look_up(&rows, len, &mut alone);
-                assert!(read[..len] == expected && alone[..len] == expected);
             }
         }
     }

@@ -15,6 +15,7 @@ mod model;
 mod numbers;
 mod orders;
 mod path;
+mod reader;
 mod route;
 mod sample;
 mod score;

@@ -1,8 +1,9 @@
 //! A node's weights, residuals and codes in single precision, and their sums for the [screen](super::screen).
 
-use super::super::fields::{Field, Reader};
+use super::super::fields::Field;
 use super::super::lanes::{Buffer, LANES, copy_between, first};
 use super::super::members::Members;
+use super::super::reader::Reader;
 use super::moments::Moments;
 use crate::numeric::simd::{self, with_simd};
 use fearless_simd::prelude::*;
@@ -33,7 +34,7 @@ impl Part {
     /// All `len` rows, with the codes that were fetched in this turn.
     #[inline(always)]
     pub fn fetched(turn: usize, len: usize) -> Self {
-        Self { codes: turn * len.next_multiple_of(LANES), terms: 0, len }
+        Self { codes: Reader::start(turn, len), terms: 0, len }
     }
 }
 

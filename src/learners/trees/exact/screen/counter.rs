@@ -1,7 +1,8 @@
 //! Counting class weights for sixteen codes at once: one comparison and one masked addition for each row.
 
-use super::super::fields::{Field, Reader};
+use super::super::fields::Field;
 use super::super::lanes::{Buffer, LANES, Lanes, copy_between, first, steps};
+use super::super::reader::Reader;
 use super::super::sample::{MOST_WHOLE, Sample};
 use super::labels::Nominal;
 use crate::numeric::bits;
@@ -97,7 +98,7 @@ impl Counter {
     /// The parts that were gathered last are numbered from 0.
     #[inline(always)]
     pub fn held(&self, number: usize) -> Part {
-        Part { codes: number * self.len.next_multiple_of(LANES), weights: 0, ends: 0, len: self.len }
+        Part { codes: Reader::start(number, self.len), weights: 0, ends: 0, len: self.len }
     }
 
     /// An attribute's part, which replaces the others unless it is still held.

@@ -5,7 +5,7 @@ mod excerpt;
 use super::J48;
 use super::raise::Trial;
 use super::shape::{Fork, Shape};
-use crate::data::{Column, View};
+use crate::data::View;
 use crate::learner::{Context, Result, descend};
 use crate::learners::trees::c45::{
     Candidates, Cases, Division, Estimator, Foresight, Group, Pruning, Row, Search, Tables, Tally,
@@ -16,7 +16,6 @@ use crate::numeric::{bits, tolerant};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 use std::hint::select_unpredictable;
-use std::sync::Arc;
 
 /// In place of a home: a row that was not trained on, or that a missing value spread over several leaves.
 pub const NO_HOME: u32 = u32::MAX;
@@ -50,10 +49,10 @@ pub fn grow(options: &J48, training: &View, growing: &View, context: &Context) -
     let is_complete = !columns.iter().any(|column| column.has_missing());
     let foresight = estimator.filter(|_| is_complete).map(|estimator| Foresight::new(estimator, least_weight));
     let Grown { shape, tables, homes, .. } = &mut tree;
-    let (class, estimates, waiting) = (growing.class(), &mut estimates, Vec::new());
+    let (estimates, waiting) = (&mut estimates, Vec::new());
     let root = simd::with_simd!(simd => {
         let mut grower = Grower {
-            simd, options, estimator, foresight, context, columns, class, search, cases, homes, shape, tables, estimates, waiting
+            simd, options, estimator, foresight, context, search, cases, homes, shape, tables, estimates, waiting
         };
         grower.grow(0, group, tally, Source::Search(candidates))
     })?;
@@ -68,8 +67,6 @@ struct Grower<'a, S> {
     /// Without it, every subtree is grown in full before it is pruned.
     foresight: Option<Foresight>,
     context: &'a Context,
-    columns: &'a [Arc<Column>],
-    class: &'a Column,
     search: Search<'a>,
     cases: Cases,
     homes: &'a mut [u32],
@@ -165,7 +162,7 @@ impl<S: Simd> Grower<'_, S> {
     /// Gives a node its test, and grows the branches. Only those that may get a test of their own are visited.
     #[inline(always)]
     fn split(&mut self, node: usize, group: Group, test: Test, below: Source) -> Result<(Fork, Branches)> {
-        let (simd, codes) = (self.simd, self.columns[test.attribute].codes());
+        let (simd, codes) = (self.simd, self.search.columns[test.attribute].codes());
         let division = self.cases.divide(simd, group, &test, codes, self.tables);
         let (fork, table) = (self.shape.split(node, test, division.table), division.table);
         let homes = &mut self.homes[..];
@@ -259,7 +256,7 @@ impl<S: Simd> Grower<'_, S> {
         let mut trial = Trial {
             simd: self.simd,
             estimator,
-            columns: self.columns,
+            columns: self.search.columns,
             shape: self.shape,
             estimates: self.estimates,
             cases: &mut self.cases,

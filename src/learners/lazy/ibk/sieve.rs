@@ -4,7 +4,7 @@
 //! one instruction gives 32 of the product's terms.
 
 use super::index::{FAN, LEAF, PARTS, Strip};
-use crate::numeric::simd::with_simd;
+use crate::numeric::simd::{is_wide, with_simd};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i16x32, i32x16};
 
@@ -96,12 +96,12 @@ impl Sieve {
         let (norms, strips) = (&self.strips[leaf * (pairs + 1)], &self.strips[leaf * (pairs + 1) + 1..][..pairs]);
         let (mut products, mut own) = ([[i32x16::splat(simd, 0); PARTS]; GROUP], [&[][..]; GROUP]);
         own.iter_mut().zip(queries).for_each(|(own, query)| *own = &query.pairs[..pairs]);
-        for (at, strip) in strips.iter().enumerate() {
-            for (products, own) in products.iter_mut().zip(own) {
-                let own: i16x32<S> = i32x16::splat(simd, own[at]).bitcast();
-                for (product, part) in products.iter_mut().zip(&strip.0) {
-                    *product += own.pairwise_dot_product(i32x16::load_array_ref(simd, part).bitcast::<i16x32<S>>());
-                }
+        if is_wide(simd) {
+            write_products::<S, PARTS>(simd, own, strips, 0, &mut products);
+        } else {
+            // Narrow registers hold the sums of one part.
+            for part in 0..PARTS {
+                write_products::<S, 1>(simd, own, strips, part, &mut products);
             }
         }
         for (products, query) in products.iter_mut().zip(queries) {
@@ -130,6 +130,29 @@ impl Sieve {
     #[inline]
     pub fn blur(&self) -> i32 {
         (50.0 * self.slack).powi(2) as i32
+    }
+}
+
+/// Writes each query's dot products with the points of `N` parts from the `first`.
+#[inline(always)]
+fn write_products<S: Simd, const N: usize>(
+    simd: S,
+    queries: [&[i32]; GROUP],
+    strips: &[PairStrip],
+    first: usize,
+    products: &mut [[i32x16<S>; PARTS]; GROUP],
+) {
+    let mut sums = [[i32x16::splat(simd, 0); N]; GROUP];
+    for (at, strip) in strips.iter().enumerate() {
+        for (sums, query) in sums.iter_mut().zip(queries) {
+            let own: i16x32<S> = i32x16::splat(simd, query[at]).bitcast();
+            for (sum, part) in sums.iter_mut().zip(&strip.0[first..]) {
+                *sum += own.pairwise_dot_product(i32x16::load_array_ref(simd, part).bitcast::<i16x32<S>>());
+            }
+        }
+    }
+    for (products, sums) in products.iter_mut().zip(sums) {
+        products[first..][..N].copy_from_slice(&sums);
     }
 }
 

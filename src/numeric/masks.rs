@@ -130,3 +130,41 @@ pub fn list<S: Simd>(simd: S, bits: u64, base: u32, to: &mut [u32]) -> usize {
     }
     count
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numeric::simd::with_simd;
+    use crate::numeric::{Random, bits};
+
+    #[test]
+    fn only_the_chosen_lanes_change_by_as_much_as_a_sign() {
+        let start = [-0.0, 0.0, 0.1, -3.0, -0.0, 1e300, 5e-324, -0.0];
+        for (bits, term) in (0..=u8::MAX).zip([0.0, 0.7, 1e300].into_iter().cycle()) {
+            let own = |lane: usize| if bits >> lane & 1 == 1 { start[lane] + term } else { start[lane] };
+            let sums = with_simd!(simd => {
+                let mut sums = [f64x8::load_array(simd, start); 2];
+                add_where(&mut sums[0], bits, term);
+                add_finite_where(&mut sums[1], bits, term);
+                sums.map(|sums| sums.to_bits().to_array())
+            });
+            assert_eq!(sums, [std::array::from_fn(|lane| own(lane).to_bits()); 2], "{bits:08b}");
+        }
+    }
+
+    #[test]
+    fn chosen_lanes_come_in_order() {
+        let mut random = Random::new(1);
+        for _ in 0..2000 {
+            let share = random.double().powi(3) * 1.1;
+            let chosen = (0..64).fold(0, |bits, _| bits << 1 | u64::from(random.double() < share));
+            let (mut listed, mut picked) = ([0; 64], [0; 16]);
+            let counts = with_simd!(simd => [
+                list(simd, chosen, 100, &mut listed),
+                store_picked(steps(simd), mask32x16::from_bitmask(simd, chosen), &mut picked),
+            ]);
+            assert!(listed[..counts[0]].iter().map(|&place| place as usize - 100).eq(bits::ones(chosen)));
+            assert!(picked[..counts[1]].iter().map(|&lane| lane as usize).eq(bits::ones(chosen & 0xFFFF)));
+        }
+    }
+}

@@ -3,6 +3,7 @@
 mod ibk;
 mod j48;
 mod naive_bayes;
+mod part;
 mod stumps;
 
 use crate::data::{Column, Dataset};

@@ -121,3 +121,12 @@ fn a_stump_has_the_least_entropy_under_uneven_weights_and_missing_values() {
         assert!((mean - least).abs() < 1e-8, "seed {seed}: {mean} against {least}");
     }
 }
+
+#[test]
+fn a_weightless_row_whose_square_overflows_spoils_no_other_sum() {
+    let label = Column::nominal("x", ["a", "b"].map(String::from), vec![0, 0, 1, 1, 2]);
+    let class = Column::numeric("y", vec![1.0, 3.0, 10.0, 20.0, 1e160]);
+    let data = Dataset::new(vec![Arc::new(label), Arc::new(class)], 1, Some(vec![1.0, 1.0, 1.0, 1.0, 0.0]));
+    let stump = parse("DecisionStump").train(&data.view_all(), &Context::default()).unwrap();
+    assert_eq!(stump.predict(&data.rows(vec![0, 2]), &Context::default()).unwrap().values(), [2.0, 15.0]);
+}

@@ -74,28 +74,16 @@ impl Reader {
 fn transpose<S: Simd>(simd: S, records: &[[i32; WORDS]], rows: &[u32; LANES], words: &mut Words) {
     let Some(last) = records.len().checked_sub(1) else { return };
     let mut quarters = [i32x16::splat(simd, 0); 4];
-    for (first, quarter) in quarters.iter_mut().enumerate() {
+    for (quarter, rows) in quarters.iter_mut().zip(rows.as_chunks::<4>().0) {
         let mut own = [i32x4::splat(simd, 0); 4];
-        for (block, own) in own.iter_mut().enumerate() {
-            *own = i32x4::load_array_ref(simd, &records[(rows[4 * block + first] as usize).min(last)]);
+        for (own, &row) in own.iter_mut().zip(rows) {
+            *own = i32x4::load_array_ref(simd, &records[(row as usize).min(last)]);
         }
         *quarter = i32x8::combine(own[0].combine(own[1]), own[2].combine(own[3]));
     }
-    let (even, odd) = (zip_in_blocks(quarters[0], quarters[2]), zip_in_blocks(quarters[1], quarters[3]));
-    let (low, high) = (zip_in_blocks(even[0], odd[0]), zip_in_blocks(even[1], odd[1]));
-    words.0 = [low[0].to_array(), low[1].to_array(), high[0].to_array(), high[1].to_array()];
-}
-
-/// Interleaves the lower and the upper halves of each four lanes. No shuffle is quicker on any CPU.
-#[inline(always)]
-fn zip_in_blocks<S: Simd>(a: i32x16<S>, b: i32x16<S>) -> [i32x16<S>; 2] {
-    let (sources, mut zipped) = ([a.to_array(), b.to_array()], [[0; LANES]; 2]);
-    for (half, zipped) in zipped.iter_mut().enumerate() {
-        for (lane, own) in zipped.iter_mut().enumerate() {
-            *own = sources[lane % 2][lane / 4 * 4 + 2 * half + lane % 4 / 2];
-        }
-    }
-    [i32x16::load_array(a.token(), zipped[0]), i32x16::load_array(a.token(), zipped[1])]
+    let (low, high) = (quarters[0].deinterleave(quarters[1]), quarters[2].deinterleave(quarters[3]));
+    let (even, odd) = (low.0.deinterleave(high.0), low.1.deinterleave(high.1));
+    words.0 = [even.0.to_array(), odd.0.to_array(), even.1.to_array(), odd.1.to_array()];
 }
 
 #[cfg(test)]

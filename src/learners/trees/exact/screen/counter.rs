@@ -176,8 +176,8 @@ impl Counter {
         }
     }
 
-    /// Writes each class's weight with the label of each lane. Returns a bit for each lane whose attribute some rows
-    /// lack, and if there is any, writes those rows' class weights too.
+    /// Writes each class's weight with the label of each lane. Returns a bit for the first lane of each attribute that
+    /// some rows lack, and if there is any, writes those rows' class weights too.
     #[inline(always)]
     pub fn count_few_labels<S: Simd>(&mut self, simd: S, nominals: &[Nominal], (known, missing): Halves) -> u32 {
         let part = Part { codes: self.codes.make_room(self.len), ..self.held(0) };
@@ -193,11 +193,15 @@ impl Counter {
             bits.store_slice(&mut self.codes.items[part.codes + at..][..LANES]);
             any |= first(simd, self.len - at).select(bits, zero);
         }
-        let (lanes, lacking) =
-            ((zero + 1) << steps(simd), any.to_array().iter().fold(0, |any, own| any | own) as u32 >> LANES);
+        let (lanes, any) = ((zero + 1) << steps(simd), any >> LANES as u32);
         self.count::<S, true>(lanes, part, known);
-        if lacking != 0 {
-            self.count::<S, true>(lanes << LANES as u32, part, missing);
+        if any.simd_eq(0).all_true() {
+            return 0;
+        }
+        self.count::<S, true>(lanes << LANES as u32, part, missing);
+        let mut lacking = 0;
+        for nominal in nominals {
+            lacking |= u32::from((any & 1 << nominal.first).simd_eq(0).any_false()) << nominal.first;
         }
         lacking
     }

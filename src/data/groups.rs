@@ -22,6 +22,11 @@ impl Groups {
         Self { items: sorted, starts }
     }
 
+    /// The positions in a list at which each key stands.
+    pub fn of_positions(keys: &[u32], count: usize) -> Self {
+        Self::new(0..keys.len() as u32, count, |at| keys[at as usize])
+    }
+
     /// All groups, one after the other.
     pub fn items(&self) -> &[u32] {
         &self.items

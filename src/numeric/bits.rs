@@ -172,14 +172,21 @@ pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
 
 /// The items that pass a test, of which there are at most `most`. There is no branch, since none could be predicted.
 #[inline]
-pub fn retained(items: &[u32], most: usize, test: impl Fn(u32) -> bool) -> Vec<u32> {
-    let (mut kept, mut count) = (vec![0; most + 1], 0);
-    for &item in items {
-        kept[count] = item;
-        count += usize::from(test(item));
-    }
+pub fn kept<T: Copy + Default>(items: impl Iterator<Item = T>, most: usize, test: impl Fn(T) -> bool) -> Vec<T> {
+    let mut kept = vec![T::default(); most + 1];
+    let slots = &mut kept[..];
+    let count = items.fold(0, |count, item| {
+        slots[count] = item;
+        count + usize::from(test(item))
+    });
     kept.truncate(count);
     kept
+}
+
+/// [`kept`] for a list of rows or positions.
+#[inline]
+pub fn retained(items: &[u32], most: usize, test: impl Fn(u32) -> bool) -> Vec<u32> {
+    kept(items.iter().copied(), most, test)
 }
 
 #[cfg(test)]

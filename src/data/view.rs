@@ -1,6 +1,6 @@
 //! Weighted rows with a class: what a learner trains on.
 
-use super::{Column, Groups, Memo, Rows};
+use super::{Column, Memo, Rows};
 use crate::numeric::{self, Random, WeightedSampler, lanes, text};
 use std::sync::Arc;
 
@@ -181,12 +181,6 @@ impl View {
         let mut positions = self.positions();
         positions.retain(|&at| !self.class.is_missing(self.ids()[at as usize]));
         if positions.len() == self.len() { self.clone() } else { self.select(&positions) }
-    }
-
-    /// The same rows in the order in which they lie in the table.
-    #[must_use]
-    pub(crate) fn in_table_order(&self) -> Self {
-        self.select(Groups::new(0..self.len() as u32, self.class.row_count(), |at| self.ids()[at as usize]).items())
     }
 
     #[must_use]

@@ -34,8 +34,6 @@ pub use ranks::{ranks, thinned};
 pub use resample::WeightedSampler;
 pub use total::{sum, sum_onto};
 
-use std::ops::{Add, Mul};
-
 /// The correctly rounded natural logarithm, which Java's nearly always is.
 #[inline]
 pub fn ln(x: f64) -> f64 {
@@ -81,13 +79,5 @@ pub fn softmax(values: &mut [f64]) -> bool {
 /// A polynomial by Horner's rule, highest coefficient first.
 #[inline]
 pub fn polynomial(x: f64, coefficients: &[f64]) -> f64 {
-    horner(x, coefficients[0], &coefficients[1..])
-}
-
-#[inline(always)]
-fn horner<T: Copy + Mul<Output = T> + Add<f64, Output = T>>(x: T, mut value: T, coefficients: &[f64]) -> T {
-    for &coefficient in coefficients {
-        value = value * x + coefficient;
-    }
-    value
+    coefficients[1..].iter().fold(coefficients[0], |value, coefficient| value * x + coefficient)
 }

@@ -1,37 +1,77 @@
 //! The standard normal distribution function, by the rational approximations of Moshier's Cephes library.
 
+use super::java_exp::java_exp;
 use super::simd;
-use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
+use fearless_simd::{f64x8, mask64x8};
 use std::f64::consts::FRAC_1_SQRT_2;
 
-/// Each stretch of arguments has its own formula, which is worked out only if some lane needs it.
+/// Each stretch of arguments has its own formula, which is worked out only if some lane needs it. The steps of one
+/// vector wait for each other, so several vectors take them together.
 #[inline(always)]
-pub fn cdf<S: Simd>(z: f64x8<S>) -> f64x8<S> {
-    let (zero, x) = (f64x8::splat(z.token(), 0.0), z * FRAC_1_SQRT_2);
-    let (size, square) = (x.abs(), x * x);
-    // Above 9, the upper tail is less than half the last bit of 1.
-    let (is_near, is_beyond) = (size.simd_lt(1.0), z.simd_gt(9.0) | square.simd_gt(709.782712893384));
-    let (mut erf, mut erfc) = (zero, zero);
-    if is_near.any_true() {
-        erf = size * polynomial(square, &NEAR.0) / polynomial(square, &NEAR.1);
+pub fn cdf<S: Simd, const N: usize>(z: [f64x8<S>; N]) -> [f64x8<S>; N] {
+    let simd = z[0].token();
+    let (zero, one) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 1.0));
+    let (mut size, mut square) = (z, z);
+    let (mut any_is_near, mut all_are_near, mut any_is_far) =
+        (mask64x8::splat(simd, false), mask64x8::splat(simd, true), mask64x8::splat(simd, false));
+    for at in 0..N {
+        size[at] = (z[at] * FRAC_1_SQRT_2).abs();
+        square[at] = size[at] * size[at];
+        any_is_near |= size[at].simd_lt(1.0);
+        all_are_near &= size[at].simd_lt(1.0);
+        any_is_far |= size[at].simd_ge(8.0);
     }
-    if !(is_near | is_beyond).all_true() {
-        let (mut above, mut below) = (polynomial(size, &MIDDLE.0), polynomial(size, &MIDDLE.1));
-        let is_far = size.simd_ge(8.0) & !is_beyond;
-        if is_far.any_true() {
-            above = is_far.select(polynomial(size, &FAR.0), above);
-            below = is_far.select(polynomial(size, &FAR.1), below);
+    // The quotient is the error function where the argument is near, and elsewhere its complement.
+    let (mut above, mut below) = ([zero; N], [one; N]);
+    if !all_are_near.all_true() {
+        (above, below) = (polynomial(size, &MIDDLE.0), polynomial(size, &MIDDLE.1));
+        let mut power = square;
+        if any_is_far.any_true() {
+            let far = (polynomial(size, &FAR.0), polynomial(size, &FAR.1));
+            for at in 0..N {
+                // Above 9, the upper tail is less than half the last bit of 1.
+                let (is_far, is_beyond) =
+                    (size[at].simd_ge(8.0), z[at].simd_gt(9.0) | square[at].simd_gt(709.782712893384));
+                above[at] = is_beyond.select(zero, is_far.select(far.0[at], above[at]));
+                below[at] = is_beyond.select(one, is_far.select(far.1[at], below[at]));
+                power[at] = simd::exp(is_beyond.select(zero, -square[at]));
+            }
+        } else {
+            for at in 0..N {
+                power[at] = java_exp(-square[at]);
+            }
         }
-        erfc = is_beyond.select(zero, simd::exp(is_beyond.select(zero, -square)) * above / below);
+        for at in 0..N {
+            above[at] *= power[at];
+        }
     }
-    let tail = is_near.select(-erf + 1.0, erfc) * 0.5;
-    size.simd_lt(FRAC_1_SQRT_2).select(erf.copysign(x) * 0.5 + 0.5, x.simd_gt(0.0).select(-tail + 1.0, tail))
+    if any_is_near.any_true() {
+        let near = (polynomial(square, &NEAR.0), polynomial(square, &NEAR.1));
+        for at in 0..N {
+            above[at] = size[at].simd_lt(1.0).select(size[at] * near.0[at], above[at]);
+            below[at] = size[at].simd_lt(1.0).select(near.1[at], below[at]);
+        }
+    }
+    let mut shares = z;
+    for at in 0..N {
+        let quotient = above[at] / below[at];
+        let tail = size[at].simd_lt(1.0).select(one - quotient, quotient) * 0.5;
+        let outer = z[at].simd_gt(0.0).select(one - tail, tail);
+        shares[at] = size[at].simd_lt(FRAC_1_SQRT_2).select(quotient.copysign(z[at]) * 0.5 + 0.5, outer);
+    }
+    shares
 }
 
 #[inline(always)]
-fn polynomial<S: Simd>(x: f64x8<S>, coefficients: &[f64]) -> f64x8<S> {
-    super::horner(x, f64x8::splat(x.token(), coefficients[0]), &coefficients[1..])
+fn polynomial<S: Simd, const N: usize>(x: [f64x8<S>; N], coefficients: &[f64]) -> [f64x8<S>; N] {
+    let mut values = [f64x8::splat(x[0].token(), coefficients[0]); N];
+    for &coefficient in &coefficients[1..] {
+        for at in 0..N {
+            values[at] = values[at] * x[at] + coefficient;
+        }
+    }
+    values
 }
 
 #[rustfmt::skip]
@@ -67,7 +107,7 @@ mod tests {
             (3.0, 0.9986501019683699),
             (-12.0, 1.776482112077653e-33),
         ] {
-            let ours = with_simd!(simd => cdf(f64x8::splat(simd, z))[0]);
+            let ours = with_simd!(simd => cdf([f64x8::splat(simd, z)])[0][0]);
             assert!((ours / expected - 1.0).abs() < 1e-13, "{z}");
         }
     }

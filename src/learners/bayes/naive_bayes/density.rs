@@ -1,9 +1,11 @@
 //! One numeric attribute's density in each class. Weka rounds values to a grid and integrates over a grid step.
 
-use super::kernels::{Kernels, mass};
+use super::band::Band;
+use super::kernels::Kernels;
+use super::masses::mass;
 use crate::data::{Column, View};
 use crate::numeric::simd::{self, LANES};
-use crate::numeric::{self, sort, text};
+use crate::numeric::{self, bits, sort, text};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 use std::ops::{Add, Mul};
@@ -13,17 +15,14 @@ const LEAST_DEVIATION: f64 = 1e-10;
 
 pub struct Densities {
     step: f64,
-    classes: Vec<Density>,
+    /// By class.
+    deviations: Vec<f64>,
+    shapes: Shapes,
 }
 
-struct Density {
-    deviation: f64,
-    shape: Shape,
-}
-
-enum Shape {
-    Normal { mean: f64 },
-    Kernels(Kernels),
+enum Shapes {
+    Normal { means: Vec<f64> },
+    Kernels(Vec<Kernels>),
 }
 
 #[inline(always)]
@@ -39,21 +38,6 @@ fn add_point<T: Copy + Add<Output = T> + Mul<Output = T>>(
     [weight + by, sum + value * by, squares + value * value * by]
 }
 
-/// [`add_point`] over the values, each of which says where its classes' weights start.
-#[inline(always)]
-fn sums_of_each_class<S: Simd>(simd: S, values: &[(f64, usize)], weights: &[f64], classes: usize) -> Vec<[f64; 3]> {
-    let (zero, mut all) = (f64x8::splat(simd, 0.0), Vec::with_capacity(classes + LANES));
-    for first in (0..classes).step_by(LANES) {
-        let mut sums = [zero; 3];
-        for &(value, row) in values {
-            let weights = simd::load(simd, weights, row + first);
-            sums = add_point(sums, (weights.simd_gt(0.0).select(f64x8::splat(simd, value), zero), weights));
-        }
-        all.extend((0..LANES).map(|lane| [sums[0][lane], sums[1][lane], sums[2][lane]]));
-    }
-    all
-}
-
 /// The training positions in the order in which Weka sums them: sorted by each numeric attribute in turn.
 struct SortedInTurn(Vec<u32>);
 
@@ -67,75 +51,176 @@ impl SortedInTurn {
     }
 }
 
-impl Densities {
-    /// `counted` are the rows of `data` in an order that gives the same sums, with their classes.
-    pub fn fit(column: &Column, data: &View, (counted, classes): (&View, &[usize]), kernels: bool) -> Self {
-        let (codes, width) = (column.codes(), data.class_count());
-        // A row for each value, with each class's weight there.
-        let (mut weights, mut occurs) =
-            (vec![0.0; (codes.levels as usize + 1) * width + LANES], vec![false; codes.levels as usize + 1]);
-        for ((&row, class), weight) in counted.ids().iter().zip(classes).zip(counted.weights()) {
-            let code = codes.of_row[row as usize] as usize;
-            weights[code * width + class] += weight;
-            occurs[code] = true;
-        }
-        let (mut values, mut count) = (vec![(0.0, 0); codes.numbers.len()], 0);
-        for ((code, &number), occurs) in codes.numbers.iter().enumerate().zip(occurs) {
-            values[count] = (number, code * width);
-            count += usize::from(occurs);
-        }
-        values.truncate(count);
-        // The gaps are summed one by one: the last bit of the step decides values half-way between grid points.
-        let gaps = values.windows(2).fold(0.0, |sum, pair| sum + (pair[1].0 - pair[0].0));
-        let step = if values.len() < 2 { 0.01 } else { gaps / (values.len() - 1) as f64 };
-        let step = if kernels { step.max(1e-6) } else { step };
-        let sums = simd::with_simd!(simd => {
-            for (value, _) in &mut values {
-                *value = on_grid(*value, step);
-            }
-            sums_of_each_class(simd, &values, &weights, width)
-        });
-        let density = |class: usize| {
-            let points = values.iter().map(|&(value, row)| (value, weights[row + class])).filter(|point| point.1 > 0.0);
-            let mut density = if kernels { Density::kernels(points.clone()) } else { Density::of_sums(sums[class]) };
-            if !kernels && density.depends_on_order(points, step) {
-                let order = data.rows().memo().get(|| SortedInTurn::new(data));
-                let own = order
-                    .0
-                    .iter()
-                    .map(|&at| at as usize)
-                    .filter(|&at| data.class().code(data.ids()[at]) == Some(class));
-                let points = own.map(|at| (on_grid(column.value(data.ids()[at]), step), data.weights()[at]));
-                density = Density::normal_in_order(points.filter(|&(value, weight)| !value.is_nan() && weight > 0.0));
-            }
-            Density { deviation: density.deviation.max(step / 6.0), ..density }
-        };
-        Self { step, classes: (0..width).map(density).collect() }
+/// Fits one attribute after another on the same rows.
+pub struct Estimator<'a> {
+    data: &'a View,
+    has_kernels: bool,
+    bands: Vec<Band>,
+    /// Scratch space: each code's grid point, and a band's weights.
+    points: Vec<f64>,
+    weights: Vec<f64>,
+}
+
+impl<'a> Estimator<'a> {
+    pub fn new(data: &'a View, has_kernels: bool) -> Self {
+        Self { data, has_kernels, bands: Band::all_of(data), points: Vec::new(), weights: Vec::new() }
     }
 
+    pub fn fit(&mut self, column: &Column) -> Densities {
+        simd::with_simd!(simd => self.fit_with(simd, column))
+    }
+
+    #[inline(always)]
+    fn fit_with<S: Simd>(&mut self, simd: S, column: &Column) -> Densities {
+        let (codes, width) = (column.codes(), self.data.class_count());
+        let mut occurring = Band::codes_in(&self.bands, codes);
+        let step = mean_gap(&codes.numbers, &occurring).unwrap_or(0.01);
+        let step = if self.has_kernels { step.max(1e-6) } else { step };
+        self.points.clone_from(&codes.numbers);
+        self.points.iter_mut().for_each(|point| *point = on_grid(*point, step));
+        let mut deviations = Vec::with_capacity(width);
+        let mut shapes = match self.has_kernels {
+            true => Shapes::Kernels(Vec::with_capacity(width)),
+            false => Shapes::Normal { means: Vec::with_capacity(width) },
+        };
+        for band in &self.bands {
+            if self.bands.len() > 1 {
+                occurring = Band::codes_in(std::slice::from_ref(band), codes);
+            }
+            band.count(codes, &mut self.weights);
+            let counts =
+                Counts { codes: &occurring, points: &self.points, weights: &self.weights, classes: band.classes };
+            match &mut shapes {
+                Shapes::Kernels(all) => {
+                    let kernels = counts.kernels(simd, band.row_count());
+                    deviations.extend(kernels.iter().map(Kernels::deviation));
+                    all.extend(kernels);
+                }
+                Shapes::Normal { means } => {
+                    for (lane, &sums) in counts.sums(simd)[..band.classes].iter().enumerate() {
+                        let mut normal = Normal::of_sums(sums);
+                        if normal.depends_on_order(counts.points_of(lane), step) {
+                            normal = self.in_wekas_order(column, means.len(), step);
+                        }
+                        means.push(normal.mean);
+                        deviations.push(normal.deviation);
+                    }
+                }
+            }
+        }
+        deviations.iter_mut().for_each(|deviation| *deviation = deviation.max(step / 6.0));
+        Densities { step, deviations, shapes }
+    }
+
+    /// Weka updates the deviation row by row, and keeps the last one that was not negligible.
+    fn in_wekas_order(&self, column: &Column, class: usize, step: f64) -> Normal {
+        let (data, mut sums, mut deviation) = (self.data, [0.0; 3], 0.0);
+        for &at in &data.rows().memo().get(|| SortedInTurn::new(data)).0 {
+            let (row, weight) = (data.ids()[at as usize], data.weights()[at as usize]);
+            let point = on_grid(column.value(row), step);
+            if data.class().code(row) == Some(class) && !point.is_nan() && weight > 0.0 {
+                sums = add_point(sums, (point, weight));
+                deviation = Some(Normal::of_sums(sums).deviation).filter(|&new| new > 0.0).unwrap_or(deviation);
+            }
+        }
+        Normal { deviation, ..Normal::of_sums(sums) }
+    }
+}
+
+/// The gaps are summed one by one: the last bit of the step decides values half-way between grid points.
+#[inline(always)]
+fn mean_gap(numbers: &[f64], occurring: &[u32]) -> Option<f64> {
+    let gap = |pair: &[u32]| numbers[pair[1] as usize] - numbers[pair[0] as usize];
+    (occurring.len() > 1)
+        .then(|| occurring.windows(2).fold(0.0, |sum, pair| sum + gap(pair)) / (occurring.len() - 1) as f64)
+}
+
+/// A band's weights at the codes that it has.
+struct Counts<'a> {
+    codes: &'a [u32],
+    points: &'a [f64],
+    weights: &'a [f64],
+    classes: usize,
+}
+
+impl Counts<'_> {
+    /// [`add_point`] over all points, with the classes in the first lanes.
+    #[inline(always)]
+    fn sums<S: Simd>(&self, simd: S) -> [[f64; 3]; LANES] {
+        let zero = f64x8::splat(simd, 0.0);
+        let mut sums = [zero; 3];
+        for &code in self.codes {
+            let weights = simd::load(simd, self.weights, code as usize * self.classes);
+            let point = f64x8::splat(simd, self.points[code as usize]);
+            sums = add_point(sums, (weights.simd_gt(0.0).select(point, zero), weights));
+        }
+        std::array::from_fn(|lane| [sums[0][lane], sums[1][lane], sums[2][lane]])
+    }
+
+    #[inline(always)]
+    fn kernels<S: Simd>(&self, simd: S, rows: usize) -> Vec<Kernels> {
+        let room = self.codes.len().min(rows / self.classes + LANES);
+        let mut kernels: Vec<Kernels> = (0..self.classes).map(|_| Kernels::with_capacity(room)).collect();
+        for &code in self.codes {
+            let first = code as usize * self.classes;
+            let has_weight = simd::load(simd, self.weights, first).simd_gt(0.0) & simd::first_lanes(simd, self.classes);
+            for lane in bits::ones(has_weight.to_bitmask()) {
+                kernels[lane].add(self.points[code as usize], self.weights[first + lane]);
+            }
+        }
+        kernels
+    }
+
+    fn points_of(&self, lane: usize) -> impl Iterator<Item = f64> {
+        let own = self.codes.iter().filter(move |&&code| self.weights[code as usize * self.classes + lane] > 0.0);
+        own.map(|&code| self.points[code as usize])
+    }
+}
+
+impl Densities {
     /// A table of each class's density at some grid points, and each value's row in it. A missing value has none.
     pub fn at_each(&self, values: &[f64]) -> (Vec<f64>, Vec<u32>) {
         simd::with_simd!(simd => {
             let (points, places) = self.grid_points(values);
-            let (width, step) = (self.classes.len(), self.step);
-            let mut table = vec![0.0; points.len() * width];
-            for (class, Density { deviation, shape }) in self.classes.iter().enumerate() {
-                match shape {
-                    Shape::Normal { mean } => {
-                        for (first, rows) in (0..).step_by(LANES).zip(table.chunks_mut(LANES * width)) {
-                            let own = simd::load_or(f64x8::splat(simd, points[first]), &points, first);
-                            let densities = (mass(own - *mean, step, *deviation) / step).to_array();
-                            rows[class..].iter_mut().step_by(width).zip(densities).for_each(|(cell, own)| *cell = own);
-                        }
-                    }
-                    Shape::Kernels(kernels) => {
-                        let densities = kernels.at_each(&points, step, *deviation);
-                        table.chunks_mut(width).zip(densities).for_each(|(row, density)| row[class] = density);
-                    }
-                }
-            }
+            let table = match &self.shapes {
+                Shapes::Normal { means } => self.normal_table(simd, means, &points),
+                Shapes::Kernels(kernels) => self.kernel_table(simd, kernels, &points),
+            };
             (table, places)
         })
+    }
+
+    /// The cells are taken as they lie, so that no lane is idle however few the classes are.
+    #[inline(always)]
+    fn normal_table<S: Simd>(&self, simd: S, means: &[f64], points: &[f64]) -> Vec<f64> {
+        let (width, size) = (means.len(), points.len() * means.len());
+        let mut table = vec![0.0; size.next_multiple_of(LANES)];
+        for (offsets, point) in table.chunks_exact_mut(width).zip(points) {
+            offsets.iter_mut().zip(means).for_each(|(offset, mean)| *offset = point - mean);
+        }
+        let deviations = self.deviations.repeat(LANES);
+        for (cells, deviations) in table.chunks_exact_mut(LANES).zip(deviations.chunks_exact(LANES).cycle()) {
+            let masses = mass(simd::load(simd, cells, 0), self.step, simd::load(simd, deviations, 0));
+            simd::store(masses / self.step, cells, 0);
+        }
+        table.truncate(size);
+        table
+    }
+
+    /// Points that lie together need the same kernels.
+    #[inline(always)]
+    fn kernel_table<S: Simd>(&self, simd: S, kernels: &[Kernels], points: &[f64]) -> Vec<f64> {
+        let mut rows: Vec<usize> = (0..points.len()).collect();
+        rows.sort_unstable_by(|&a, &b| points[a].total_cmp(&points[b]));
+        let ascending: Vec<f64> =
+            (0..rows.len().next_multiple_of(LANES)).map(|at| points[rows[at.min(rows.len() - 1)]]).collect();
+        let mut table = vec![0.0; points.len() * kernels.len()];
+        for (class, (own, &deviation)) in kernels.iter().zip(&self.deviations).enumerate() {
+            for (row, density) in rows.iter().zip(own.at_each(simd, &ascending, self.step, deviation)) {
+                table[row * kernels.len() + class] = density;
+            }
+        }
+        table
     }
 
     /// The values' points with few repeats, and each value's place among them.
@@ -153,43 +238,34 @@ impl Densities {
     }
 
     pub fn describe(&self, class: usize) -> String {
-        let Density { deviation, shape } = &self.classes[class];
-        match shape {
-            Shape::Normal { mean } => format!("mean {}, deviation {}", text::number(*mean), text::number(*deviation)),
-            Shape::Kernels(kernels) => {
-                format!("{} kernels of deviation {}", kernels.count(), text::number(*deviation))
-            }
+        let deviation = text::number(self.deviations[class]);
+        match &self.shapes {
+            Shapes::Normal { means } => format!("mean {}, deviation {deviation}", text::number(means[class])),
+            Shapes::Kernels(kernels) => format!("{} kernels of deviation {deviation}", kernels[class].count()),
         }
     }
 }
 
-impl Density {
+struct Normal {
+    mean: f64,
+    deviation: f64,
+}
+
+impl Normal {
+    #[inline(always)]
     fn of_sums([weight, sum, squares]: [f64; 3]) -> Self {
         let mean = if weight > 0.0 { sum / weight } else { 0.0 };
         let deviation = ((squares - mean * sum).abs() / weight).sqrt();
-        Self { deviation: if deviation > LEAST_DEVIATION { deviation } else { 0.0 }, shape: Shape::Normal { mean } }
+        Self { mean, deviation: if deviation > LEAST_DEVIATION { deviation } else { 0.0 } }
     }
 
-    /// Whether the deviation is so small that [`Density::normal_in_order`] may give another above the grid's floor.
-    fn depends_on_order(&self, points: impl Iterator<Item = (f64, f64)>, step: f64) -> bool {
-        let Shape::Normal { mean } = self.shape else { return false };
-        let noise = 1e-6 * mean.abs();
+    /// Whether the deviation is so small that Weka's order of sums may give another above the grid's floor.
+    #[inline(always)]
+    fn depends_on_order(&self, points: impl Iterator<Item = f64>, step: f64) -> bool {
+        let noise = 1e-6 * self.mean.abs();
         self.deviation <= noise
-            && points.map(|point| (point.0 - mean).abs() + noise).any(|reach| reach > LEAST_DEVIATION.max(step / 6.0))
-    }
-
-    /// Weka updates the deviation row by row, and keeps the last one that was not negligible.
-    fn normal_in_order(points: impl Iterator<Item = (f64, f64)>) -> Self {
-        let (mut sums, mut deviation) = ([0.0; 3], 0.0);
-        for point in points {
-            sums = add_point(sums, point);
-            deviation = Some(Self::of_sums(sums).deviation).filter(|&new| new > 0.0).unwrap_or(deviation);
-        }
-        Self { deviation, ..Self::of_sums(sums) }
-    }
-
-    fn kernels(points: impl Iterator<Item = (f64, f64)>) -> Self {
-        let kernels = Kernels::new(points);
-        Self { deviation: kernels.deviation(), shape: Shape::Kernels(kernels) }
+            && points
+                .map(|point| (point - self.mean).abs() + noise)
+                .any(|reach| reach > LEAST_DEVIATION.max(step / 6.0))
     }
 }

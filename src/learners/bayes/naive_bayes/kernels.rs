@@ -1,186 +1,160 @@
 //! A density that is a sum of normal kernels, one at each training value.
 
-use crate::numeric::normal;
-use crate::numeric::simd::{LANES, with_simd};
+use super::masses::Masses;
+use crate::numeric::simd::{self, LANES};
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x8, u64x4};
-
-/// The normal mass of a grid step around each offset. Far above the mean both terms round to 1, and far below they do
-/// not; Weka's predictions depend on that.
-#[inline(always)]
-pub fn mass<S: Simd>(offsets: f64x8<S>, step: f64, deviation: f64) -> f64x8<S> {
-    normal::cdf((offsets + step / 2.0) / deviation) - normal::cdf((offsets - step / 2.0) / deviation)
-}
-
-#[derive(Default)]
-pub struct Kernels {
-    /// In ascending order.
-    centres: Vec<f64>,
-    weights: Vec<f64>,
-    total: f64,
-}
-
-impl Kernels {
-    /// From ascending values with their weights.
-    pub fn new(points: impl Iterator<Item = (f64, f64)>) -> Self {
-        let mut kernels = Self::default();
-        for (centre, weight) in points {
-            match kernels.weights.last_mut() {
-                Some(last) if kernels.centres.last() == Some(&centre) => *last += weight,
-                _ => {
-                    kernels.centres.push(centre);
-                    kernels.weights.push(weight);
-                }
-            }
-            kernels.total += weight;
-        }
-        kernels
-    }
-
-    pub fn count(&self) -> usize {
-        self.centres.len()
-    }
-
-    pub fn deviation(&self) -> f64 {
-        self.centres.last().map_or(0.0, |last| last - self.centres[0]) / self.total.sqrt()
-    }
-
-    /// The density at each of some grid points.
-    pub fn at_each(&self, points: &[f64], step: f64, deviation: f64) -> Vec<f64> {
-        let (mut masses, mut densities) =
-            (Masses::new(&self.centres, points.len(), step, deviation), vec![0.0; points.len()]);
-        let mut ascending: Vec<usize> = (0..points.len()).collect();
-        ascending.sort_unstable_by(|&a, &b| points[a].total_cmp(&points[b]));
-        with_simd!(simd => for at in ascending {
-            densities[at] = match self.centres.is_empty() {
-                true => mass(f64x8::splat(simd, points[at]), step, deviation)[0],
-                false => self.at(simd, points[at], &mut masses),
-            };
-        });
-        densities
-    }
-
-    /// Sweeps up from the point and then down. Weka ends each sweep once the remaining kernels could add under 1%.
-    #[inline(always)]
-    fn at<S: Simd>(&self, simd: S, point: f64, masses: &mut Masses) -> f64 {
-        let (middle, mut sum, mut visited) = (self.centres.partition_point(|&centre| centre < point), 0.0, 0.0);
-        let point = OnGrid::new(point, masses.step);
-        let mut add_is_last = |mass: f64, weight: f64| {
-            (sum, visited) = (sum + mass * weight, visited + weight);
-            mass * (self.total - visited) < sum * 0.01
-        };
-        for (mut at, direction) in [(middle, 1), (middle.wrapping_sub(1), -1)] {
-            'sweep: while at < self.count() {
-                while let Some(mass) = masses.get(simd, at, point) {
-                    if add_is_last(mass, self.weights[at]) {
-                        break 'sweep;
-                    }
-                    at = at.wrapping_add_signed(direction);
-                }
-                if at >= self.count() {
-                    break;
-                }
-                for mass in masses.find(simd, at, direction, point) {
-                    if self.weights.get(at).is_none_or(|&weight| add_is_last(mass, weight)) {
-                        break 'sweep;
-                    }
-                    at = at.wrapping_add_signed(direction);
-                }
-            }
-        }
-        sum / (self.total * masses.step)
-    }
-}
-
-#[derive(Clone, Copy)]
-struct OnGrid {
-    value: f64,
-    steps: usize,
-}
-
-impl OnGrid {
-    #[inline(always)]
-    fn new(value: f64, step: f64) -> Self {
-        Self { value, steps: (value / step).round_ties_even() as isize as usize }
-    }
-}
+use fearless_simd::{f64x8, mask64x8};
 
 /// Keeping masses pays with more pairs of a point and a centre than this for each grid step.
 const VISITS_PER_STEP: f64 = 32.0;
 
-/// The masses of recent offsets, by their steps. Between nearby values, rounding gives those only a few forms.
-struct Masses {
-    step: f64,
-    deviation: f64,
-    centres: Vec<OnGrid>,
-    /// Empty if offsets will seldom come again.
-    recent: Vec<Recent>,
+pub struct Kernels {
+    /// Ascending centres with their weights.
+    kernels: Vec<(f64, f64)>,
+    total: f64,
 }
 
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-struct Recent {
-    /// As bits.
-    offsets: [u64; 4],
-    masses: [f64; 4],
-}
-
-impl Masses {
-    fn new(centres: &[f64], points: usize, step: f64, deviation: f64) -> Self {
-        let reach = ((8.0 * deviation / step) as usize).clamp(16, 1 << 14).next_power_of_two();
-        let steps = centres.last().map_or(0.0, |last| (last - centres[0]) / step);
-        let reach = if (points * centres.len()) as f64 > VISITS_PER_STEP * steps { reach } else { 0 };
-        let centres = centres.iter().map(|&centre| OnGrid::new(centre, step)).collect();
-        Self { step, deviation, centres, recent: vec![Recent { offsets: [u64::MAX; 4], masses: [f64::NAN; 4] }; reach] }
+impl Kernels {
+    pub fn with_capacity(count: usize) -> Self {
+        Self { kernels: Vec::with_capacity(count), total: 0.0 }
     }
 
+    /// Centres must come in ascending order.
     #[inline(always)]
-    fn slot(&self, centre: OnGrid, point: OnGrid) -> usize {
-        centre.steps.wrapping_sub(point.steps) & self.recent.len().wrapping_sub(1)
+    pub fn add(&mut self, centre: f64, weight: f64) {
+        match self.kernels.last_mut() {
+            Some(last) if last.0 == centre => last.1 += weight,
+            _ => self.kernels.push((centre, weight)),
+        }
+        self.total += weight;
     }
 
-    #[inline(always)]
-    fn get<S: Simd>(&self, simd: S, at: usize, point: OnGrid) -> Option<f64> {
-        let centre = *self.centres.get(at)?;
-        let Recent { offsets, masses } = self.recent.get(self.slot(centre, point))?;
-        let matches = u64x4::load_array_ref(simd, offsets).simd_eq((centre.value - point.value).to_bits()).to_bitmask();
-        masses.get(matches.trailing_zeros() as usize).copied()
+    pub fn count(&self) -> usize {
+        self.kernels.len()
     }
 
-    /// The masses of eight centres from one on.
+    fn range(&self) -> f64 {
+        self.kernels.last().map_or(0.0, |last| last.0 - self.kernels[0].0)
+    }
+
+    pub fn deviation(&self) -> f64 {
+        self.range() / self.total.sqrt()
+    }
+
+    /// The densities at ascending grid points, which fill whole vectors.
     #[inline(always)]
-    fn find<S: Simd>(&mut self, simd: S, at: usize, direction: isize, point: OnGrid) -> [f64; LANES] {
-        let ahead = |lane: usize| at.saturating_add_signed(direction * lane as isize);
-        let places: [usize; LANES] = std::array::from_fn(|lane| ahead(lane).min(self.centres.len() - 1));
-        let offsets = places.map(|at| self.centres[at].value - point.value);
-        let masses = mass(f64x8::load_array(simd, offsets), self.step, self.deviation).to_array();
-        for ((at, offset), mass) in places.into_iter().zip(offsets).zip(masses).take(self.recent.len()) {
-            if self.get(simd, at, point).is_none() {
-                let slot = self.slot(self.centres[at], point);
-                let Recent { offsets: [a, b, c, _], masses: [x, y, z, _] } = self.recent[slot];
-                self.recent[slot] = Recent { offsets: [offset.to_bits(), a, b, c], masses: [mass, x, y, z] };
+    pub fn at_each<S: Simd>(&self, simd: S, points: &[f64], step: f64, deviation: f64) -> Vec<f64> {
+        let offsets_recur = (points.len() * self.count()) as f64 > VISITS_PER_STEP * self.range() / step;
+        let (mut masses, mut among) = (Masses::new(step, deviation, offsets_recur), Vec::with_capacity(self.count()));
+        let mut densities = vec![0.0; points.len()];
+        for first in (0..points.len()).step_by(LANES) {
+            let points = simd::load(simd, points, first);
+            let own = match self.kernels.is_empty() {
+                true => masses.of(points),
+                false => self.sums(points, &mut masses, &mut among) / (self.total * step),
+            };
+            simd::store(own, &mut densities, first);
+        }
+        densities
+    }
+
+    /// Each sum sweeps up from its point and then down. Both sweeps need the masses of the kernels `among` the points.
+    #[inline(always)]
+    fn sums<S: Simd>(&self, points: f64x8<S>, masses: &mut Masses, among: &mut Vec<f64x8<S>>) -> f64x8<S> {
+        let (simd, below) = (points.token(), |point: f64| self.kernels.partition_point(|kernel| kernel.0 < point));
+        let (lowest, highest, zero) = (below(points[0]), below(points[LANES - 1]), f64x8::splat(simd, 0.0));
+        let mut sweep = Sweep { total: self.total, sum: zero, visited: zero, is_open: mask64x8::splat(simd, true) };
+        among.clear();
+        for &(centre, weight) in &self.kernels[lowest..] {
+            let mass = masses.of(f64x8::splat(simd, centre) - points);
+            among.push(mass);
+            if !sweep.add(mass, weight, !points.simd_gt(centre)) {
+                break;
             }
         }
-        masses
+        among.truncate(highest - lowest);
+        sweep.is_open = mask64x8::splat(simd, true);
+        for &(centre, weight) in self.kernels[..highest].iter().rev() {
+            let mass = match among.pop() {
+                Some(mass) => mass,
+                None => masses.of(f64x8::splat(simd, centre) - points),
+            };
+            if !sweep.add(mass, weight, points.simd_gt(centre)) {
+                break;
+            }
+        }
+        sweep.sum
+    }
+}
+
+/// The sums of eight points.
+struct Sweep<S: Simd> {
+    total: f64,
+    sum: f64x8<S>,
+    /// The weight of the kernels in the sum.
+    visited: f64x8<S>,
+    is_open: mask64x8<S>,
+}
+
+impl<S: Simd> Sweep<S> {
+    /// Weka ends a sweep once the remaining kernels could add under 1%. Returns whether any goes on.
+    #[inline(always)]
+    fn add(&mut self, mass: f64x8<S>, weight: f64, is_on_the_way: mask64x8<S>) -> bool {
+        let counts = self.is_open & is_on_the_way;
+        self.sum = counts.select(self.sum + mass * weight, self.sum);
+        self.visited = counts.select(self.visited + weight, self.visited);
+        let remaining = f64x8::splat(mass.token(), self.total) - self.visited;
+        self.is_open &= !(counts & (mass * remaining).simd_lt(self.sum * 0.01));
+        self.is_open.any_true()
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use super::super::masses::mass;
     use super::*;
     use crate::numeric::Random;
+    use crate::numeric::simd::with_simd;
+
+    /// One point's sweeps, one kernel at a time.
+    fn plain_density(kernels: &[(f64, f64)], point: f64, step: f64, deviation: f64) -> f64 {
+        let mass_at =
+            |offset| with_simd!(simd => mass(f64x8::splat(simd, offset), step, f64x8::splat(simd, deviation))[0]);
+        let (below, above) = kernels.split_at(kernels.partition_point(|kernel| kernel.0 < point));
+        let (total, mut sum, mut visited) = (kernels.iter().map(|kernel| kernel.1).sum::<f64>(), 0.0, 0.0);
+        for sweep in [above.to_vec(), below.iter().rev().copied().collect()] {
+            for (centre, weight) in sweep {
+                let mass = mass_at(centre - point);
+                (sum, visited) = (sum + mass * weight, visited + weight);
+                if mass * (total - visited) < sum * 0.01 {
+                    break;
+                }
+            }
+        }
+        if kernels.is_empty() { mass_at(point) } else { sum / (total * step) }
+    }
 
     #[test]
-    fn a_density_has_the_same_bits_alone_as_among_other_points() {
+    fn densities_have_the_bits_of_plain_sweeps() {
         let mut random = Random::new(1);
-        for round in 0..20 {
-            let (step, origin) = (random.double(), [-300.0, 1e5][round % 2]);
-            let mut draw = |_| (origin + random.below(600) as f64) * step;
-            let [mut centres, points] = [300, 200].map(|count| (0..count).map(&mut draw).collect::<Vec<f64>>());
-            centres.sort_by(f64::total_cmp);
-            let kernels = Kernels::new(centres.into_iter().map(|centre| (centre, 1.0)));
-            let at_each = |points: &[f64]| kernels.at_each(points, step, kernels.deviation());
-            assert_eq!(at_each(&points), points.chunks(1).flat_map(at_each).collect::<Vec<_>>(), "round {round}");
+        for round in 0..60 {
+            let (step, origin) = (random.double(), [-30.0, 1e5, -1e13][round % 3]);
+            let (spread, point_count) = (1 + random.below(200), LANES * (1 + random.below(12)));
+            let mut ascending = |count: usize, spread: usize| {
+                let mut steps: Vec<usize> = (0..count).map(|_| random.below(spread)).collect();
+                steps.sort_unstable();
+                steps.into_iter().map(|steps| (origin + steps as f64 - (spread / 2) as f64) * step).collect::<Vec<_>>()
+            };
+            let (mut centres, points) = (ascending(2 * round, spread), ascending(point_count, 2 * spread));
+            centres.dedup();
+            let weighted: Vec<_> =
+                centres.into_iter().map(|centre| (centre, 1e-3 + 9.0 * random.double().powi(4))).collect();
+            let mut kernels = Kernels::with_capacity(0);
+            weighted.iter().for_each(|&(centre, weight)| kernels.add(centre, weight));
+            let deviation = kernels.deviation().max(step / 6.0);
+            let expected: Vec<f64> =
+                points.iter().map(|&point| plain_density(&weighted, point, step, deviation)).collect();
+            assert_eq!(with_simd!(simd => kernels.at_each(simd, &points, step, deviation)), expected, "round {round}");
         }
     }
 }

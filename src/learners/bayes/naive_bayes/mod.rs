@@ -1,9 +1,11 @@
 //! Naive Bayes with normal or kernel densities (John and Langley 1995, *Estimating continuous distributions in
 //! Bayesian classifiers*).
 
+mod band;
 mod density;
 mod frequencies;
 mod kernels;
+mod masses;
 
 use crate::data::{Column, Rows, View};
 use crate::filters::{Filtered, discretize};
@@ -11,7 +13,7 @@ use crate::learner::{BySubset, Capabilities, Context, LearnError, Learner, Model
 use crate::learners::rules::zero_r::Prior;
 use crate::numeric::{self, lanes, text};
 use crate::options::{Entry, Options};
-use density::Densities;
+use density::{Densities, Estimator};
 use std::fmt::Write;
 use std::sync::Arc;
 
@@ -26,8 +28,6 @@ pub static ENTRY: Entry<dyn Learner> = Entry {
 const TINY: f64 = 1e-75;
 /// Stands for the factors of a missing value.
 const MISSING: f64 = f64::NEG_INFINITY;
-/// More rows than this outgrow the nearest cache.
-const LONG: usize = 10_000;
 
 struct NaiveBayes {
     kernels: bool,
@@ -86,18 +86,16 @@ impl Learner for NaiveBayes {
 
 impl NaiveBayes {
     fn estimate(&self, data: View, context: &Context) -> Result<Bayes> {
-        // Whole weights sum alike in any order, and a long column is best read in the order in which it lies.
-        let has_numbers = data.columns().iter().any(|column| column.is_numeric());
-        let is_sorted = has_numbers && data.len() > LONG && data.has_whole_weights();
-        let counted = if is_sorted { data.in_table_order() } else { data.clone() };
-        let classes: Vec<usize> = if has_numbers { counted.classes().collect() } else { Vec::new() };
+        let mut estimator = None;
         let mut tables = frequencies::of_each(&data).into_iter();
-        let mut factors = Vec::new();
+        let mut factors = Vec::with_capacity(data.columns().len());
         for column in data.columns() {
             context.check()?;
             factors.push(match column.is_nominal() {
                 true => Factor::Frequencies(tables.next().unwrap_or_default()),
-                false => Factor::Densities(Densities::fit(column, &data, (&counted, &classes), self.kernels)),
+                false => {
+                    Factor::Densities(estimator.get_or_insert_with(|| Estimator::new(&data, self.kernels)).fit(column))
+                }
             });
         }
         let prior = Prior::of(&data).answer().to_vec();

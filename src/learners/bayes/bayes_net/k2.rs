@@ -2,13 +2,13 @@
 //!
 //! Cooper and Herskovits, "A Bayesian method for the induction of probabilistic networks from data", 1992.
 
+use super::counts::{Counts, Training};
 use super::{Family, levels};
-use crate::data::Column;
 use crate::learner::{Context, LearnError, Result};
 use crate::numeric::cephes::ln_gamma;
 use crate::numeric::ln;
 use crate::options::{Component, Entry};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub static ENTRY: Entry<K2> = Entry {
     class: "weka.classifiers.bayes.net.search.local.K2",
@@ -53,13 +53,8 @@ enum Score {
 }
 
 impl K2 {
-    pub(super) fn family(
-        &self,
-        own: usize,
-        variables: &[Arc<Column>],
-        rows: &[u32],
-        context: &Context,
-    ) -> Result<Family> {
+    pub(super) fn family(&self, own: usize, training: &Training, context: &Context) -> Result<Family> {
+        let &Training { variables, rows, .. } = training;
         let (width, own_codes) = (levels(&variables[own]), &variables[own].codes().of_row);
         let combinations_with = |family: &Family, parent: usize| match family.combinations * levels(&variables[parent])
         {
@@ -83,26 +78,16 @@ impl K2 {
         }
         // A variable of one value neither gains from a parent nor helps as one.
         while width > 1 && family.parents.len() < self.most_parents {
-            // Rows are counted, whatever they weigh. With the candidate's value outermost, a row's cell is a sum.
             let cell = |(&combination, &row): (&u32, &u32)| combination * width as u32 + own_codes[row as usize];
-            let (cells, plane): (Vec<u32>, _) =
-                (family.of_position.iter().zip(rows).map(cell).collect(), family.combinations * width);
-            let mut counts = vec![0; plane];
-            cells.iter().for_each(|&cell| counts[cell as usize] += 1);
-            let (mut to_beat, mut best) = (self.score.of(counts.chunks(width), width, rows.len()), None);
+            let counts =
+                Counts::new(family.of_position.iter().zip(rows).map(cell).collect(), family.combinations * width);
+            let (mut to_beat, mut best) = (self.score.of(&counts.of_cell, 1, width, rows.len()), None);
             for parent in (0..own).filter(|parent| levels(&variables[*parent]) > 1 && !family.parents.contains(parent))
             {
                 context.check()?;
-                let (combinations, codes) =
-                    (combinations_with(&family, parent)?, &variables[parent].codes().of_row[..]);
-                let (mut counts, levels) = (vec![0; combinations * width], levels(&variables[parent]));
-                cells
-                    .iter()
-                    .zip(rows)
-                    .for_each(|(&cell, &row)| counts[codes[row as usize] as usize * plane + cell as usize] += 1);
-                let in_order =
-                    (0..combinations).map(|at| &counts[at % levels * plane + at / levels * width..][..width]);
-                let score = self.score.of(in_order, width, rows.len());
+                combinations_with(&family, parent)?;
+                let planes = counts.by_value(training.positions_by_value(parent));
+                let score = self.score.of(&planes, levels(&variables[parent]), width, rows.len());
                 if score > to_beat {
                     (to_beat, best) = (score, Some(parent));
                 }
@@ -115,13 +100,28 @@ impl K2 {
 }
 
 impl Score {
-    /// `counts` has those of the variable's values for each combination of its parents' values. Scores that tie on paper
-    /// are common, so the terms keep Weka's order.
-    fn of<'a>(self, counts: impl ExactSizeIterator<Item = &'a [u32]>, width: usize, rows: usize) -> f64 {
-        let (values, combinations) = (width as f64, counts.len() as f64);
+    /// `planes` has the counts for each of the last parent's `levels`. Scores that tie on paper are common, so the terms
+    /// keep Weka's order, in which that parent varies fastest.
+    fn of(self, planes: &[u32], levels: usize, width: usize, rows: usize) -> f64 {
+        let (plane, values, combinations) = (planes.len() / levels, width as f64, (planes.len() / width) as f64);
+        let of_each_level = |first: usize| (0..levels).map(move |level| &planes[level * plane + first..][..width]);
+        let counts = (0..plane).step_by(width).flat_map(of_each_level);
         match self {
-            Self::Bayes => dirichlet_score(counts, width, 0.5, values * 0.5),
-            Self::BDeu => dirichlet_score(counts, width, 1.0 / (values * combinations), 1.0 / combinations),
+            Self::Bayes => {
+                let of_halves = ln_gamma_of_halves();
+                let of_total = |counts: &[u32]| of_halves(width + 2 * counts.iter().sum::<u32>() as usize);
+                dirichlet_score(counts, width, |count| of_halves(1 + 2 * count as usize), of_total, of_halves(width))
+            }
+            Self::BDeu => {
+                let (prior, prior_total) = (1.0 / (values * combinations), 1.0 / combinations);
+                let (of_prior, of_prior_total) = (ln_gamma(prior), ln_gamma(prior_total));
+                let of_count = |count| if count == 0 { of_prior } else { ln_gamma(prior + f64::from(count)) };
+                let of_total = |counts: &[u32]| {
+                    let total = counts.iter().fold(0.0, |total, &count| total + (prior + f64::from(count)));
+                    if total == prior_total { of_prior_total } else { ln_gamma(total) }
+                };
+                dirichlet_score(counts, width, of_count, of_total, of_prior_total)
+            }
             Self::Entropy => log_likelihood(counts),
             Self::Mdl => log_likelihood(counts) - 0.5 * combinations * (values - 1.0) * ln(rows as f64),
             Self::Aic => log_likelihood(counts) - combinations * (values - 1.0),
@@ -129,20 +129,28 @@ impl Score {
     }
 }
 
-/// The log marginal likelihood, with a prior count for each value and their total for each combination.
-fn dirichlet_score<'a>(counts: impl Iterator<Item = &'a [u32]>, width: usize, prior: f64, prior_total: f64) -> f64 {
-    let (of_prior, of_prior_total, mut score) = (ln_gamma(prior), ln_gamma(prior_total), 0.0);
-    for counts in counts {
-        let mut total = 0.0;
-        for &count in counts {
-            score += if count == 0 { of_prior } else { ln_gamma(prior + f64::from(count)) };
-            total += prior + f64::from(count);
-        }
-        score -= if total == prior_total { of_prior_total } else { ln_gamma(total) };
-        score -= width as f64 * of_prior;
-        score += of_prior_total;
-    }
-    score
+/// The log marginal likelihood, from ln Γ of a count with its prior, of their total for a combination, and of the
+/// priors' total alone.
+fn dirichlet_score<'a>(
+    counts: impl Iterator<Item = &'a [u32]>,
+    width: usize,
+    of_count: impl Fn(u32) -> f64,
+    of_total: impl Fn(&[u32]) -> f64,
+    of_prior_total: f64,
+) -> f64 {
+    let of_priors = width as f64 * of_count(0);
+    counts.fold(0.0, |score, counts| {
+        counts.iter().fold(score, |score, &count| score + of_count(count)) - of_total(counts) - of_priors
+            + of_prior_total
+    })
+}
+
+/// ln Γ of half a positive whole number.
+fn ln_gamma_of_halves() -> impl Fn(usize) -> f64 {
+    let compute = |halves: usize| ln_gamma(halves as f64 / 2.0);
+    static SMALL: OnceLock<Vec<f64>> = OnceLock::new();
+    let small = &SMALL.get_or_init(|| (1..=4096).map(compute).collect())[..];
+    move |halves| small.get(halves - 1).copied().unwrap_or_else(|| compute(halves))
 }
 
 fn log_likelihood<'a>(counts: impl Iterator<Item = &'a [u32]>) -> f64 {

@@ -1,5 +1,6 @@
 //! BayesNet: a Bayesian network over discretized attributes. With the default of one parent it is naive Bayes.
 
+mod counts;
 mod k2;
 
 pub use k2::ENTRY as SEARCH;
@@ -9,6 +10,7 @@ use crate::filters::{Filtered, discretize, replace_missing};
 use crate::learner::{Capabilities, Context, Learner, Model, Predictions, Result};
 use crate::numeric::{ln, softmax};
 use crate::options::{Component, Configured, Entry};
+use counts::Training;
 use k2::K2;
 use std::sync::Arc;
 
@@ -59,8 +61,9 @@ impl Learner for BayesNet {
         let Filtered { data, transform } = discrete.followed_by(complete);
 
         let variables: Vec<Arc<Column>> = [data.class()].into_iter().chain(data.columns()).cloned().collect();
+        let training = Training::new(&variables, data.ids());
         let mut nodes = context.map(variables.len(), |variable| {
-            let family = self.search.family(variable, &variables, data.ids(), context)?;
+            let family = self.search.family(variable, &training, context)?;
             Ok(Node {
                 variable,
                 log_probabilities: self.estimator.log_probabilities(&family, &variables[variable], &data),

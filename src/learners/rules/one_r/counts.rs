@@ -1,6 +1,7 @@
 //! Counting the classes at each value, with no pass over all classes for a value.
 
 use crate::data::{Codes, Column, View};
+use crate::numeric::bits;
 
 /// Some rows of one value and class.
 #[derive(Clone, Copy, Default)]
@@ -29,7 +30,8 @@ impl<'a> Sample<'a> {
         let (Codes { of_row, levels, .. }, width) = (column.codes(), self.data.class_count());
         let size = (*levels as usize + 1) * width;
         if size > 2 * self.data.len() {
-            let rows = column.ascending().iter().map(|&row| (of_row[row as usize], self.by_row[row as usize]));
+            let (of_row, by_row) = (&of_row[..], &self.by_row[..]);
+            let rows = column.ascending().iter().map(|&row| (of_row[row as usize], by_row[row as usize]));
             return occupied(of_row.len(), rows.map(|(code, (class, count))| Cell { code, class, count }));
         }
         let mut counts = vec![0; size];
@@ -42,10 +44,7 @@ impl<'a> Sample<'a> {
 }
 
 fn occupied(most: usize, all: impl Iterator<Item = Cell>) -> Vec<Cell> {
-    let (mut cells, mut count) = (vec![Cell::default(); most], 0);
-    all.for_each(|cell| (cells[count], count) = (cell, count + usize::from(cell.count > 0)));
-    cells.truncate(count);
-    cells
+    bits::kept(all, most, |cell| cell.count > 0)
 }
 
 /// The rows of each class, and the first class that has most.
@@ -62,11 +61,10 @@ impl Tally {
         Self { counts: vec![0; data.class_count()], lead: Self::NO_LEAD }
     }
 
-    pub fn add(&mut self, cells: &[Cell]) {
-        for cell in cells {
-            self.counts[cell.class as usize] += cell.count;
-            self.lead = self.lead.max(u64::from(self.counts[cell.class as usize]) << 32 | u64::from(!cell.class));
-        }
+    pub fn add(&mut self, cell: &Cell) {
+        let count = &mut self.counts[cell.class as usize];
+        *count += cell.count;
+        self.lead = self.lead.max(u64::from(*count) << 32 | u64::from(!cell.class));
     }
 
     /// The class and its count.
@@ -81,7 +79,7 @@ impl Tally {
 
     /// The leader of these cells alone, for a tally that is otherwise empty.
     pub fn leader_of(&mut self, cells: &[Cell]) -> (usize, u32) {
-        self.add(cells);
+        cells.iter().for_each(|cell| self.add(cell));
         let leader = self.leader();
         cells.iter().for_each(|cell| self.counts[cell.class as usize] = 0);
         self.lead = Self::NO_LEAD;

@@ -32,98 +32,121 @@ impl Learner for OneR {
     fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
         let data = data.labelled();
         let sample = Sample::new(&data);
-        let mut best: Option<Rule> = None;
-        for attribute in 0..data.columns().len() {
+        let (mut best, mut groups) = (None::<(usize, Groups)>, Groups::default());
+        let mut tallies = [(); 2].map(|()| Tally::new(&data));
+        for (attribute, column) in data.columns().iter().enumerate() {
             context.check()?;
-            let rule = self.rule(&data, attribute, &sample.cells(&data.columns()[attribute]));
-            if best.as_ref().is_none_or(|best| rule.correct > best.correct) {
-                best = Some(rule);
+            self.group(column, &sample.cells(column), &mut tallies, &mut groups);
+            if best.as_ref().is_none_or(|(_, best)| groups.correct > best.correct) {
+                best = Some((attribute, groups.clone()));
             }
         }
         Ok(match best {
-            Some(rule) => Arc::new(rule),
+            Some((attribute, groups)) => Arc::new(Rule {
+                attribute,
+                column: data.columns()[attribute].clone(),
+                class: data.class().clone(),
+                groups,
+            }),
             None => Arc::new(Prior::of(&data).certain()),
         })
     }
 }
 
 impl OneR {
-    fn rule(&self, data: &View, attribute: usize, cells: &[Cell]) -> Rule {
-        let (class, column) = (data.class().clone(), data.columns()[attribute].clone());
-        let mut rule = Rule { attribute, column, class, thresholds: Vec::new(), answers: Vec::new(), correct: 0 };
-        let Codes { levels, numbers, .. } = data.columns()[attribute].codes();
-        let (known, missing) = cells.split_at(cells.partition_point(|cell| cell.code < *levels));
-        let (by_code, mut value) = (known.chunk_by(|a, b| a.code == b.code), Tally::new(data));
-        if rule.column.is_nominal() {
-            for cells in by_code {
-                rule.answers.resize(cells[0].code as usize, 0);
-                rule.add_group(value.leader_of(cells));
+    /// The tallies are empty between calls.
+    fn group(&self, column: &Column, cells: &[Cell], [value, bucket]: &mut [Tally; 2], groups: &mut Groups) {
+        let Codes { levels, numbers, .. } = column.codes();
+        let (known, missing) =
+            cells.split_at(cells.iter().rposition(|cell| cell.code < *levels).map_or(0, |last| last + 1));
+        groups.clear();
+        if column.is_nominal() {
+            for cells in by_code(known) {
+                groups.answers.resize(cells[0].code as usize, 0);
+                groups.add(value.leader_of(cells));
             }
-            rule.answers.resize(*levels as usize, 0);
+            groups.answers.resize(*levels as usize, 0);
         } else {
-            let (mut bucket, mut previous) = (Tally::new(data), None);
-            for cells in by_code {
-                let (code, (leader, count)) = (cells[0].code as usize, bucket.leader());
-                if let Some(previous) = previous.filter(|_| count >= self.bucket && value.leader_of(cells).0 != leader)
+            let mut previous = known.first().map_or(0, |first| first.code);
+            for (at, cell) in known.iter().enumerate() {
+                let (leader, count) = bucket.leader();
+                if count >= self.bucket
+                    && cell.code != previous
+                    && by_code(&known[at..]).next().is_some_and(|cells| value.leader_of(cells).0 != leader)
                 {
-                    rule.thresholds.push((numbers[previous] + numbers[code]) / 2.0);
-                    rule.add_group((leader, count));
+                    groups.thresholds.push((numbers[previous as usize] + numbers[cell.code as usize]) / 2.0);
+                    groups.add((leader, count));
                     bucket.clear();
                 }
-                bucket.add(cells);
-                previous = Some(code);
+                bucket.add(cell);
+                previous = cell.code;
             }
-            rule.add_group(bucket.leader());
+            groups.add(bucket.leader());
+            bucket.clear();
         }
-        rule.add_group(value.leader_of(missing));
-        rule
+        groups.add(value.leader_of(missing));
     }
+}
+
+fn by_code(cells: &[Cell]) -> impl Iterator<Item = &[Cell]> {
+    cells.chunk_by(|a, b| a.code == b.code)
 }
 
 struct Rule {
     attribute: usize,
     column: Arc<Column>,
     class: Arc<Column>,
+    groups: Groups,
+}
+
+/// An attribute's labels, or its buckets of numbers.
+#[derive(Clone, Default)]
+struct Groups {
     thresholds: Vec<f64>,
-    /// The class for each label or bucket, and last for a missing value.
+    /// The class for each, and last for a missing value.
     answers: Vec<usize>,
     correct: u32,
 }
 
-impl Rule {
-    fn add_group(&mut self, (class, count): (usize, u32)) {
+impl Groups {
+    fn add(&mut self, (class, count): (usize, u32)) {
         self.answers.push(class);
         self.correct += count;
+    }
+
+    fn clear(&mut self) {
+        self.thresholds.clear();
+        self.answers.clear();
+        self.correct = 0;
     }
 }
 
 impl Model for Rule {
     fn predict(&self, rows: &Rows, _: &Context) -> Result<Predictions> {
-        let column = &rows.columns()[self.attribute];
+        let (column, Groups { thresholds, answers, .. }) = (&rows.columns()[self.attribute], &self.groups);
         let mut predictions = Predictions::zeros(rows.len(), self.class.labels().len());
         for (&row, answer) in rows.ids().iter().zip(predictions.rows_mut()) {
             let group = match column.value(row) {
-                value if value.is_nan() => self.answers.len() - 1,
+                value if value.is_nan() => answers.len() - 1,
                 value if column.is_nominal() => value as usize,
-                value => self.thresholds.partition_point(|&threshold| threshold <= value),
+                value => thresholds.partition_point(|&threshold| threshold <= value),
             };
-            answer[self.answers[group]] = 1.0;
+            answer[answers[group]] = 1.0;
         }
         Ok(predictions)
     }
 
     fn describe(&self) -> Option<String> {
+        let Groups { thresholds, answers, .. } = &self.groups;
         let mut groups: Vec<String> = self.column.labels().iter().map(|label| format!("= {label}")).collect();
         if self.column.is_numeric() {
-            groups.extend(self.thresholds.iter().map(|&threshold| format!("< {}", text::number(threshold))));
-            groups.push(
-                self.thresholds.last().map_or("is known".to_owned(), |&last| format!(">= {}", text::number(last))),
-            );
+            groups.extend(thresholds.iter().map(|&threshold| format!("< {}", text::number(threshold))));
+            groups.push(thresholds.last().map_or("is known".to_owned(), |&last| format!(">= {}", text::number(last))));
         }
         groups.push("is missing".to_owned());
         let line = |(group, &class): (&String, &usize)| {
             format!("{} {group}: {}\n", self.column.name(), self.class.labels()[class])
         };
-        Some(groups.iter().zip(&self.answers).map(line).collect())
+        Some(groups.iter().zip(answers).map(line).collect())
     }
 }

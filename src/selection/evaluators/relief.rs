@@ -37,6 +37,8 @@ pub static ENTRY: Entry<Evaluator> = Entry {
 const BATCH: usize = 8;
 /// Rows of such a sum, few enough for the first-level cache.
 const STRETCH: usize = 256;
+/// Attributes whose merits are summed side by side.
+const BLOCK: usize = 32;
 
 struct Relief {
     probes: Option<usize>,
@@ -73,14 +75,18 @@ impl AttributeEvaluator for Relief {
 
         let pairs = self.pairs(data, probes.iter().copied().zip(neighbourhoods.into_iter().flatten()), &groups);
         let class = data.class().is_numeric().then(|| Variable::new(data.class(), data));
-        let merit = |variable: &Variable| match &class {
-            Some(class) => self.regression_merit(variable, class, &pairs, drawn),
-            None => {
-                pairs.iter().fold(0.0, |score, pair| score + pair.factor * self.weigh(variable.across(pair), pair))
-                    * (1.0 / drawn)
-            }
-        };
-        Ok((context.map(variables.len(), |attribute| Ok(merit(&variables[attribute])))?, None))
+        let blocks: Vec<&[Variable]> = variables.chunks(BLOCK).collect();
+        let merits = context.map(blocks.len(), |at| {
+            let block = Block::new(blocks[at], data.len());
+            Ok(vectorized(
+                #[inline(always)]
+                || match &class {
+                    Some(class) => self.regression_merits(&block, class, &pairs, drawn),
+                    None => self.class_merits(&block, &pairs, drawn),
+                },
+            ))
+        })?;
+        Ok((merits.as_flattened()[..variables.len()].to_vec(), None))
     }
 }
 
@@ -152,19 +158,36 @@ impl Relief {
         sort::unstable_order(distances).into_iter().zip(weights.iter().map(|weight| weight / total)).collect()
     }
 
+    #[inline(always)]
     fn weigh(&self, difference: f64, pair: &Pair) -> f64 {
         if self.sigma.is_some() { difference * pair.share } else { difference / pair.share }
     }
 
-    fn regression_merit(&self, variable: &Variable, class: &Variable, pairs: &[Pair], probes: f64) -> f64 {
-        let (mut of_class, mut of_attribute, mut of_both) = (0.0, 0.0, 0.0);
+    #[inline(always)]
+    fn class_merits(&self, block: &Block, pairs: &[Pair], probes: f64) -> [f64; BLOCK] {
+        let mut scores = [0.0; BLOCK];
         for pair in pairs {
-            let weight = self.weigh(1.0, pair);
-            of_class += class.across(pair) * weight;
-            of_attribute += variable.across(pair) * weight;
-            of_both += class.across(pair) * variable.across(pair) * weight;
+            for (score, difference) in scores.iter_mut().zip(block.across(pair)) {
+                *score += pair.factor * self.weigh(difference, pair);
+            }
         }
-        of_both / of_class - (of_attribute - of_both) / (probes - of_class)
+        scores.map(|score| score * (1.0 / probes))
+    }
+
+    #[inline(always)]
+    fn regression_merits(&self, block: &Block, class: &Variable, pairs: &[Pair], probes: f64) -> [f64; BLOCK] {
+        let (mut of_class, mut of_attribute, mut of_both) = (0.0, [0.0; BLOCK], [0.0; BLOCK]);
+        for pair in pairs {
+            let [own, other] = pair.positions.map(|position| class.values[position as usize]);
+            let (in_class, differences, weight) =
+                (between_numbers(own, other), block.across(pair), self.weigh(1.0, pair));
+            of_class += in_class * weight;
+            for at in 0..BLOCK {
+                of_attribute[at] += differences[at] * weight;
+                of_both[at] += in_class * differences[at] * weight;
+            }
+        }
+        std::array::from_fn(|at| of_both[at] / of_class - (of_attribute[at] - of_both[at]) / (probes - of_class))
     }
 }
 
@@ -185,16 +208,9 @@ impl Variable {
             Kind::Numeric => (value - least) / (greatest - least),
             Kind::Nominal | Kind::Text => value,
         };
-        let values: Vec<f64> = data.ids().iter().map(|&row| scaled(column.value(row))).collect();
+        let values: Vec<f64> = column.values(data.ids()).into_iter().map(scaled).collect();
         let unknown_label = column.is_nominal().then(|| 1.0 - 1.0 / column.labels().len().max(1) as f64);
         Self { is_complete: !values.iter().any(|value| value.is_nan()), values, unknown_label }
-    }
-
-    fn across(&self, pair: &Pair) -> f64 {
-        let mut difference = [0.0];
-        let [own, other] = pair.positions.map(|position| self.values[position as usize]);
-        self.add_differences(own, &[other], &mut difference);
-        difference[0]
     }
 
     #[inline(always)]
@@ -205,16 +221,61 @@ impl Variable {
                 *sum += difference(other);
             }
         }
-        // A missing number is taken to be as far away as it could be.
-        let farthest = |known: f64| if known.is_nan() { 1.0 } else { known.max(1.0 - known) };
         match self.unknown_label {
-            Some(unknown) => {
-                add(others, sums, |other| if (own - other).is_nan() { unknown } else { f64::from(own != other) })
-            }
+            Some(unknown) => add(others, sums, |other| between_labels(own, other, unknown)),
             None if self.is_complete => add(others, sums, |other| (own - other).abs()),
-            None if own.is_nan() => add(others, sums, farthest),
-            None => add(others, sums, |other| if other.is_nan() { farthest(own) } else { (own - other).abs() }),
+            None if own.is_nan() => add(others, sums, |other| between_numbers(f64::NAN, other)),
+            None => add(others, sums, |other| between_numbers(own, other)),
         }
+    }
+}
+
+#[inline(always)]
+fn between_labels(a: f64, b: f64, unknown: f64) -> f64 {
+    if a.is_nan() | b.is_nan() { unknown } else { f64::from(a != b) }
+}
+
+/// A missing number is taken to be as far away as it could be.
+#[inline(always)]
+fn between_numbers(a: f64, b: f64) -> f64 {
+    let known = if a.is_nan() { b } else { a };
+    let farthest = if known > 1.0 - known { known } else { 1.0 - known };
+    let unknown = if known.is_nan() { 1.0 } else { farthest };
+    if a.is_nan() | b.is_nan() { unknown } else { (a - b).abs() }
+}
+
+/// Some variables by position, filled out with zeros.
+struct Block {
+    values: Vec<[f64; BLOCK]>,
+    /// NaN for a number.
+    unknown_labels: [f64; BLOCK],
+    are_complete_numbers: bool,
+}
+
+impl Block {
+    fn new(variables: &[Variable], rows: usize) -> Self {
+        let are_complete_numbers = variables.iter().all(|own| own.is_complete && own.unknown_label.is_none());
+        let mut block =
+            Self { are_complete_numbers, values: vec![[0.0; BLOCK]; rows], unknown_labels: [f64::NAN; BLOCK] };
+        for (at, variable) in variables.iter().enumerate() {
+            block.values.iter_mut().zip(&variable.values).for_each(|(row, &value)| row[at] = value);
+            block.unknown_labels[at] = variable.unknown_label.unwrap_or(f64::NAN);
+        }
+        block
+    }
+
+    #[inline(always)]
+    fn across(&self, pair: &Pair) -> [f64; BLOCK] {
+        let (a, b) = (&self.values[pair.positions[0] as usize], &self.values[pair.positions[1] as usize]);
+        let mut differences = [0.0; BLOCK];
+        for (at, &unknown) in self.unknown_labels.iter().enumerate() {
+            differences[at] = match unknown.is_nan() {
+                _ if self.are_complete_numbers => (a[at] - b[at]).abs(),
+                true => between_numbers(a[at], b[at]),
+                false => between_labels(a[at], b[at], unknown),
+            };
+        }
+        differences
     }
 }
 

@@ -156,7 +156,7 @@ impl Sparse {
     /// Every row, unless together they have more than `most` terms.
     pub fn rows_of(rows: &Rows, most: usize) -> Option<Vec<Self>> {
         let (mut all, mut room) = (vec![Vec::new(); rows.len()], most);
-        let positions = Groups::new(0..rows.len() as u32, rows.table().row_count(), |at| rows.ids()[at as usize]);
+        let positions = Groups::of_positions(rows.ids(), rows.table().row_count());
         for (at, column) in rows.columns().iter().enumerate() {
             for &(row, value) in column.nonzero().iter().filter(|(_, value)| !value.is_nan()) {
                 let positions = positions.get(row as usize);

@@ -19,39 +19,31 @@ struct Lanes([f64; LANES]);
 pub struct Estimates<'a> {
     distance: &'a Distance,
     training: &'a Listing,
-    /// The attributes whose range lacks zero or is about to grow.
+    /// The attributes whose range may lack zero or is about to grow.
     unsteady: Bits,
     /// What the others add to a distance from a query of zeros, by entry and by point.
     idle_terms: Vec<f64>,
     idle_sums: Vec<f64>,
-    /// Each attribute's first entry.
-    starts: Vec<usize>,
     /// The queries' values by attribute; zeros between uses.
     values: Vec<Lanes>,
     of_point: Vec<Lanes>,
 }
 
 impl<'a> Estimates<'a> {
-    /// For queries that widen the ranges from `before` to `after`.
-    pub fn new(distance: &'a Distance, training: &'a Listing, before: &Ranges, after: &Ranges) -> Self {
+    /// For queries that leave `ranges` as they are, but for the `unsteady` attributes.
+    pub fn new(distance: &'a Distance, training: &'a Listing, ranges: &Ranges, unsteady: Bits) -> Self {
         let width = training.width();
-        let unsteady =
-            Bits::of_flags(width, (0..width).map(|at| before.lacks(at, 0.0) || before.get(at) != after.get(at)));
-        let (mut idle_terms, mut starts, mut idle_sums) = (Vec::new(), Vec::new(), vec![0.0; training.point_count]);
-        with_simd!(_ => for at in 0..width {
-            let ((points, values), start) = (training.attribute(at), idle_terms.len());
-            starts.push(start);
-            idle_terms.resize(start + values.len(), 0.0);
-            if !unsteady.contains(at) {
-                let (terms, range, is_nominal) = (&mut idle_terms[start..], before.get(at), before.is_nominal[at]);
-                for (term, &value) in terms.iter_mut().zip(values) {
-                    *term = distance.term(0.0, value, range, is_nominal);
-                }
-                points.iter().zip(terms).for_each(|(&point, term)| idle_sums[point as usize] += *term);
+        let (mut idle_terms, mut idle_sums) = (vec![0.0; training.entry_count()], vec![0.0; training.point_count]);
+        with_simd!(_ => for at in (0..width).filter(|&at| !unsteady.contains(at)) {
+            let ((points, values), terms) = (training.attribute(at), &mut idle_terms[training.entries(at)]);
+            let (range, is_nominal) = (ranges.get(at), ranges.is_nominal[at]);
+            for (term, &value) in terms.iter_mut().zip(values) {
+                *term = distance.term(0.0, value, range, is_nominal);
             }
+            points.iter().zip(terms).for_each(|(&point, term)| idle_sums[point as usize] += *term);
         });
         let [values, of_point] = [width, training.point_count].map(|count| vec![Lanes::default(); count]);
-        Self { distance, training, unsteady, idle_terms, idle_sums, starts, values, of_point }
+        Self { distance, training, unsteady, idle_terms, idle_sums, values, of_point }
     }
 
     /// Under any ranges within these, estimates that differ by more are in the order of their distances.
@@ -92,7 +84,9 @@ impl<'a> Estimates<'a> {
                 false => Axis::of_numbers(simd, values, ranges.get(attribute), self.distance.is_scaled),
             };
             let of_zero = axis.term(axis.zero);
-            for ((&point, &value), &idle) in points.iter().zip(own).zip(&self.idle_terms[self.starts[attribute]..]) {
+            for ((&point, &value), &idle) in
+                points.iter().zip(own).zip(&self.idle_terms[self.training.entries(attribute)])
+            {
                 let term = if value.is_nan() { axis.of_missing() } else { axis.term(f64x8::splat(simd, value)) };
                 let sums = &mut of_point[point as usize].0;
                 (f64x8::load_array_ref(simd, sums) + (term - of_zero - idle)).store_array(sums);

@@ -1,6 +1,7 @@
 //! The values of some rows that are not zero, by attribute and by row.
 
 use crate::data::{Groups, Rows};
+use std::ops::Range;
 
 /// Each distinct row is a *point*, and each of its values that is not zero an *entry*.
 pub struct Listing {
@@ -37,7 +38,7 @@ impl Listing {
             starts.push(count);
             attributes.resize(count, attribute);
         }
-        let of_point = Groups::new(0..count as u32, point_count, |entry| points[entry as usize]);
+        let of_point = Groups::of_positions(&points[..count], point_count);
         let point_at = rows.read(&point_of_row).collect();
         Self { point_at, point_count, starts, points, values, attributes, of_point }
     }
@@ -47,11 +48,19 @@ impl Listing {
         self.starts.len() - 1
     }
 
+    pub fn entry_count(&self) -> usize {
+        self.starts[self.width()]
+    }
+
+    #[inline(always)]
+    pub fn entries(&self, attribute: usize) -> Range<usize> {
+        self.starts[attribute]..self.starts[attribute + 1]
+    }
+
     /// An attribute's points in ascending order, and their values.
     #[inline(always)]
     pub fn attribute(&self, attribute: usize) -> (&[u32], &[f64]) {
-        let entries = self.starts[attribute]..self.starts[attribute + 1];
-        (&self.points[entries.clone()], &self.values[entries])
+        (&self.points[self.entries(attribute)], &self.values[self.entries(attribute)])
     }
 
     pub fn lists(&self, point: u32, attribute: usize) -> bool {

@@ -54,19 +54,22 @@ impl<'a> Finder<'a> {
         queries: &Rows,
         ranges: &mut Ranges,
     ) -> Self {
+        // With more attributes than rows all distances are alike, and bounds under the table's ranges rule out few.
+        let own_index_pays = queries.len() >= training.len() && attributes.len() > training.len();
         let shares_table =
             Arc::ptr_eq(training.table(), queries.table()) && 8 * training.len() >= training.table().row_count();
-        let shared = shares_table.then(|| Space::of_table(distance, attributes, training));
+        let shared = (shares_table && !own_index_pays).then(|| Space::of_table(distance, attributes, training));
         let own_points: Vec<u32>;
         let (space, points) = match shared.filter(|space| space.widest.contains(ranges)) {
             Some(space) => (space, (training.ids(), queries.ids())),
             None => {
-                own_points = (0..(training.len() + queries.len()) as u32).collect();
-                let space = Space::new(distance, attributes, &[training, queries], ranges.clone());
-                (Arc::new(space), own_points.split_at(training.len()))
+                let parts: &[&Rows] = if std::ptr::eq(training, queries) { &[training] } else { &[training, queries] };
+                let space = Arc::new(Space::new(distance, attributes, parts, ranges.clone()));
+                own_points = (0..space.point_count() as u32).collect();
+                (space, (&own_points[..training.len()], &own_points[own_points.len() - queries.len()..]))
             }
         };
-        let positions = Groups::new(0..training.len() as u32, space.point_count(), |at| points.0[at as usize]);
+        let positions = Groups::of_positions(points.0, space.point_count());
         let (mut versions, is_final) = (vec![ranges.clone()], ranges.contains(&space.widest));
         let version = |&point: &u32| {
             if !is_final && with_simd!(_ => ranges.widen(space.point(point))) {

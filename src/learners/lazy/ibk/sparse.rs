@@ -9,6 +9,7 @@ use super::neighbours::{BATCH, Request};
 use super::ranges::Ranges;
 use crate::data::{Groups, Rows};
 use crate::learner::{Context, Predictions, Result};
+use crate::numeric::bits::Bits;
 use crate::numeric::simd::LANES;
 
 /// A value that is not zero costs as much as this many attributes do in an index, and a row as this many such values.
@@ -55,8 +56,7 @@ impl<'a> SparseFinder<'a> {
         ranges: &mut Ranges,
     ) -> Self {
         let (training, queries) = (Listing::new(training, attributes), Listing::new(queries, attributes));
-        let point_at = &training.point_at;
-        let positions = Groups::new(0..point_at.len() as u32, training.point_count, |at| point_at[at as usize]);
+        let positions = Groups::of_positions(&training.point_at, training.point_count);
         let without_zero = (0..attributes.len()).filter(|&at| ranges.lacks(at, 0.0)).collect();
         let mut finder = Self { distance, training, positions, queries, without_zero, ranges: Vec::new(), margin: 0.0 };
         for batch in finder.queries.point_at.chunks(BATCH) {
@@ -75,6 +75,13 @@ impl<'a> SparseFinder<'a> {
         }
     }
 
+    /// The attributes whose range may lack zero, or grows within a batch.
+    fn unsteady(&self, batch: usize) -> Bits {
+        let (before, after, width) = (&self.ranges[batch], &self.ranges[batch + 1], self.training.width());
+        let growing = (0..width).filter(|&at| before.get(at) != after.get(at));
+        Bits::of(width, growing.chain(self.without_zero.iter().copied()))
+    }
+
     pub fn answer_each(&self, request: &Request, context: &Context) -> Result<Predictions> {
         let answers = context.map(self.ranges.len() - 1, |batch| self.answer_batch(batch, request, context))?;
         Ok(Predictions::new(request.width, answers.concat()))
@@ -82,7 +89,7 @@ impl<'a> SparseFinder<'a> {
 
     fn answer_batch(&self, batch: usize, request: &Request, context: &Context) -> Result<Vec<f64>> {
         let (mut ranges, mut position) = (self.ranges[batch].clone(), batch * BATCH);
-        let mut estimates = Estimates::new(self.distance, &self.training, &ranges, &self.ranges[batch + 1]);
+        let mut estimates = Estimates::new(self.distance, &self.training, &ranges, self.unsteady(batch));
         let mut answers = Vec::new();
         for team in self.queries.point_at[position..].chunks(LANES).take(BATCH / LANES) {
             context.check()?;

@@ -1,10 +1,10 @@
 //! IBk's index and estimates, against a linear search.
 
 use super::random_data;
-use crate::data::{Column, Dataset};
+use crate::data::{Column, Dataset, Span};
 use crate::evaluation::splits::Split;
 use crate::learners::tests::{parse, predict};
-use crate::numeric::Random;
+use crate::numeric::{Random, first_max};
 use std::sync::Arc;
 
 #[test]
@@ -46,6 +46,32 @@ fn the_nearest_neighbours_are_those_of_a_linear_search() {
             let predictions = predict(&parse(&format!("IBk -K {k}")), &data, &split).unwrap();
             assert!(predictions.values().iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-12), "seed {seed}");
         }
+    }
+}
+
+#[test]
+fn leaving_one_out_among_more_attributes_than_rows_chooses_the_k_of_a_linear_search() {
+    for seed in 0..12 {
+        let data = random_data(seed, 50, 131, 0.0);
+        let (split, columns) = (Split { train: (10..50).collect(), test: (0..10).collect() }, data.table().columns());
+        let spans: Vec<Span> = columns.iter().map(|column| Span::of(column, &data.rows(split.train.clone()))).collect();
+        let distance = |a: u32, b: u32| -> f64 {
+            let term = |(column, span): (&Arc<Column>, &Span)| {
+                ((column.value(a) - column.value(b)) / (span.greatest - span.least)).powi(2)
+            };
+            columns.iter().zip(&spans).map(term).sum()
+        };
+        let is_wrong = |row: u32, k: usize| {
+            let mut others: Vec<u32> = split.train.iter().copied().filter(|&other| other != row).collect();
+            others.sort_by_cached_key(|&other| distance(row, other).to_bits());
+            let mut votes = vec![0.0; data.class().labels().len()];
+            others[..k].iter().for_each(|&other| votes[data.class().value(other) as usize] += 1.0);
+            first_max(&votes) != data.class().value(row) as usize
+        };
+        let best = (1..=7).min_by_key(|&k| split.train.iter().filter(|&&row| is_wrong(row, k)).count()).unwrap();
+        let [ours, expected] =
+            ["IBk -K 7 -X", &format!("IBk -K {best}")].map(|scheme| predict(&parse(scheme), &data, &split).unwrap());
+        assert_eq!(ours.values(), expected.values(), "seed {seed}");
     }
 }
 

@@ -1,7 +1,7 @@
 //! `tenfold model`: prints what a classifier learns.
 
 use super::resources::{Caching, Resources};
-use super::{Error, Result, Status, pick, print};
+use super::{Error, Result, Status, notify, overview, pick, print};
 use crate::evaluation::design::{FoldId, Ties};
 use crate::learner::Context;
 use crate::manifest::{Program, Source};
@@ -36,6 +36,7 @@ pub fn run(args: &Args, registry: &Registry) -> Result {
         return Err(Error::new(format!("`{name}` is a command, and tenfold cannot see its model")));
     };
     let (prepared, design) = (set.load().map_err(Error::new)?, set.design);
+    overview::notes(set, &prepared).for_each(notify);
     let (rows, part) = match (args.fold, &prepared.ties) {
         (Some(fold), ties) => {
             let id = FoldId { run: args.run.unwrap_or(design.first_run), fold };

@@ -1,6 +1,6 @@
 //! What a plan holds, in words.
 
-use crate::plan::{Plan, Set};
+use crate::plan::{Plan, Prepared, Set};
 
 const MAX_LABELS: usize = 20;
 
@@ -14,6 +14,11 @@ pub fn lines(plan: &Plan) -> Vec<String> {
     lines.extend(obstacles(plan));
     lines.extend(plan.warnings().map(|warning| format!("warning: {warning}")));
     lines
+}
+
+/// What reading one data set found, for a command that gives no overview.
+pub fn notes(set: &Set, prepared: &Prepared) -> impl Iterator<Item = String> {
+    prepared.notices.iter().map(|notice| format!("note: {}: {notice}", set.base_name))
 }
 
 fn summary(set: &Set) -> String {

@@ -45,6 +45,7 @@ pub fn run(args: &Args, registry: &Registry) -> Result {
 
     let set = &plan.sets[position];
     let (prepared, shelf) = (set.load().map_err(Error::new)?, session.store.shelf(set.key));
+    overview::notes(set, &prepared).for_each(notify);
     let index = Arc::new(shelf.index().map_err(|error| session.unreadable_cache(&error))?);
     let tested: Vec<_> = set.design.all_splits(&prepared.data, &prepared.ties).map(|split| split.test).collect();
     print(header(&prepared)?)?;

@@ -113,6 +113,25 @@ fn two_spellings_of_a_label_are_pointed_out() {
 }
 
 #[test]
+fn every_second_spelling_stays_a_label_and_is_counted() {
+    let text = column(&["Yes", "yes", "No", "no", "YES", "NO", "nO"]);
+    assert_eq!(read(&text, "")["columns"][0]["labels"], json!(["Yes", "yes", "No", "no", "YES", "NO", "nO"]));
+    let output = run(&text, "").says("line 3: `yes` in the column `x` differs from `Yes`");
+    output.says("line 5: `no` in the column `x` differs from `No`").says("the column `x` has 5 such spellings");
+}
+
+#[test]
+fn a_second_spelling_is_traced_to_its_file_by_every_command() {
+    let (sandbox, data) = (Sandbox::new(), "[[datasets]]\nname = 'both'\npaths = ['a.csv', 'b.csv']\n");
+    sandbox.write("a.csv", column(&["Yes", "No"])).write("b.csv", column(&["No", "yes"]));
+    sandbox.write("m.toml", format!("[evaluation]\nfolds = 2\n{data}[[classifiers]]\nscheme = 'OneR'\n"));
+    for command in ["run", "predictions", "model"] {
+        let output = sandbox.run(&format!("{command} m.toml")).exits(0);
+        output.says("b.csv, line 3: `yes` in the column `x` differs from `Yes`");
+    }
+}
+
+#[test]
 fn a_missing_header_or_a_spare_index_loses_no_row() {
     assert_eq!(read("5.1,3.5,a\n4.9,3.0,b\n4.7,3.2,a\n", "")["rows"], 3);
     assert_eq!(read("x s e\nx y p\nb s e\n", "")["rows"], 3);

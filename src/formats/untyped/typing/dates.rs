@@ -37,7 +37,7 @@ impl Worded<'_> {
             ([], Some(&label)) => self.error(label, "is no date like the first"),
             _ => self.error(0, "could have the day or the month first"),
         };
-        notices.say(doubt.into_notice() + ", so the column is read as labels; see `date_format`");
+        notices.say(self.notice(doubt) + ", so the column is read as labels; see `date_format`");
         Ok(None)
     }
 }

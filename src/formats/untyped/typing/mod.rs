@@ -135,6 +135,14 @@ impl Worded<'_> {
         ReadError::at(self.paths[place.file], place.line, message)
     }
 
+    /// A single file is named by its data set, under which its notices stand.
+    fn notice(&self, error: ReadError) -> String {
+        match error.path.file_name().filter(|_| self.paths.len() > 1) {
+            Some(name) => format!("{}, {}", name.to_owned().display(), error.into_notice()),
+            None => error.into_notice(),
+        }
+    }
+
     fn counts(&self) -> Vec<usize> {
         let mut counts = vec![0; self.texts.len()];
         self.words.codes.iter().filter(|&&code| code != MISSING).for_each(|&code| counts[code as usize] += 1);

@@ -7,6 +7,9 @@ use crate::formats::{Notices, Result, numbers};
 use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
+/// A column's second spellings are listed up to this many.
+const MAX_TWINS: usize = 3;
+
 impl Worded<'_> {
     /// Labels such as 2, 4 and `more` are fine. A word among measurements is a mistake.
     pub(super) fn reject_stray_word(&self, values: &[Option<f64>], notices: &mut Notices) -> Result<()> {
@@ -29,7 +32,7 @@ impl Worded<'_> {
                 )))
             }
             Some(&word) if self.role == Role::Attribute && word_cells * 2 < cells => {
-                notices.say(self.error(word, "is no number, so the column is read as labels").into_notice());
+                notices.say(self.notice(self.error(word, "is no number, so the column is read as labels")));
                 Ok(())
             }
             _ => Ok(()),
@@ -76,19 +79,19 @@ impl Worded<'_> {
             plain.split_whitespace().collect::<Vec<_>>().join(" ")
         };
         let twin = |label: usize| Some((known.insert(folded(&self.texts[label]), label)?, label));
-        let Some((first, second)) = (0..self.texts.len()).find_map(twin) else { return Ok(()) };
-        let error = self.error(
-            second,
-            &format!(
-                "differs from {} only in case, spacing, a full stop or the form of a letter",
-                shown(&self.texts[first])
-            ),
-        );
-        if matches!(self.role, Role::Class(_)) && !self.settings.relabelled {
-            let hint = format!("merge them with `relabel`, or set `nominal = [{:?}]` to keep both", self.name);
-            return Err(error.with_hint(hint));
+        let twins: Vec<(usize, usize)> = (0..self.texts.len()).filter_map(twin).collect();
+        for &(first, second) in twins.iter().take(MAX_TWINS) {
+            let problem = "only in case, spacing, a full stop or the form of a letter";
+            let error = self.error(second, &format!("differs from {} {problem}", shown(&self.texts[first])));
+            if matches!(self.role, Role::Class(_)) && !self.settings.relabelled {
+                let hint = format!("merge them with `relabel`, or set `nominal = [{:?}]` to keep both", self.name);
+                return Err(error.with_hint(hint));
+            }
+            notices.say(self.notice(error) + "; they are read as two labels");
         }
-        notices.say(error.into_notice() + "; they are read as two labels");
+        if twins.len() > MAX_TWINS {
+            notices.say(format!("in all, the column `{}` has {} such spellings", self.name, twins.len()));
+        }
         Ok(())
     }
 }

@@ -68,7 +68,7 @@ impl Draft {
 
     fn finish(self, columns: &[Arc<Column>]) -> Bundle {
         let Self { attributes, combinations: Cells { of_position: combinations, first_positions: examples } } = self;
-        let rows = Groups::new(0..combinations.len() as u32, examples.len(), |row| combinations[row as usize]);
+        let rows = Groups::of_positions(&combinations, examples.len());
         let members = attributes.into_iter().map(|at| (at, Arc::new(columns[at].gather(&examples)))).collect();
         Bundle { rows, members }
     }

@@ -222,7 +222,7 @@ impl Column {
     pub(crate) fn groups(&self) -> &Groups {
         self.ascending.get_or_init(|| {
             let Codes { of_row, levels, .. } = self.codes();
-            Groups::new(0..of_row.len() as u32, *levels as usize + 1, |row| of_row[row as usize])
+            Groups::of_positions(of_row, *levels as usize + 1)
         })
     }
 

@@ -9,9 +9,8 @@ const MAX_ROWS: usize = 2_000_000_000;
 /// Below this size a table is taken to fit, and the system is not asked.
 const SMALL_BYTES: u64 = 64 << 20;
 
-/// After this many rows or cells, their length is taken for that of the rest.
+/// After this many rows, their length is taken for that of the rest.
 const TELLING_ROWS: usize = 2000;
-const TELLING_CELLS: usize = 1 << 19;
 
 pub fn too_many_columns() -> String {
     format!("there are more than {MAX_COLUMNS} columns")
@@ -42,7 +41,7 @@ impl Room {
             return Ok(());
         }
         let row_bytes = (columns.max(1) * size_of::<f64>()) as u64;
-        let to_come = if row < TELLING_ROWS && row * columns < TELLING_CELLS { 0 } else { to_come().min(MAX_ROWS) };
+        let to_come = if row < TELLING_ROWS { 0 } else { to_come().min(MAX_ROWS) };
         for more in [(row / 2).max(to_come + to_come / 8), row / 2] {
             self.rows = (row + more + 16).min(MAX_ROWS);
             if self.limit.is_some() || self.rows as u64 * row_bytes > SMALL_BYTES {

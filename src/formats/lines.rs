@@ -21,8 +21,6 @@ pub struct Lines<'a> {
     number: u64,
     is_drained: bool,
     bytes_read: u64,
-    /// Its lines and bytes.
-    header: (u64, u64),
     /// Known for a plain file only.
     size: Option<u64>,
 }
@@ -47,7 +45,6 @@ impl<'a> Lines<'a> {
             number: 0,
             is_drained: false,
             bytes_read: 0,
-            header: (0, 0),
             size: None,
         }
     }
@@ -66,20 +63,11 @@ impl<'a> Lines<'a> {
         self.number
     }
 
-    /// Marks the end of a header, whose lines tell nothing about the length of the others.
-    pub fn begin_rows(&mut self) {
-        self.header = (self.number, self.bytes_passed());
-    }
-
-    fn bytes_passed(&self) -> u64 {
-        self.bytes_read - (self.buffer.len() - self.next) as u64
-    }
-
     /// How many more lines there would be if they were as long as those so far; 0 if that is unknown.
     pub fn likely_to_come(&self) -> usize {
-        let (lines, bytes) = (self.number - self.header.0, self.bytes_passed() - self.header.1);
-        let left = self.size.unwrap_or(0).saturating_sub(self.bytes_passed());
-        (lines as f64 * left as f64 / bytes.max(1) as f64) as usize
+        let passed = self.bytes_read - (self.buffer.len() - self.next) as u64;
+        let left = self.size.unwrap_or(0).saturating_sub(passed);
+        (self.number as f64 * left as f64 / passed.max(1) as f64) as usize
     }
 
     pub fn error(&self, message: impl std::fmt::Display) -> ReadError {

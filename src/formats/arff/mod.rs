@@ -47,7 +47,6 @@ fn read_rows(header: Header, mut lines: Lines, settings: &ReadSettings, notices:
     let short_cells = ShortCells::new(attributes.len());
     let mut body = Body { names, attributes, short_cells, weights: Vec::new(), rows: 0, missing, notices };
     let mut room = Room::new(settings);
-    lines.begin_rows();
     while lines.advance()? {
         let mut scanner = Scanner::new(lines.line());
         if !scanner.is_done() {

@@ -4,7 +4,7 @@
 //! kept in the lanes of vectors.
 
 use super::masks::{add_where, factors};
-use super::simd::{LANES, is_wide, with_simd};
+use super::simd::{LANES, has_wide_registers, with_simd};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
@@ -40,8 +40,8 @@ pub fn add_weights<S: Simd>(simd: S, sums: &mut [[f64; LANES]], terms: impl Iter
 fn add_in_vectors<S: Simd>(simd: S, sums: &mut [[f64; LANES]], terms: impl Iterator<Item = (usize, f64)>) {
     match sums.len() {
         1 => add_in_registers::<S, 1>(simd, sums, terms),
-        2 if is_wide(simd) => add_in_registers::<S, 2>(simd, sums, terms),
-        3..=FEW if is_wide(simd) => add_in_registers::<S, FEW>(simd, sums, terms),
+        2 if has_wide_registers(simd) => add_in_registers::<S, 2>(simd, sums, terms),
+        3..=FEW if has_wide_registers(simd) => add_in_registers::<S, FEW>(simd, sums, terms),
         _ => terms.for_each(|(key, term)| sums.as_flattened_mut()[key] += term),
     }
 }

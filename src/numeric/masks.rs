@@ -1,6 +1,6 @@
 //! Work on chosen lanes. AVX-512 has an instruction for each of these; other CPUs get the same bits another way.
 
-use super::simd::{LANES, is_wide};
+use super::simd::{LANES, has_wide_registers};
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, i32x16, mask8x64, mask32x16, mask64x8, u8x64, u32x8};
 
@@ -27,7 +27,11 @@ pub fn factors<S: Simd>(simd: S, bits: u8) -> f64x8<S> {
 /// The lanes whose bits are set.
 #[inline(always)]
 pub fn of_bits<S: Simd>(simd: S, bits: u8) -> mask64x8<S> {
-    if is_wide(simd) { mask64x8::from_bitmask(simd, bits.into()) } else { factors(simd, bits).is_sign_positive() }
+    if has_wide_registers(simd) {
+        mask64x8::from_bitmask(simd, bits.into())
+    } else {
+        factors(simd, bits).is_sign_positive()
+    }
 }
 
 /// Each of sixteen lanes' number.
@@ -51,7 +55,7 @@ pub fn add_where<S: Simd>(sums: &mut f64x8<S>, bits: u8, term: f64) {
 /// The same, if the term is finite, and is not negative or no sum is −0. Any other term may spoil all lanes.
 #[inline(always)]
 pub fn add_finite_where<S: Simd>(sums: &mut f64x8<S>, bits: u8, term: f64) {
-    if is_wide(sums.token()) {
+    if has_wide_registers(sums.token()) {
         add_where(sums, bits, term);
     } else {
         // The product is exact, so it does not matter whether it is fused.
@@ -63,7 +67,7 @@ pub fn add_finite_where<S: Simd>(sums: &mut f64x8<S>, bits: u8, term: f64) {
 #[inline(always)]
 pub fn add_picked<S: Simd, V: SimdFloat<S>>(sums: V, mask: V::Mask, terms: V) -> V {
     let zero = V::splat(sums.token(), V::Element::default());
-    if is_wide(sums.token()) { mask.select(sums + terms, sums) } else { sums + mask.select(terms, zero) }
+    if has_wide_registers(sums.token()) { mask.select(sums + terms, sums) } else { sums + mask.select(terms, zero) }
 }
 
 /// Writes the lanes in the mask one after the other, and returns how many they are. The rest of a vector's length is
@@ -74,7 +78,7 @@ where
     V::Mask: SimdMask<S, Ints: SimdSplit<S, Split = <<V::Split as SimdBase<S>>::Mask as SimdMask<S>>::Ints>>,
 {
     let (to, half) = (&mut to[..V::LEN], V::LEN / 2);
-    if is_wide(vector.token()) {
+    if has_wide_registers(vector.token()) {
         // Zeroing the spare lanes makes some processors wait for the last result.
         vector.compress_merge(mask, vector).store_slice(to);
         return mask.to_bitmask().count_ones() as usize;
@@ -106,7 +110,7 @@ static PLACES: Places = {
 #[inline(always)]
 pub fn list<S: Simd>(simd: S, bits: u64, base: u32, to: &mut [u32]) -> usize {
     let (to, count) = (&mut to[..64], bits.count_ones() as usize);
-    if is_wide(simd) {
+    if has_wide_registers(simd) {
         let places = u8x64::from_fn(simd, |lane| lane as u8).compress(mask8x64::from_bitmask(simd, bits)).to_array();
         for (part, (to, places)) in to.as_chunks_mut::<16>().0.iter_mut().zip(places.as_chunks::<16>().0).enumerate() {
             *to = places.map(|place| base + u32::from(place));
@@ -150,6 +154,16 @@ mod tests {
             });
             assert_eq!(sums, [std::array::from_fn(|lane| own(lane).to_bits()); 2], "{bits:08b}");
         }
+    }
+
+    #[test]
+    fn negative_terms_and_whole_vectors_go_to_the_chosen_lanes() {
+        let sums = with_simd!(simd => {
+            let mut sums = f64x8::splat(simd, 1.0);
+            add_finite_where(&mut sums, 0b0000_0110, -0.25);
+            add_picked(sums, of_bits(simd, 0b1000_0011), f64x8::splat(simd, 2.0)).to_array()
+        });
+        assert_eq!(sums, [3.0, 2.75, 0.75, 1.0, 1.0, 1.0, 1.0, 3.0]);
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Sums of products of every two columns, each from the first row to the last.
 
-use super::simd::{LANES, is_wide, load, with_simd};
+use super::simd::{LANES, has_wide_registers, load, with_simd};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
@@ -25,7 +25,7 @@ impl Bands {
         let mut products = vec![vec![0.0; band * LANES]; LANES];
         for other in &self.0[band..] {
             let (own, mut tile) = (&self.0[band], [[0.0; LANES]; LANES]);
-            with_simd!(simd => if is_wide(simd) {
+            with_simd!(simd => if has_wide_registers(simd) {
                 sum_tile::<_, LANES>(simd, (own, 0), other, &mut tile);
             } else {
                 // There are registers for half of a tile.

@@ -48,7 +48,7 @@ pub(crate) use with_simd;
 
 /// Whether a register has 512 bits. There are then 32 of them, masks, and shuffles of all their bytes.
 #[inline(always)]
-pub fn is_wide<S: Simd>(_: S) -> bool {
+pub fn has_wide_registers<S: Simd>(_: S) -> bool {
     S::u8s::LEN == 64
 }
 

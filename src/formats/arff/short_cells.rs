@@ -2,7 +2,7 @@
 
 use crate::formats::numbers;
 use crate::numeric::bits::ones;
-use crate::numeric::simd::{LANES, is_wide, with_simd};
+use crate::numeric::simd::{LANES, has_wide_registers, with_simd};
 use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
 
@@ -14,7 +14,7 @@ const PAUSE: usize = 100;
 pub struct ShortCells {
     width: usize,
     /// Narrower vectors gain nothing.
-    has_wide_shuffles: bool,
+    has_wide_registers: bool,
     /// The line, and zeros enough to read whole steps and words.
     padded: Vec<u8>,
     /// The cells that were read, those that were of use, and the rows to go until the next is read.
@@ -32,15 +32,15 @@ impl ShortCells {
     pub fn new(width: usize) -> Self {
         let room = width + STEP + LANES;
         let (rests, words, numbers) = (vec![0; room], vec![0; room], vec![0.0; room]);
-        let has_wide_shuffles = with_simd!(simd => is_wide(simd));
-        Self { width, has_wide_shuffles, padded: Vec::new(), count: 0, taken: 0, pause: 0, rests, words, numbers }
+        let has_wide_registers = with_simd!(simd => has_wide_registers(simd));
+        Self { width, has_wide_registers, padded: Vec::new(), count: 0, taken: 0, pause: 0, rests, words, numbers }
     }
 
     #[inline(always)]
     pub fn start_row(&mut self, line: &[u8]) {
         let (count, taken) = (std::mem::take(&mut self.count), std::mem::take(&mut self.taken));
         self.pause = if count > 0 && taken < LANES.max(count / 2) { PAUSE } else { self.pause.saturating_sub(1) };
-        if self.pause == 0 && self.has_wide_shuffles {
+        if self.pause == 0 && self.has_wide_registers {
             self.read(line);
         }
     }

@@ -32,7 +32,7 @@ impl Windows {
     /// Whether the CPU can shuffle a window in one instruction.
     #[inline(always)]
     pub fn suit<S: Simd>(simd: S) -> bool {
-        super::super::simd::is_wide(simd)
+        super::super::simd::has_wide_registers(simd)
     }
 
     /// Stretches must come from left to right.

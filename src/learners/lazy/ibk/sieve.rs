@@ -4,7 +4,7 @@
 //! one instruction gives 32 of the product's terms.
 
 use super::index::{FAN, LEAF, PARTS, Strip};
-use crate::numeric::simd::{is_wide, with_simd};
+use crate::numeric::simd::{has_wide_registers, with_simd};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i16x32, i32x16};
 
@@ -96,7 +96,7 @@ impl Sieve {
         let (norms, strips) = (&self.strips[leaf * (pairs + 1)], &self.strips[leaf * (pairs + 1) + 1..][..pairs]);
         let (mut products, mut own) = ([[i32x16::splat(simd, 0); PARTS]; GROUP], [&[][..]; GROUP]);
         own.iter_mut().zip(queries).for_each(|(own, query)| *own = &query.pairs[..pairs]);
-        if is_wide(simd) {
+        if has_wide_registers(simd) {
             write_products::<S, PARTS>(simd, own, strips, 0, &mut products);
         } else {
             // Narrow registers hold the sums of one part.

@@ -32,7 +32,7 @@ impl Learner for OneR {
     fn fit(&self, data: &View, context: &Context) -> Result<Arc<dyn Model>> {
         let data = data.labelled();
         let sample = Sample::new(&data);
-        let (mut best, mut groups) = (None::<(usize, Groups)>, Groups::default());
+        let (mut best, mut groups) = (None::<(usize, Grouping)>, Grouping::default());
         let mut tallies = [(); 2].map(|()| Tally::new(&data));
         for (attribute, column) in data.columns().iter().enumerate() {
             context.check()?;
@@ -55,7 +55,7 @@ impl Learner for OneR {
 
 impl OneR {
     /// The tallies are empty between calls.
-    fn group(&self, column: &Column, cells: &[Cell], [value, bucket]: &mut [Tally; 2], groups: &mut Groups) {
+    fn group(&self, column: &Column, cells: &[Cell], [value, bucket]: &mut [Tally; 2], groups: &mut Grouping) {
         let Codes { levels, numbers, .. } = column.codes();
         let (known, missing) =
             cells.split_at(cells.iter().rposition(|cell| cell.code < *levels).map_or(0, |last| last + 1));
@@ -96,19 +96,19 @@ struct Rule {
     attribute: usize,
     column: Arc<Column>,
     class: Arc<Column>,
-    groups: Groups,
+    groups: Grouping,
 }
 
 /// An attribute's labels, or its buckets of numbers.
 #[derive(Clone, Default)]
-struct Groups {
+struct Grouping {
     thresholds: Vec<f64>,
     /// The class for each, and last for a missing value.
     answers: Vec<usize>,
     correct: u32,
 }
 
-impl Groups {
+impl Grouping {
     fn add(&mut self, (class, count): (usize, u32)) {
         self.answers.push(class);
         self.correct += count;
@@ -123,7 +123,7 @@ impl Groups {
 
 impl Model for Rule {
     fn predict(&self, rows: &Rows, _: &Context) -> Result<Predictions> {
-        let (column, Groups { thresholds, answers, .. }) = (&rows.columns()[self.attribute], &self.groups);
+        let (column, Grouping { thresholds, answers, .. }) = (&rows.columns()[self.attribute], &self.groups);
         let mut predictions = Predictions::zeros(rows.len(), self.class.labels().len());
         for (&row, answer) in rows.ids().iter().zip(predictions.rows_mut()) {
             let group = match column.value(row) {
@@ -137,7 +137,7 @@ impl Model for Rule {
     }
 
     fn describe(&self) -> Option<String> {
-        let Groups { thresholds, answers, .. } = &self.groups;
+        let Grouping { thresholds, answers, .. } = &self.groups;
         let mut groups: Vec<String> = self.column.labels().iter().map(|label| format!("= {label}")).collect();
         if self.column.is_numeric() {
             groups.extend(thresholds.iter().map(|&threshold| format!("< {}", text::number(threshold))));

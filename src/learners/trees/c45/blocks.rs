@@ -17,6 +17,8 @@ pub struct LabelBlock {
     pub attributes: [u32; LANES],
     /// Each step's first bin, and a bit for each of its lanes.
     pub steps: Vec<(u32, u8)>,
+    /// Each step's labels, which ascend in every lane.
+    pub labels: Vec<[f64; LANES]>,
     /// The first of the bins of the rows that have a value, unless all rows have all.
     pub known: Option<usize>,
 }
@@ -53,13 +55,15 @@ impl Blocks {
         let mut labels = Vec::new();
         for members in nominal.chunks_mut(LANES) {
             members.sort_by_key(|&attribute| !values[attribute].len());
-            let mut steps = Vec::new();
+            let (mut steps, mut codes) = (Vec::new(), Vec::new());
             for step in 0..values[members[0]].len() {
                 let first = count;
                 for rows in members.iter().map_while(|&attribute| values[attribute].get(step)) {
                     bins.set(count, rows);
                     count += 1;
                 }
+                let label = |at: usize| values[at].get(step).map_or(0.0, |rows| columns[at].value(rows[0]));
+                codes.push(in_lanes(members).map(|attribute| label(attribute as usize)));
                 steps.push((first as u32, u8::MAX >> (LANES - (count - first))));
             }
             let known = members.iter().any(|&attribute| columns[attribute].has_missing()).then_some(count);
@@ -67,7 +71,7 @@ impl Blocks {
                 values[attribute].iter().for_each(|rows| bins.set(count, rows));
                 count += 1;
             }
-            labels.push(LabelBlock { attributes: in_lanes(members), steps, known });
+            labels.push(LabelBlock { attributes: in_lanes(members), steps, labels: codes, known });
         }
         let (label_vectors, mut numbers) = (count.div_ceil(LANES), Vec::new());
         let mut vectors = label_vectors;

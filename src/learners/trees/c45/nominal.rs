@@ -7,9 +7,9 @@ use super::search::{Node, phi};
 use super::weights::Weights;
 use crate::numeric::masks;
 use crate::numeric::simd::{self, LANES};
-use crate::numeric::tolerant::{self, EPSILON};
+use crate::numeric::tolerant::EPSILON;
+use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x8, mask64x8};
 use std::f64::consts::LN_2;
 
 /// What some cases contribute to the scores of eight tests.
@@ -46,6 +46,14 @@ impl<S: Simd> Branches<S> {
     fn none(simd: S) -> Self {
         let zero = f64x8::splat(simd, 0.0);
         Self { phi: zero, inner: zero, heavy: zero }
+    }
+
+    #[inline(always)]
+    fn of_two(first: Part<S>, second: Part<S>, node: &Node) -> Self {
+        let mut both = Self::none(first.weight.token());
+        both.add(first, node);
+        both.add(second, node);
+        both
     }
 
     #[inline(always)]
@@ -105,9 +113,36 @@ impl Labels {
             all.inner = is_label.select(all.inner + simd::load(simd, inners, first), all.inner);
             all.count_heavy(is_label.select(simd::load(simd, totals, first), f64x8::splat(simd, -1.0)), node);
         }
-        let Some(first) = block.known else { return all.scores(node, None) };
-        let entropy = simd::load(simd, phis, first) - simd::load(simd, inners, first);
-        all.scores(node, Some((simd::load(simd, totals, first), entropy)))
+        all.scores(node, self.known(simd, block))
+    }
+
+    /// The best tests of one label against the rest.
+    #[inline(always)]
+    pub fn score_binary<S: Simd>(&self, simd: S, block: &LabelBlock, weights: &Weights, node: &Node) -> Scores<S> {
+        let ([totals, _, inners], known, mut best) = (&self.planes, self.known(simd, block), Scores::none(simd));
+        for (&(first, lanes), labels) in block.steps.iter().zip(&block.labels) {
+            let (first, mut other) = (first as usize, Part::empty(simd));
+            for run in node.runs {
+                let all = match block.known {
+                    Some(known) => weights.of_class(simd, run.class, known),
+                    None => f64x8::splat(simd, run.weight),
+                };
+                other.add_class(all - weights.of_class(simd, run.class, first));
+            }
+            let equal = Part { weight: simd::load(simd, totals, first), inner: simd::load(simd, inners, first) };
+            let mut own = Branches::of_two(equal, other, node).scores(node, known);
+            (own.codes, own.is_offered) =
+                (f64x8::load_array_ref(simd, labels), own.is_offered & masks::of_bits(simd, lanes));
+            offer_label(&mut best, &own);
+        }
+        best
+    }
+
+    /// As [`Branches::scores`] takes it.
+    #[inline(always)]
+    fn known<S: Simd>(&self, simd: S, block: &LabelBlock) -> Option<(f64x8<S>, f64x8<S>)> {
+        let ([totals, phis, inners], first) = (&self.planes, block.known?);
+        Some((simd::load(simd, totals, first), simd::load(simd, phis, first) - simd::load(simd, inners, first)))
     }
 }
 
@@ -136,7 +171,7 @@ pub fn score_counted<S: Simd>(
         known.add_class(zero + total);
     }
     let known = (known.weight, phi(known.weight) - known.inner);
-    let mut best = Scores { is_offered: mask64x8::from_bitmask(simd, 0), gains: zero, ratios: zero, codes: zero };
+    let mut best = Scores::none(simd);
     for (first, labels) in (0..).step_by(LANES).zip(labels.chunks(LANES)) {
         let mut equal = Part::empty(simd);
         for &(row, _) in &classes {
@@ -146,13 +181,15 @@ pub fn score_counted<S: Simd>(
             all.add(equal, node);
             continue;
         }
-        let (mut other, mut two) = (Part::empty(simd), Branches::none(simd));
+        let mut other = Part::empty(simd);
         for &(row, total) in &classes {
             other.add_class(-simd::load(simd, row, first) + total);
         }
-        two.add(equal, node);
-        two.add(other, node);
-        offer_each_label(&mut best, &two.scores(node, Some(known)), labels);
+        let each = Branches::of_two(equal, other, node).scores(node, Some(known));
+        for (lane, &label) in labels.iter().enumerate().filter(|&(lane, _)| each.is_offered.test(lane)) {
+            let (gains, ratios, codes) = (zero + each.gains[lane], zero + each.ratios[lane], zero + f64::from(label));
+            offer_label(&mut best, &Scores { is_offered: simd::first_lanes(simd, 1), gains, ratios, codes });
+        }
     }
     if node.splitting.binary {
         return best;
@@ -164,17 +201,12 @@ pub fn score_counted<S: Simd>(
     Branches { phi: zero + phi, inner: zero + inner, heavy }.scores(node, Some(known))
 }
 
-/// Scans the tests of one label against the rest, for the first lane of `best`.
+/// One step of each lane's scan through the tests of one label against the rest.
 #[inline(always)]
-fn offer_each_label<S: Simd>(best: &mut Scores<S>, each: &Scores<S>, labels: &[u32]) {
-    for (lane, &label) in labels.iter().enumerate().filter(|&(lane, _)| each.is_offered.test(lane)) {
-        if !best.is_offered.test(0) {
-            best.is_offered.set(0, true);
-            best.codes[0] = label.into();
-        }
-        // Weka takes the first declared label whatever its ratio.
-        if label == 0 || tolerant::gt(each.ratios[lane], best.ratios[0]) {
-            (best.gains[0], best.ratios[0], best.codes[0]) = (each.gains[lane], each.ratios[lane], label.into());
-        }
-    }
+fn offer_label<S: Simd>(best: &mut Scores<S>, own: &Scores<S>) {
+    // Weka takes the first declared label whatever its ratio.
+    let is_taken = own.is_offered & (own.codes.simd_eq(0.0) | (own.ratios - best.ratios).simd_gt(EPSILON));
+    best.codes = (is_taken | own.is_offered & !best.is_offered).select(own.codes, best.codes);
+    (best.gains, best.ratios) = (is_taken.select(own.gains, best.gains), is_taken.select(own.ratios, best.ratios));
+    best.is_offered |= own.is_offered;
 }

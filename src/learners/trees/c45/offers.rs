@@ -15,6 +15,14 @@ pub struct Scores<S: Simd> {
     pub codes: f64x8<S>,
 }
 
+impl<S: Simd> Scores<S> {
+    #[inline(always)]
+    pub fn none(simd: S) -> Self {
+        let zero = f64x8::splat(simd, 0.0);
+        Self { is_offered: mask64x8::splat(simd, false), gains: zero, ratios: zero, codes: zero }
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Eight {
     attributes: [u32; LANES],

@@ -112,8 +112,8 @@ impl<'a> Search<'a> {
                 |at: usize| columns[at].is_nominal() || !(close_codes[at].is_some() || columns[at].has_missing());
             Index { blocks: Blocks::new(table, suits), close_codes }
         });
-        // Blocks leave out absent labels and the complements of labels, which these options need.
-        let uses_blocks = !splitting.binary && splitting.least_weight > 0.0;
+        // Blocks leave out absent labels, which count where a branch may be empty.
+        let uses_blocks = splitting.least_weight > 0.0;
         let candidates = if uses_blocks { index.blocks.others.clone() } else { (0..columns.len() as u32).collect() };
         let many_labels = ((0.3 * training.len() as f64 - EPSILON).ceil() as usize).max(1);
         let all_are_many = columns.iter().all(|column| column.labels().len() >= many_labels);
@@ -252,7 +252,11 @@ impl<'a> Search<'a> {
             self.offers.add(block.attributes, scores, 0);
         }
         for (block, &many_valued) in self.index.blocks.labels.iter().zip(&self.many_valued_lanes) {
-            self.offers.add(block.attributes, self.labels.score(simd, block, node), many_valued);
+            let scores = match self.splitting.binary {
+                true => self.labels.score_binary(simd, block, &self.weights, node),
+                false => self.labels.score(simd, block, node),
+            };
+            self.offers.add(block.attributes, scores, many_valued);
         }
     }
 

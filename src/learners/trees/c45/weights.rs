@@ -4,7 +4,7 @@ use super::blocks::{Blocks, NumberBlock, PAGE};
 use super::cases::{Cases, Group};
 use super::search::phi;
 use crate::numeric::masks::add_finite_where;
-use crate::numeric::simd::{LANES, is_wide};
+use crate::numeric::simd::{self, LANES, has_wide_registers};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
@@ -84,14 +84,15 @@ impl Weights {
             for (counted, masks) in self.counted.iter_mut().zip(blocks.bins.pages()) {
                 let page = Page { rows, weights: cases.weights(), masks };
                 // A narrow CPU has registers for half a page.
+                const { assert!(PAGE == 12) };
                 match rest {
                     ..=4 => page.count::<S, 0, 4>(simd, counted),
-                    5..=8 if is_wide(simd) => page.count::<S, 0, 8>(simd, counted),
-                    _ if is_wide(simd) => page.count::<S, 0, PAGE>(simd, counted),
+                    5..=8 if has_wide_registers(simd) => page.count::<S, 0, 8>(simd, counted),
+                    _ if has_wide_registers(simd) => page.count::<S, 0, PAGE>(simd, counted),
                     _ => page.count::<S, 0, 6>(simd, counted),
                 }
                 match rest {
-                    _ if is_wide(simd) => {}
+                    _ if has_wide_registers(simd) => {}
                     ..=6 => {}
                     7..=9 => page.count::<S, 6, 3>(simd, counted),
                     _ => page.count::<S, 6, 6>(simd, counted),
@@ -120,6 +121,12 @@ impl Weights {
     #[inline(always)]
     pub fn of_labels(&self) -> &[[Vector; 2]] {
         &self.sums
+    }
+
+    /// The weights of one class in eight bins of labels from the `first`.
+    #[inline(always)]
+    pub fn of_class<S: Simd>(&self, simd: S, class: u32, first: usize) -> f64x8<S> {
+        simd::load(simd, self.by_class[class as usize * self.stride..].as_flattened(), first)
     }
 
     /// The weights of one class in each step.

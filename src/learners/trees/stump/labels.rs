@@ -72,7 +72,8 @@ impl BinMoments {
         for (bin, &code) in own.clone().zip(codes) {
             if !self.vectors.contains(&(bin / LANES)) {
                 // A narrow CPU has registers for half as many.
-                let together = if simd::with_simd!(simd => simd::is_wide(simd)) { TOGETHER } else { TOGETHER / 2 };
+                let together =
+                    if simd::with_simd!(simd => simd::has_wide_registers(simd)) { TOGETHER } else { TOGETHER / 2 };
                 let page_end = (bin + 1).next_multiple_of(TOGETHER * LANES);
                 let block_end = page_end.min((bin / LANES + together) * LANES);
                 let last = upcoming

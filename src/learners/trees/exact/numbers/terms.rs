@@ -90,7 +90,7 @@ impl Terms {
         lanes: i32x16<S>,
         part: Part,
     ) -> [f32x16<S>; 3] {
-        if simd::is_wide(lanes.token()) {
+        if simd::has_wide_registers(lanes.token()) {
             return self.add_up_lanes::<S, f32x16<S>, EQUAL, SQUARES>(lanes, part);
         }
         // The sums of half the lanes fill the registers.

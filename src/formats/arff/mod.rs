@@ -192,7 +192,8 @@ impl Body<'_> {
             let text = scanner.token()?.text;
             let weight = numbers::plain(&text).filter(|&weight| weight >= 0.0 && scanner.eat(b'}'));
             self.weights.resize(self.rows, 1.0);
-            self.weights.push(weight.ok_or_else(|| format!("{} is not a weight of 0 or more", shown(&text)))?);
+            // Learners give the sign of a zero weight a meaning, so −0 must not reach them.
+            self.weights.push(weight.ok_or_else(|| format!("{} is not a weight of 0 or more", shown(&text)))?.abs());
         }
         while scanner.eat(b',') {}
         if scanner.is_done() { Ok(()) } else { Err(format!("{} follows the row's end", shown(scanner.rest()))) }

@@ -37,6 +37,13 @@ fn numbers_of_any_length_read_back_among_labels_and_any_separators() {
     }
 }
 
+#[test]
+fn a_weight_of_minus_zero_is_zero() {
+    let weights =
+        parse_text(b"@relation r\n@attribute a real\n@data\n1,{-0}\n{0 2},{-0.0}\n").unwrap().weights.unwrap();
+    assert_eq!(weights.into_iter().map(f64::to_bits).collect::<Vec<_>>(), [0, 0]);
+}
+
 const PIECES: [&str; 24] = [
     "@relation r\n",
     "@attribute a ",

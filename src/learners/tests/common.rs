@@ -119,17 +119,3 @@ fn awkward_data_give_predictions_or_an_error_but_no_panic() {
         }
     });
 }
-
-#[test]
-fn a_weight_of_minus_zero_is_one_of_zero() {
-    let data = load(super::repository("tests/data/weighted.arff"));
-    let (rows, context) = (data.rows((0..data.row_count() as u32).collect()), Context::default());
-    for_every_scheme(|scheme| {
-        let [plus, minus] = [0.0, -0.0].map(|zero| {
-            let weight = |&row: &u32| if row % 3 == 0 || data.class().value(row) == 3.0 { zero } else { 1.0 };
-            let view = data.view_all().with_weights(rows.ids().iter().map(weight).collect::<Vec<_>>());
-            scheme.train(&view, &context).and_then(|model| model.predict(&rows, &context)).map(|own| bits(&own))
-        });
-        assert_eq!(plus, minus);
-    });
-}

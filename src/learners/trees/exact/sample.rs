@@ -118,10 +118,10 @@ fn rough_sum<S: Simd>(simd: S, weights: &[f32], count: usize) -> f32 {
 impl Samples {
     /// Returns the root's sample, unless the rows weigh too much, and the exact class weights. A row's repeats merge.
     pub fn start(&mut self, data: &View) -> (Option<Span>, Vec<f64>) {
-        // Adding any weight, even 0, clears the sign. A file may give one as −0.
+        // Adding any weight, even 0, clears the sign.
         let (mut by_row, mut is_whole) = (vec![-0.0_f32; data.class().row_count()], true);
         for (&row, &weight) in data.ids().iter().zip(data.weights()) {
-            by_row[row as usize] += weight.abs() as f32;
+            by_row[row as usize] += weight as f32;
             // Adding 2^52 rounds to a whole number.
             is_whole &= weight == (weight + 4_503_599_627_370_496.0) - 4_503_599_627_370_496.0;
         }

@@ -209,14 +209,16 @@ impl<'a> Search<'a> {
             return candidates;
         }
         let (blocks, weight) = (&self.index.blocks, cases.runs(root).iter().map(|run| run.weight).sum());
-        let is_known = self.root_weights.is_some();
-        let own = self.root_weights.get_or_insert_with(|| self.weights.clone());
         // Counting afresh now and then keeps rounding errors from building up.
-        simd::with_simd!(simd => match is_known && 2.0 * weight > own.scale && own.can_narrow_to(weight, cases) {
-            true => own.take_away(simd, blocks, cases, taken),
-            false => own.count(simd, blocks, cases, (root, weight)),
+        let kept = self.root_weights.take().filter(|own| 2.0 * weight > own.scale && own.can_narrow_to(weight, cases));
+        simd::with_simd!(simd => match kept {
+            Some(own) => {
+                self.weights = own;
+                self.weights.take_away(simd, blocks, cases, taken);
+            }
+            None => self.weights.count(simd, blocks, cases, (root, weight)),
         });
-        self.weights.clone_from(own);
+        self.root_weights = Some(self.weights.clone());
         Candidates { is_counted: true, ..candidates }
     }
 

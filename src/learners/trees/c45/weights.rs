@@ -82,21 +82,7 @@ impl Weights {
         for run in cases.runs(group) {
             let (rows, mut rest) = (cases.rows_of(run), blocks.vectors);
             for (counted, masks) in self.counted.iter_mut().zip(blocks.bins.pages()) {
-                let page = Page { rows, weights: cases.weights(), masks };
-                // A narrow CPU has registers for half a page.
-                const { assert!(PAGE == 12) };
-                match rest {
-                    ..=4 => page.count::<S, 0, 4>(simd, counted),
-                    5..=8 if has_wide_registers(simd) => page.count::<S, 0, 8>(simd, counted),
-                    _ if has_wide_registers(simd) => page.count::<S, 0, PAGE>(simd, counted),
-                    _ => page.count::<S, 0, 6>(simd, counted),
-                }
-                match rest {
-                    _ if has_wide_registers(simd) => {}
-                    ..=6 => {}
-                    7..=9 => page.count::<S, 6, 3>(simd, counted),
-                    _ => page.count::<S, 6, 6>(simd, counted),
-                }
+                Page { rows, weights: cases.weights(), masks }.count_first(simd, rest, counted);
                 rest = rest.saturating_sub(PAGE);
             }
             let own = &mut self.by_class[run.class as usize * self.stride..][..self.stride];
@@ -144,6 +130,26 @@ struct Page<'a> {
 }
 
 impl Page<'_> {
+    /// Sums the rows' weights into at least this many vectors, or the whole page.
+    #[inline(always)]
+    fn count_first<S: Simd>(&self, simd: S, vectors: usize, counted: &mut [Vector; PAGE]) {
+        const { assert!(PAGE == 12) };
+        match vectors {
+            ..=4 => self.count::<S, 0, 4>(simd, counted),
+            5..=8 if has_wide_registers(simd) => self.count::<S, 0, 8>(simd, counted),
+            _ if has_wide_registers(simd) => self.count::<S, 0, PAGE>(simd, counted),
+            // A narrow CPU has registers for half a page.
+            _ => {
+                self.count::<S, 0, 6>(simd, counted);
+                match vectors {
+                    ..=6 => {}
+                    7..=9 => self.count::<S, 6, 3>(simd, counted),
+                    _ => self.count::<S, 6, 6>(simd, counted),
+                }
+            }
+        }
+    }
+
     /// Sums the rows' weights into `N` vectors from the `FIRST`.
     #[inline(always)]
     fn count<S: Simd, const FIRST: usize, const N: usize>(&self, simd: S, counted: &mut [Vector; PAGE]) {

@@ -38,9 +38,8 @@ impl<S: Simd> Grower<'_, S> {
         for Fork { test, .. } in &mut self.shape.forks[first_fork..] {
             if let Form::AtMost { number, rank } = &mut test.form {
                 let highest = number.max(columns[test.attribute].codes().numbers[*rank as usize]);
-                *rank = self.search.columns[test.attribute].codes().numbers.partition_point(|&own| own <= highest)
-                    as u32
-                    - 1;
+                let numbers = &self.search.columns[test.attribute].codes().numbers;
+                *rank = numbers.partition_point(|&own| own <= highest) as u32 - 1;
             }
         }
         Ok(subtree)

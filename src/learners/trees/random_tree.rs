@@ -1,11 +1,11 @@
 //! RandomTree: an unpruned tree that tries a few randomly drawn attributes at each node (Breiman 2001, *Random
 //! forests*).
 
-use super::exact::{Field, Grower, Limits, Node, Ordering};
+use super::exact::{Draws, Field, Grower, Limits, Node, Ordering, Twig};
 use crate::data::View;
 use crate::learner::{Capabilities, Context, Learner, Model, Result};
 use crate::learners::rules::zero_r::Prior;
-use crate::numeric::{self, Random};
+use crate::numeric;
 use crate::options::{Entry, Options};
 use std::sync::Arc;
 
@@ -51,12 +51,11 @@ impl Learner for RandomTree {
         }
         let tries =
             if self.attributes < 1 { numeric::log2(count as f64) as usize + 1 } else { self.attributes as usize };
-        let mut draws =
-            Draws { random: data.data_seeded(self.seed), pool: (0..count as u32).collect(), tries, drawn: Vec::new() };
+        let mut draws = Draws::new(data.data_seeded(self.seed), count, tries);
         let ordering = Ordering::Shared { first_tried_wins: self.first_drawn_wins };
         let fields = Field::all_of(data.rows().table());
         let (mut grower, root) = Grower::new(&data, &fields, ordering, self.limits, context);
-        draws.grow(&mut grower, root)?;
+        grow(&mut grower, &mut Twig::new(data.rows().table(), &fields, ordering, self.limits), &mut draws, root)?;
         Ok(grower.finish(0.0))
     }
 
@@ -65,35 +64,21 @@ impl Learner for RandomTree {
     }
 }
 
-struct Draws {
-    random: Random,
-    /// All attributes. Each draw reorders them, and the whole tree shares that order.
-    pool: Vec<u32>,
-    tries: usize,
-    drawn: Vec<u32>,
-}
-
-impl Draws {
-    fn grow(&mut self, grower: &mut Grower, node: Node) -> Result<()> {
-        // If none of the first attributes gains anything, more are drawn one at a time.
-        let (mut left, mut wanted) = (if grower.open(node) { self.pool.len() } else { 0 }, self.tries);
-        while left > 0 {
-            self.drawn.clear();
-            for _ in 0..wanted.min(left) {
-                let place = self.random.below(left);
-                self.drawn.push(self.pool[place]);
-                left -= 1;
-                self.pool.swap(place, left);
-            }
-            if let Some(split) = grower.best_split(node, &self.drawn)? {
+fn grow(grower: &mut Grower, twig: &mut Twig, draws: &mut Draws, node: Node) -> Result<()> {
+    if grower.grow_twig(node, twig, draws) {
+        return Ok(());
+    }
+    if grower.open(node) {
+        draws.start();
+        while let Some(attributes) = draws.more() {
+            if let Some(split) = grower.best_split(node, attributes)? {
                 if split.has_empty_branch() {
                     grower.make_leaf(node);
                 }
-                return grower.split(node, |grower, child| self.grow(grower, child));
+                return grower.split(node, |grower, child| grow(grower, twig, draws, child));
             }
-            wanted = 1;
         }
-        grower.make_leaf(node);
-        Ok(())
     }
+    grower.make_leaf(node);
+    Ok(())
 }

@@ -1,7 +1,6 @@
 //! The screen's vectors of sixteen lanes, and lists that can be read a vector at a time.
 
-use crate::numeric::masks::store_picked;
-pub use crate::numeric::masks::{first, steps};
+use crate::numeric::masks::{first, store_picked};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16, mask64x8};
 use std::ops::Range;
@@ -37,6 +36,18 @@ impl<T: Copy + Default> Buffer<T> {
             self.items.resize(self.used + count + LANES, T::default());
         }
         self.used
+    }
+
+    /// Appends so many copies of an item, in blocks, which leave fewer lengths to mispredict.
+    #[inline(always)]
+    pub fn repeat(&mut self, item: T, count: usize) {
+        let start = self.make_room(count);
+        self.items[start..][..count.next_multiple_of(8)].as_chunks_mut().0.fill([item; 8]);
+        self.used += count;
+    }
+
+    pub fn to_vec(&self) -> Vec<T> {
+        self.items[..self.used].to_vec()
     }
 }
 

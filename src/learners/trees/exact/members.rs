@@ -1,11 +1,11 @@
 //! A node's rows with their exact weights.
 
 use super::fields::Field;
-use super::lanes::{LANES, halves, steps};
+use super::lanes::{LANES, halves};
 use super::route::{Route, by_label};
 use crate::data::{Groups, View};
 use crate::learners::trees::parts::Case;
-use crate::numeric::masks::store_picked;
+use crate::numeric::masks::{steps, store_picked};
 use crate::numeric::simd::{self, with_simd};
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;

@@ -6,7 +6,10 @@
 //! For a nominal class the [`Screen`] reads a rough copy of a node's rows, its `sample`, and rules out nearly all
 //! splits. The [`Search`] has the rest scored with Weka's sums, and the winner goes into the [`Tree`]. A numeric class
 //! has its own screen and search, in [`numbers`]. All of them read an attribute's codes from its [`Field`].
+//!
+//! A random tree [draws](Draws) its attributes, and grows its smallest subtrees as [twigs](Twig).
 
+mod draws;
 mod fields;
 mod held_out;
 mod lanes;
@@ -25,12 +28,15 @@ mod split;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod twig;
 
+pub use draws::Draws;
 pub use fields::Field;
 pub use held_out::HeldOut;
 pub use orders::Ordering;
 pub use split::{Split, Sums};
 pub use tree::Tree;
+pub use twig::Twig;
 
 use crate::data::View;
 use crate::learner::{Context, Model, Result, descend};
@@ -54,6 +60,13 @@ pub struct Limits {
     pub least_weight: f64,
     pub least_variance: f64,
     pub depth: Option<usize>,
+}
+
+impl Limits {
+    #[inline(always)]
+    fn stop(self, weight: f64, depth: usize) -> bool {
+        (weight < 2.0 * self.least_weight) | self.depth.is_some_and(|most| depth >= most)
+    }
 }
 
 /// A node on the path from the root, or one of its children.
@@ -139,7 +152,19 @@ impl<'a> Grower<'a> {
             let (weight, most) = sums.values.iter().fold((0.0, f64::MIN), add);
             (weight, weight - most < tolerant::EPSILON)
         };
-        is_pure | (weight < 2.0 * self.limits.least_weight) | self.limits.depth.is_some_and(|most| depth >= most)
+        is_pure | self.limits.stop(weight, depth)
+    }
+
+    /// Grows all of the node's subtree if it is a twig, and returns whether it is.
+    #[inline]
+    pub fn grow_twig(&mut self, node: Node, twig: &mut Twig, draws: &mut Draws) -> bool {
+        let Criterion::Entropy(_, Some(samples)) = &self.criterion else { return false };
+        let is_twig = !node.is_settled && twig.load(node, samples.get(node.sample));
+        if is_twig {
+            self.make_leaf(node);
+            twig.grow(&mut self.tree, draws);
+        }
+        is_twig
     }
 
     /// Whether the node at hand is to be searched for a split.
@@ -177,20 +202,21 @@ impl<'a> Grower<'a> {
     /// Gives the node the split that was found last, and calls `grow` with each child that rows reach. The others
     /// answer as the node does if it was made a leaf before.
     pub fn split(&mut self, node: Node, mut grow: impl FnMut(&mut Self, Node) -> Result<()>) -> Result<()> {
-        let (first, waiting) = (self.tree.add_children(node.id, &self.best), self.children.len());
+        let waiting = self.children.len();
         self.path.push(&mut self.best);
-        self.list_children(node, first);
+        self.list_children(node);
         descend(|| (waiting..self.children.len()).try_for_each(|at| grow(self, self.children[at])))?;
         self.children.truncate(waiting);
         self.path.pop();
         Ok(())
     }
 
-    fn list_children(&mut self, node: Node, first: usize) {
+    fn list_children(&mut self, node: Node) {
         let (depth, split, waiting) = (node.depth + 1, &self.path.steps[node.depth + 1].split, self.children.len());
-        for (place, &branch) in split.branches.iter().enumerate() {
+        let fork = self.tree.add_test(node.id, split.attribute, split.shape, split.branches.len());
+        for (place, (&branch, &share)) in split.branches.iter().zip(&split.shares).enumerate() {
+            let id = self.tree.add_child(fork, place, branch, share);
             let (branch, is_settled) = (branch as usize, self.is_settled(split.sums(place), depth));
-            let id = first + if split.is_sparse() { place } else { branch };
             self.children.push(Node { id, branch, place, is_settled, depth, sample: Span::default() });
         }
         let children = &mut self.children[waiting..];

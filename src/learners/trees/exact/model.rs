@@ -31,7 +31,7 @@ pub struct Finished {
     pub class: Arc<Column>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Node {
     /// NaN for a nominal test. A leaf keeps the number of its cells here.
     pub threshold: f64,

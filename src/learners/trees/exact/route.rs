@@ -1,8 +1,9 @@
 //! Which of a node's rows take a branch.
 
-use super::lanes::{LANES, first};
+use super::lanes::LANES;
 use super::split::{Shape, Split};
 use crate::data::Groups;
+use crate::numeric::masks::first;
 use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, mask32x16};
 

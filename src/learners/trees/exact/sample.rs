@@ -1,11 +1,11 @@
 //! Each node's rows as the screen wants them: grouped by class, with weights in single precision.
 
-use super::lanes::{LANES, first};
+use super::lanes::LANES;
 use super::route::{Route, by_label};
 use super::split::Split;
 use crate::data::View;
 use crate::learners::trees::parts::Case;
-use crate::numeric::masks::store_picked;
+use crate::numeric::masks::{first, store_picked};
 use crate::numeric::simd::with_simd;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, u32x16};

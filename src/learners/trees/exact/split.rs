@@ -11,6 +11,13 @@ pub enum Shape {
     Cut { low: u32, high: u32 },
 }
 
+impl Shape {
+    #[inline]
+    pub fn branch_count(self) -> usize {
+        if let Self::Labels(count) = self { count as usize } else { 2 }
+    }
+}
+
 pub struct Split {
     pub attribute: usize,
     pub shape: Shape,
@@ -54,19 +61,8 @@ impl Split {
     }
 
     #[inline]
-    pub fn branch_count(&self) -> usize {
-        if let Shape::Labels(count) = self.shape { count as usize } else { 2 }
-    }
-
-    #[inline]
     pub fn has_empty_branch(&self) -> bool {
-        self.branches.len() < self.branch_count()
-    }
-
-    /// Whether so few labels have rows that the tree lists their children, and gives the others none.
-    #[inline]
-    pub fn is_sparse(&self) -> bool {
-        self.branch_count() > 8 * self.branches.len()
+        self.branches.len() < self.shape.branch_count()
     }
 
     /// Makes this a test with a branch for each label, which no row takes yet.

@@ -91,6 +91,47 @@ fn screened_and_exhaustive_searches_grow_the_same_tree() {
     }
 }
 
+/// A random tree with no twigs.
+fn grow_by_path(grower: &mut Grower, node: Node, draws: &mut Draws) -> Result<()> {
+    let is_open = grower.open(node);
+    grower.make_leaf(node);
+    draws.start();
+    while is_open && let Some(attributes) = draws.more() {
+        if grower.best_split(node, attributes)?.is_some() {
+            return grower.split(node, |grower, child| grow_by_path(grower, child, draws));
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn twigs_are_the_subtrees_that_the_path_grows() {
+    let (registry, context) = (crate::learners::trees::register(Registry::default()), Context::default());
+    for seed in 0..120 {
+        let random = &mut Random::new(seed as i64);
+        let data = random_view(random, [12, 60, 500][seed % 3], [0.0, 0.01][seed / 3 % 2], false);
+        let data =
+            data.with_weights(data.weights().iter().map(|weight| weight + (seed % 5) as f64).collect::<Vec<_>>());
+        let (tries, first_tried_wins) = (1 + random.below(7), random.below(2) == 0);
+        let limits = Limits {
+            least_weight: [1.0, 4.5][random.below(2)],
+            least_variance: 0.0,
+            depth: Some(4 << random.below(4)),
+        };
+        let fields = Field::all_of(data.rows().table());
+        let (mut grower, root) = Grower::new(&data, &fields, Ordering::Shared { first_tried_wins }, limits, &context);
+        grow_by_path(&mut grower, root, &mut Draws::new(data.data_seeded(1), fields.len(), tries)).unwrap();
+        let (least, depth, switch) =
+            (limits.least_weight, limits.depth.unwrap(), ["", "-B"][usize::from(first_tried_wins)]);
+        let scheme =
+            registry.parse::<dyn Learner>(&format!("RandomTree -K {tries} -M {least} -depth {depth} {switch}"));
+        let unseen = random_view(random, 200, 0.1, false);
+        let [expected, grown] = [grower.finish(0.0), scheme.unwrap().train(&data, &context).unwrap()]
+            .map(|model| (model.describe(), format!("{:?}", model.predict(unseen.rows(), &context).unwrap().values())));
+        assert!(grown == expected, "seed {seed}");
+    }
+}
+
 /// Makes every sort at every node, and now and then asks the path for its order.
 fn follow(grower: &mut Grower, node: Node, mut cases: Vec<Case>, random: &mut Random) -> Result<()> {
     let (attributes, columns) = (draw(grower, random, 3), grower.data.columns());
@@ -107,7 +148,7 @@ fn follow(grower: &mut Grower, node: Node, mut cases: Vec<Case>, random: &mut Ra
             assert!(own.map(|own| (own.row, own.weight)).eq(cases.iter().map(|case| (case.row, case.weight))));
         }
     }
-    let (split, mut shares) = (&grower.best, vec![0.0; grower.best.branch_count()]);
+    let (split, mut shares) = (&grower.best, vec![0.0; grower.best.shape.branch_count()]);
     split.branches.iter().zip(&split.shares).for_each(|(&branch, &share)| shares[branch as usize] = share);
     let form = match split.shape {
         Shape::Labels(count) => Form::Labels(count),

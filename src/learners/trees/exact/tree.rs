@@ -2,7 +2,7 @@
 
 use super::lanes::Buffer;
 use super::model::{Finished, Listed, Node};
-use super::split::{Shape, Split, Sums, threshold};
+use super::split::{Shape, Sums, threshold};
 use crate::data::View;
 use crate::learner::Model;
 use std::cell::Cell;
@@ -15,6 +15,9 @@ thread_local! {
 
 pub struct Tree<'a> {
     data: &'a View,
+    is_numeric: bool,
+    /// The most cells that a leaf has.
+    width: usize,
     buffers: Buffers,
     /// The attributes that are tested, and each one's number in the nodes; 0 until it is.
     attributes: Vec<usize>,
@@ -24,13 +27,22 @@ pub struct Tree<'a> {
 /// As in [`Finished`].
 #[derive(Default)]
 struct Buffers {
-    nodes: Vec<Node>,
-    shares: Vec<f64>,
+    nodes: Buffer<Node>,
+    shares: Buffer<f64>,
     cells: Buffer<(u32, f64)>,
     listed: Vec<Listed>,
     /// Nodes and the codes on either side of their cuts. Their numbers are rarely in the cache, and so are fetched
     /// together at the end.
     cuts: Vec<[u32; 3]>,
+}
+
+/// A test whose children are being added.
+#[derive(Clone, Copy)]
+pub struct Fork {
+    node: usize,
+    attribute: u32,
+    first: usize,
+    is_sparse: bool,
 }
 
 /// A node and the size of the tree before it was split.
@@ -46,87 +58,112 @@ pub struct Mark {
 
 impl<'a> Tree<'a> {
     pub(super) fn new(data: &'a View) -> Self {
-        let mut tree =
-            Self { data, buffers: SPARE.take(), attributes: Vec::new(), places: vec![0; data.columns().len()] };
+        let mut tree = Self {
+            data,
+            is_numeric: data.class().is_numeric(),
+            width: data.class_count().max(2),
+            buffers: SPARE.take(),
+            attributes: Vec::new(),
+            places: vec![0; data.columns().len()],
+        };
         let leaf = Node { threshold: 0.0, attribute: 0, first: 0 };
-        tree.buffers.nodes.resize(1, leaf);
-        tree.buffers.shares.resize(1, 1.0);
+        (tree.buffers.nodes.used, tree.buffers.shares.used) = (0, 0);
+        tree.buffers.nodes.repeat(leaf, 1);
+        tree.buffers.shares.repeat(1.0, 1);
         tree.prune(Mark { node: 0, leaf, nodes: 1, cells: 0, listed: 0, cuts: 0 });
         tree
     }
 
-    /// Returns the first child. Labels without rows answer as the node does so far.
-    #[inline]
-    pub(super) fn add_children(&mut self, node: usize, split: &Split) -> usize {
-        let (Buffers { nodes, shares, cuts, .. }, place) = (&mut self.buffers, &mut self.places[split.attribute]);
+    /// Gives a node a test, of whose branches so many have rows. The others answer as the node does so far.
+    #[inline(always)]
+    pub(super) fn add_test(&mut self, node: usize, attribute: usize, shape: Shape, taken: usize) -> Fork {
+        let (Buffers { nodes, shares, cuts, .. }, place) = (&mut self.buffers, &mut self.places[attribute]);
         if *place == 0 {
-            self.attributes.push(split.attribute);
+            self.attributes.push(attribute);
             *place = self.attributes.len() as u32;
         }
-        let first = nodes.len();
-        if split.is_sparse() {
-            for (&label, &share) in split.branches.iter().zip(&split.shares) {
-                self.list_child(node, split.attribute, label, share);
-            }
-            return first;
+        // Where few labels have rows, the tree lists their children and gives the others none.
+        let (first, is_sparse, leaf) = (nodes.used, shape.branch_count() > 8 * taken, nodes.items[node]);
+        let count = if is_sparse { taken } else { shape.branch_count() };
+        nodes.repeat(leaf, count);
+        shares.repeat(0.0, count);
+        if !is_sparse {
+            nodes.items[node] = Node { threshold: f64::NAN, attribute: *place, first: first as u32 };
         }
-        let leaf =
-            std::mem::replace(&mut nodes[node], Node { threshold: f64::NAN, attribute: *place, first: first as u32 });
-        if let Shape::Cut { low, high } = split.shape {
+        if let Shape::Cut { low, high } = shape {
             cuts.push([node as u32, low, high]);
-            nodes.extend([leaf; 2]);
-            shares.extend([split.shares[0], split.shares[1]]);
-        } else {
-            nodes.resize(first + split.branch_count(), leaf);
-            shares.resize(nodes.len(), 0.0);
-            split
-                .branches
-                .iter()
-                .zip(&split.shares)
-                .for_each(|(&branch, &share)| shares[first + branch as usize] = share);
         }
-        first
+        Fork { node, attribute: *place, first, is_sparse }
     }
 
-    fn list_child(&mut self, node: usize, attribute: usize, label: u32, share: f64) -> usize {
-        let (Buffers { nodes, shares, listed, .. }, attribute) = (&mut self.buffers, self.places[attribute]);
-        listed.push(Listed { node: node as u32, label, attribute, child: nodes.len() as u32 });
-        nodes.push(nodes[node]);
-        shares.push(share);
-        nodes.len() - 1
+    /// Returns the child of a branch, which has this place among those with rows.
+    #[inline(always)]
+    pub(super) fn add_child(&mut self, fork: Fork, place: usize, branch: u32, share: f64) -> usize {
+        let child = fork.first + if fork.is_sparse { place } else { branch as usize };
+        if fork.is_sparse {
+            let listed =
+                Listed { node: fork.node as u32, label: branch, attribute: fork.attribute, child: child as u32 };
+            self.buffers.listed.push(listed);
+        }
+        self.buffers.shares.items[child] = share;
+        child
     }
 
     /// A child for a label that no row took, when the node was split on this attribute.
     pub fn empty_child(&mut self, node: usize, attribute: usize, label: u32) -> usize {
-        match self.buffers.nodes[node] {
-            Node { attribute: 0, .. } => self.list_child(node, attribute, label, 0.0),
-            Node { first, .. } => (first + label) as usize,
+        let (Buffers { nodes, shares, .. }, attribute) = (&mut self.buffers, self.places[attribute]);
+        let (own, first) = (nodes.items[node], nodes.used);
+        if own.attribute != 0 {
+            return (own.first + label) as usize;
         }
+        nodes.repeat(own, 1);
+        shares.repeat(0.0, 1);
+        self.add_child(Fork { node, attribute, first, is_sparse: true }, 0, label, 0.0)
     }
 
     #[inline]
     pub fn set_leaf(&mut self, node: usize, sums: Sums) {
-        let (keeps_zeros, cells) = (self.data.class().is_numeric(), &mut self.buffers.cells);
-        let (first, mut count) = (cells.make_room(sums.keys.len()), 0);
+        self.set_cells(node, sums.keys.iter().copied().zip(sums.values.iter().copied()));
+    }
+
+    #[inline(always)]
+    pub(super) fn set_cells(&mut self, node: usize, sums: impl Iterator<Item = (u32, f64)>) {
+        let cells = &mut self.buffers.cells;
+        let (first, mut count) = (cells.make_room(self.width), 0);
         let own = &mut cells.items[first..];
-        for (&key, &value) in sums.keys.iter().zip(sums.values) {
+        for (key, value) in sums {
             own[count] = (key, value);
-            count += usize::from(keeps_zeros | (value != 0.0));
+            count += usize::from(self.is_numeric | (value != 0.0));
         }
         cells.used += count;
-        self.buffers.nodes[node] = Node { threshold: f64::from(count as u32), attribute: 0, first: first as u32 };
+        self.buffers.nodes.items[node] = Node { threshold: f64::from(count as u32), attribute: 0, first: first as u32 };
+    }
+
+    /// Makes the node a leaf of one class. If it is not pure it must be set again.
+    #[inline(always)]
+    pub(super) fn set_pure_if(&mut self, is_pure: bool, node: usize, class: u32, weight: f64) {
+        let (cells, first) = (self.buffers.cells.make_room(1), self.buffers.cells.used);
+        self.buffers.cells.items[cells] = (class, weight);
+        self.buffers.cells.used += usize::from(is_pure);
+        self.buffers.nodes.items[node] = Node { threshold: 1.0, attribute: 0, first: first as u32 };
     }
 
     pub fn mark(&self, node: usize) -> Mark {
         let Buffers { nodes, cells, listed, cuts, .. } = &self.buffers;
-        Mark { node, leaf: nodes[node], nodes: nodes.len(), cells: cells.used, listed: listed.len(), cuts: cuts.len() }
+        Mark {
+            node,
+            leaf: nodes.items[node],
+            nodes: nodes.used,
+            cells: cells.used,
+            listed: listed.len(),
+            cuts: cuts.len(),
+        }
     }
 
     /// Makes the marked node what it was, and drops all that was added since.
     pub fn prune(&mut self, Mark { node, leaf, nodes, cells, listed, cuts }: Mark) {
-        self.buffers.nodes[node] = leaf;
-        self.buffers.nodes.truncate(nodes);
-        self.buffers.shares.truncate(nodes);
+        self.buffers.nodes.items[node] = leaf;
+        (self.buffers.nodes.used, self.buffers.shares.used) = (nodes, nodes);
         self.buffers.listed.truncate(listed);
         self.buffers.cuts.truncate(cuts);
         self.buffers.cells.used = cells;
@@ -136,10 +173,10 @@ impl<'a> Tree<'a> {
         let columns: Vec<_> = self.attributes.iter().map(|&attribute| self.data.columns()[attribute].clone()).collect();
         let Buffers { nodes, shares, cells, listed, cuts } = &mut self.buffers;
         for &[node, low, high] in &*cuts {
-            let node = &mut nodes[node as usize];
+            let node = &mut nodes.items[node as usize];
             node.threshold = threshold(columns[node.attribute as usize - 1].codes(), low, high);
         }
-        let (nodes, shares, cells) = (nodes.clone(), shares.clone(), cells.items[..cells.used].to_vec());
+        let (nodes, shares, cells) = (nodes.to_vec(), shares.to_vec(), cells.to_vec());
         let mut listed = listed.clone();
         listed.sort_unstable_by_key(|own| (own.node, own.label));
         SPARE.set(self.buffers);

@@ -1,11 +1,12 @@
 //! Scoring one attribute against a numeric class, with Weka's sums in the order of the places given.
 
 use super::super::fields::Field;
-use super::super::lanes::{LANES, first, halves, neighbours};
+use super::super::lanes::{LANES, halves, neighbours};
 use super::super::members::Members;
 use super::super::split::{Split, share_out, shares_equally};
 use super::moments::{Moments, Unordered};
 use crate::numeric::bits::Bits;
+use crate::numeric::masks::first;
 use crate::numeric::simd::{self, with_simd};
 use fearless_simd::i32x16;
 use fearless_simd::prelude::*;

@@ -5,11 +5,12 @@
 //! has more values than that, only the gaps between thresholds that could reach the *bar* are looked into.
 
 use super::super::fields::Field;
-use super::super::lanes::{CUTS, LANES, extremes, first, next, runs, steps};
+use super::super::lanes::{CUTS, LANES, extremes, next, runs};
 use super::super::members::Members;
 use super::moments::Moments;
 use super::terms::{Part, Terms};
 use crate::numeric::bits;
+use crate::numeric::masks::{first, steps};
 use crate::numeric::simd::with_simd;
 use crate::numeric::tolerant::EPSILON;
 use fearless_simd::prelude::*;

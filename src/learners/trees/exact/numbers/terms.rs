@@ -1,10 +1,11 @@
 //! A node's weights, residuals and codes in single precision, and their sums for the [screen](super::screen).
 
 use super::super::fields::Field;
-use super::super::lanes::{Buffer, LANES, copy_between, first};
+use super::super::lanes::{Buffer, LANES, copy_between};
 use super::super::members::Members;
 use super::super::reader::Reader;
 use super::moments::Moments;
+use crate::numeric::masks::first;
 use crate::numeric::simd::{self, with_simd};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, f32x16, i32x16};

@@ -1,12 +1,12 @@
 //! Counting class weights for sixteen codes at once: one comparison and one masked addition for each row.
 
 use super::super::fields::Field;
-use super::super::lanes::{Buffer, LANES, Lanes, copy_between, first, steps};
+use super::super::lanes::{Buffer, LANES, Lanes, copy_between};
 use super::super::reader::Reader;
 use super::super::sample::{MOST_WHOLE, Sample};
 use super::labels::Nominal;
 use crate::numeric::bits;
-use crate::numeric::masks::add_picked;
+use crate::numeric::masks::{add_picked, first, steps};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
 use std::hint::select_unpredictable;

@@ -1,8 +1,9 @@
 //! The rough merits of a numeric attribute's cuts, with a threshold in each lane.
 
-use super::super::lanes::{CUTS, LANES, first, steps};
+use super::super::lanes::{CUTS, LANES};
 use super::stretches::Stretch;
 use super::{Candidate, Counts, Cut, Known, NEGLIGIBLE, Screen};
+use crate::numeric::masks::{first, steps};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16};
 use std::ops::Range;

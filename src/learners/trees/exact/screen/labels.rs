@@ -1,9 +1,10 @@
 //! The rough merits of nominal attributes, with a label in each lane. Attributes with few labels share a vector.
 
-use super::super::lanes::{LANES, Lanes, steps};
+use super::super::lanes::{LANES, Lanes};
 use super::counter::Part;
 use super::{Candidate, Counts, NEGLIGIBLE, Screen};
 use crate::numeric::bits;
+use crate::numeric::masks::steps;
 use crate::numeric::simd::with_simd;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16};

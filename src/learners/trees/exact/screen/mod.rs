@@ -9,9 +9,10 @@ mod labels;
 mod stretches;
 
 use super::fields::Field;
-use super::lanes::{Buffer, LANES, Lanes, first, neighbours};
+use super::lanes::{Buffer, LANES, Lanes, neighbours};
 use super::sample::Sample;
 use crate::numeric::logs::Logs;
+use crate::numeric::masks::first;
 use crate::numeric::simd::with_simd;
 use counter::Counter;
 use cuts::Look;

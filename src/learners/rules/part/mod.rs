@@ -49,13 +49,16 @@ impl Learner for Part {
         while partial.has_cases() {
             let (mut rule, rows) = partial.best_rule(&held_out)?;
             if sums_are_whole {
-                partial.remove(&rows);
+                partial.shrink(rows.into_iter().map(|row| (row, 0.0)).collect());
             } else {
-                rule.weigh(data.columns(), &growing);
-                rule.remove_covered(&values, &mut growing);
-                partial.restart(&growing);
+                let places = rule.weigh(data.columns(), &growing);
+                let mut parts = rule.remove_covered(&values, &mut growing, places);
+                parts.sort_unstable_by_key(|(case, _)| (case.class, case.row));
+                parts.dedup_by_key(|(case, _)| case.row);
+                partial.shrink(parts.into_iter().map(|(case, part)| (case.row, part)).collect());
             }
-            rule.remove_covered(&values, &mut held_out);
+            let places = rule.met_by(&values, held_out.len(), |place| held_out[place].row);
+            rule.remove_covered(&values, &mut held_out, places);
             rules.push(rule);
         }
         Ok(Arc::new(DecisionList { rules, columns: data.columns().to_vec(), class: data.class().clone() }))

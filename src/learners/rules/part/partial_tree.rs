@@ -15,7 +15,6 @@ pub struct PartialTree<'a> {
     search: Search<'a>,
     cases: Cases,
     tables: Tables,
-    root: Group,
     candidates: Candidates,
 }
 
@@ -31,30 +30,23 @@ struct Expansion {
 impl<'a> PartialTree<'a> {
     pub fn new(options: &'a Part, data: &'a View, growing: &[Case], context: &'a Context) -> Self {
         let ((search, candidates), mut cases) = (Search::new(options.splitting, data), Cases::new(data.class()));
-        let root = cases.root(growing.iter().map(|case| (case.row, case.weight)));
-        Self { options, context, data, search, cases, tables: Tables::default(), root, candidates }
+        cases.start(growing.iter().map(|case| (case.row, case.weight)));
+        Self { options, context, data, search, cases, tables: Tables::default(), candidates }
     }
 
     pub fn has_cases(&self) -> bool {
-        !self.cases.rows(self.root).is_empty()
+        !self.cases.rows(self.cases.root()).is_empty()
     }
 
-    /// Goes on with some of the same rows.
-    pub fn restart(&mut self, growing: &[Case]) {
-        self.cases.clear();
-        self.root = self.cases.root(growing.iter().map(|case| (case.row, case.weight)));
-    }
-
-    /// Goes on without a leaf's rows. Sums of weights must be exact.
-    pub fn remove(&mut self, rows: &[u32]) {
-        let groups = self.cases.split_off(rows);
-        (self.root, self.candidates) = (groups.0, self.search.shrink_root(&self.cases, groups, self.candidates));
+    /// Goes on with a part of each of some rows, which ascend by class and row.
+    pub fn shrink(&mut self, parts: Vec<(u32, f64)>) {
+        self.candidates = self.search.shrink_root(&mut self.cases, &parts, self.candidates);
     }
 
     /// Also returns the rows at the rule's leaf.
     pub fn best_rule(&mut self, held_out: &[Case]) -> Result<(Rule, Vec<u32>)> {
-        let table = self.cases.undivided(self.root, &mut self.tables);
-        let Expansion { mut rule, rows, .. } = self.expand(self.root, (table, 0), held_out, self.candidates)?;
+        let table = self.cases.undivided(self.cases.root(), &mut self.tables);
+        let Expansion { mut rule, rows, .. } = self.expand(self.cases.root(), (table, 0), held_out, self.candidates)?;
         self.tables.remove_from(table);
         rule.conditions.reverse();
         Ok((rule, rows))

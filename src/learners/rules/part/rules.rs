@@ -2,8 +2,9 @@
 
 use crate::data::{Column, Rows};
 use crate::learner::{Context, Decision, Model, Predictions, Result};
+use crate::learners::trees::c45::{self, Piece};
+use crate::learners::trees::outline;
 use crate::learners::trees::parts::{Case, Test, Values};
-use crate::learners::trees::{c45, outline};
 use crate::numeric::bits::retained;
 use crate::numeric::{keyed, tolerant};
 use std::sync::Arc;
@@ -22,19 +23,21 @@ pub struct Rule {
 }
 
 impl Rule {
-    /// Sums the shares and the leaf's weights afresh in Weka's order, because their last bits settle ties.
-    pub fn weigh(&mut self, columns: &[Arc<Column>], cases: &[Case]) {
-        let mut cases = cases.to_vec();
+    /// Sums the shares and the leaf's weights afresh in Weka's order, because their last bits settle ties. Returns what
+    /// [`Rule::met_by`] would.
+    pub fn weigh(&mut self, columns: &[Arc<Column>], cases: &[Case]) -> Vec<u32> {
+        let mut pieces = Piece::all_of(cases);
         for condition in &mut self.conditions {
-            condition.share = c45::keep_branch(&condition.test, condition.branch, columns, &mut cases);
+            condition.share = c45::keep_branch(&condition.test, condition.branch, columns, &mut pieces);
         }
         self.classes.fill(0.0);
-        keyed::add(&mut self.classes, cases.iter().map(|case| (case.class as usize, case.weight)));
-        self.weight = cases.iter().fold(0.0, |sum, case| sum + case.weight);
+        keyed::add(&mut self.classes, pieces.iter().map(|own| (cases[own.place as usize].class as usize, own.weight)));
+        self.weight = pieces.iter().fold(0.0, |sum, piece| sum + piece.weight);
+        pieces.iter().map(|piece| piece.place).collect()
     }
 
-    /// The place of each row that meets the rule or lacks a value, and the part of it that is covered.
-    pub fn coverage(&self, values: &Values, count: usize, row_at: impl Fn(usize) -> u32) -> Vec<(usize, f64)> {
+    /// The places of the rows that meet each condition or lack its value.
+    pub fn met_by(&self, values: &Values, count: usize, row_at: impl Fn(usize) -> u32) -> Vec<u32> {
         let mut places: Vec<u32> = (0..count as u32).collect();
         for Condition { test, branch, .. } in &self.conditions {
             let question = test.on(values);
@@ -43,24 +46,30 @@ impl Rule {
                 (own as usize == *branch) | !is_known
             });
         }
-        let covered = |place: usize| {
-            let lacked = self.conditions.iter().filter(|own| own.test.branch(values, row_at(place)).is_none());
-            (place, lacked.fold(1.0, |covered, own| covered * own.share))
-        };
-        places.into_iter().map(|place| covered(place as usize)).collect()
+        places
     }
 
-    /// Takes away as much of each case as the rule covers.
-    pub fn remove_covered(&self, values: &Values, cases: &mut Vec<Case>) {
-        let (mut kept, mut next) = (0, 0);
-        for (place, covered) in self.coverage(values, cases.len(), |place| cases[place].row) {
-            cases[place].weight *= 1.0 - covered;
-            if !tolerant::lt(covered, 1.0) {
+    /// The part of such a row that is covered.
+    fn coverage(&self, values: &Values, row: u32) -> f64 {
+        let lacked = self.conditions.iter().filter(|own| own.test.branch(values, row).is_none());
+        lacked.fold(1.0, |covered, own| covered * own.share)
+    }
+
+    /// Takes away as much of the cases at these places as the rule covers. Returns them, with the parts that are left.
+    pub fn remove_covered(&self, values: &Values, cases: &mut Vec<Case>, places: Vec<u32>) -> Vec<(Case, f64)> {
+        let (mut parts, mut kept, mut next) = (Vec::with_capacity(places.len()), 0, 0);
+        for place in places.into_iter().map(|place| place as usize) {
+            let covered = self.coverage(values, cases[place].row);
+            let left = if tolerant::lt(covered, 1.0) { 1.0 - covered } else { 0.0 };
+            parts.push((cases[place], left));
+            cases[place].weight *= left;
+            if left == 0.0 {
                 cases.copy_within(next..place, kept);
                 (kept, next) = (kept + place - next, place + 1);
             }
         }
         cases.drain(kept..next);
+        parts
     }
 }
 
@@ -77,8 +86,9 @@ impl Model for DecisionList {
         let mut open: Vec<(usize, f64)> = (0..rows.len()).map(|place| (place, 1.0)).collect();
         let width = predictions.width();
         for rule in &self.rules {
-            for (at, covered) in rule.coverage(&values, open.len(), |at| rows.ids()[open[at].0]) {
-                let (place, remainder) = &mut open[at];
+            for at in rule.met_by(&values, open.len(), |at| rows.ids()[open[at].0]) {
+                let (place, remainder) = &mut open[at as usize];
+                let covered = rule.coverage(&values, rows.ids()[*place]);
                 if !tolerant::gt(covered, 0.0) {
                     continue;
                 }

@@ -8,7 +8,7 @@ use crate::numeric::Random;
 use std::sync::Arc;
 
 #[test]
-fn part_makes_the_same_rules_whether_it_shrinks_its_root_or_counts_it_afresh() {
+fn part_makes_the_same_rules_whether_or_not_it_knows_its_sums_to_be_whole() {
     for seed in 0..60 {
         let (data, mut random) = (random_data(seed, 400, 3, 0.0), Random::new(seed));
         let mut labels = |count: usize| {
@@ -25,7 +25,7 @@ fn part_makes_the_same_rules_whether_it_shrinks_its_root_or_counts_it_afresh() {
             let view = Dataset::new([&columns[..], &extra].concat(), 7, None).view(rows.clone());
             scheme.train(&view.with_weights(weights.clone()), &Context::default()).unwrap().describe()
         };
-        // With a missing value anywhere, each rule starts from the rows that are left.
+        // With a missing value anywhere, each rule finds the rows that it covers among all that are left.
         assert_eq!(learn(0.0), learn(f64::NAN), "seed {seed}");
     }
 }

@@ -15,13 +15,15 @@ mod search;
 mod shares;
 mod sweep;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod threshold;
 mod weights;
 
 pub use cases::{Cases, Division, Group};
 pub use estimate::{Estimator, Foresight};
 pub use search::{Candidates, Search};
-pub use shares::{keep_branch, share_out};
+pub use shares::{Piece, keep_branch, share_out};
 pub use tables::{Row, Table, Tables, Tally};
 
 use crate::data::View;

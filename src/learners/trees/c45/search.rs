@@ -203,21 +203,25 @@ impl<'a> Search<'a> {
         )
     }
 
-    /// Prepares to search the root again, which has lost the cases `taken` since the last call.
-    pub fn shrink_root(&mut self, cases: &Cases, (root, taken): (Group, Group), candidates: Candidates) -> Candidates {
-        if !self.uses_blocks {
-            return candidates;
-        }
-        let (blocks, weight) = (&self.index.blocks, cases.runs(root).iter().map(|run| run.weight).sum());
-        // Counting afresh now and then keeps rounding errors from building up.
-        let kept = self.root_weights.take().filter(|own| 2.0 * weight > own.scale && own.can_narrow_to(weight, cases));
-        simd::with_simd!(simd => match kept {
-            Some(own) => {
-                self.weights = own;
-                self.weights.take_away(simd, blocks, cases, taken);
-            }
-            None => self.weights.count(simd, blocks, cases, (root, weight)),
+    /// Shrinks the root as [`Cases::shrink_root`] does, and prepares to search it again.
+    pub fn shrink_root(&mut self, cases: &mut Cases, parts: &[(u32, f64)], candidates: Candidates) -> Candidates {
+        let weigh = |cases: &Cases| cases.runs(cases.root()).iter().map(|run| run.weight).sum::<f64>();
+        let (blocks, mut kept) = (&self.index.blocks, self.root_weights.take());
+        cases.shrink_root(parts, |cases, lost| {
+            // Counting afresh now and then keeps rounding errors from building up.
+            kept.take_if(|own| 2.0 * weigh(cases) <= own.scale || !own.can_narrow_to(weigh(cases), cases));
+            kept.iter_mut().for_each(|own| simd::with_simd!(simd => own.take_away(simd, blocks, cases, lost)));
         });
+        match kept {
+            Some(own) => self.weights = own,
+            None => {
+                let root = cases.weigh_root();
+                if !self.uses_blocks {
+                    return candidates;
+                }
+                simd::with_simd!(simd => self.weights.count(simd, blocks, cases, (root, weigh(cases))));
+            }
+        }
         self.root_weights = Some(self.weights.clone());
         Candidates { is_counted: true, ..candidates }
     }

@@ -20,8 +20,26 @@ pub fn share_out(test: &Test, columns: &[Arc<Column>], cases: &[Case]) -> (Vec<f
     (shares, parts::deal_in_order(test, &taken, columns, cases))
 }
 
-/// As [`share_out`] for one branch. Its cases replace the others.
-pub fn keep_branch(test: &Test, branch: usize, columns: &[Arc<Column>], cases: &mut Vec<Case>) -> f64 {
+/// A case, or a share of one, and its place in some list.
+#[derive(Clone, Copy)]
+pub struct Piece {
+    pub weight: f64,
+    pub row: u32,
+    pub place: u32,
+}
+
+impl Piece {
+    pub fn all_of(cases: &[Case]) -> Vec<Self> {
+        cases
+            .iter()
+            .enumerate()
+            .map(|(place, case)| Self { weight: case.weight, row: case.row, place: place as u32 })
+            .collect()
+    }
+}
+
+/// As [`share_out`] for one branch. Its cases replace the others. Those with a negligible share stay, with no weight.
+pub fn keep_branch(test: &Test, branch: usize, columns: &[Arc<Column>], cases: &mut Vec<Piece>) -> f64 {
     let Codes { of_row, levels, .. } = columns[test.attribute].codes();
     let (mut own, mut known, mut kept, all) = (0.0, 0.0, 0, &mut cases[..]);
     for at in 0..all.len() {
@@ -32,14 +50,12 @@ pub fn keep_branch(test: &Test, branch: usize, columns: &[Arc<Column>], cases: &
         (all[kept], kept) = (case, kept + usize::from(is_own | !is_known));
     }
     cases.truncate(kept);
-    let lacks = |case: &Case| of_row[case.row as usize] == *levels;
+    let lacks = |case: &Piece| of_row[case.row as usize] == *levels;
     let lacking = if columns[test.attribute].has_missing() { &mut cases[..] } else { &mut [] };
     let missing: Vec<f64> = lacking.iter().filter(|case| lacks(case)).map(|case| case.weight).collect();
     let share = sharing(test.branch_count(), known, &missing)(&own);
-    lacking.iter_mut().filter(|case| lacks(case)).for_each(|case| case.weight *= share);
-    if !tolerant::gt(share, 0.0) {
-        cases.retain(|case| !lacks(case));
-    }
+    let taken = if tolerant::gt(share, 0.0) { share } else { 0.0 };
+    lacking.iter_mut().filter(|case| lacks(case)).for_each(|case| case.weight *= taken);
     share
 }
 
@@ -61,7 +77,13 @@ mod tests {
     #[test]
     fn one_branch_is_dealt_what_it_would_be_among_all() {
         let (mut random, test) = (Random::new(1), Test { attribute: 0, form: Form::Labels(3) });
-        let bits = |cases: &[Case]| cases.iter().map(|case| (case.row, case.weight.to_bits())).collect::<Vec<_>>();
+        let bits = |cases: Vec<Piece>| {
+            cases
+                .iter()
+                .filter(|case| case.weight > 0.0)
+                .map(|case| (case.row, case.weight.to_bits()))
+                .collect::<Vec<_>>()
+        };
         for _ in 0..1000 {
             let codes = (0..8).map(|_| random.below(4) as u32).collect();
             let columns = [Arc::new(Column::nominal("x", ["a", "b", "c"].map(String::from), codes))];
@@ -69,9 +91,9 @@ mod tests {
             let cases: Vec<Case> = (0..8).map(case).collect();
             let (shares, branches) = share_out(&test, &columns, &cases);
             for branch in 0..3 {
-                let mut own = cases.clone();
+                let mut own = Piece::all_of(&cases);
                 assert_eq!(keep_branch(&test, branch, &columns, &mut own), shares[branch]);
-                assert_eq!(bits(&own), bits(&branches[branch]));
+                assert_eq!(bits(own), bits(Piece::all_of(&branches[branch])));
             }
         }
     }

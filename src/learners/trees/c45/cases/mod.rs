@@ -25,6 +25,8 @@ pub struct Cases {
     root: Group,
     /// No case has weighed less than this.
     lightest: f64,
+    /// The same but for shares of missing values.
+    lightest_at_root: f64,
 }
 
 /// The cases of one class in a group.
@@ -65,6 +67,7 @@ impl Cases {
             runs,
             root,
             lightest: f64::MAX,
+            lightest_at_root: f64::MAX,
         };
         cases.make_room(2 * count, 4 * root.end_run);
         cases.rows[..count].copy_from_slice(class.ascending());
@@ -84,19 +87,59 @@ impl Cases {
             runs: runs.collect(),
             root,
             lightest: self.lightest,
+            lightest_at_root: self.lightest,
         };
         cases.make_room(2 * root.end, 4 * root.end_run);
         (cases, root)
     }
 
-    /// Starts afresh with these rows and weights, which are among those of the last start.
-    pub fn root(&mut self, cases: impl Iterator<Item = (u32, f64)>) -> Group {
+    /// Gives rows their weights, which makes them the root.
+    pub fn start(&mut self, cases: impl Iterator<Item = (u32, f64)>) -> Group {
         let mut lightest = f64::MAX;
         for (row, weight) in cases {
             lightest = if weight < lightest { weight } else { lightest };
             self.weights[row as usize] += weight;
             self.repeats[row as usize] += 1;
         }
+        (self.lightest, self.lightest_at_root) = (lightest, lightest);
+        self.weigh_root()
+    }
+
+    /// Leaves some of the root's rows, which are listed in its order, a part of their weight. A part of 0 takes the row
+    /// away. `count_lost` gets the cases as they were lost, in a group that is good only for counting.
+    pub fn shrink_root(&mut self, parts: &[(u32, f64)], count_lost: impl FnOnce(&Self, Group)) {
+        let Group { end: start, end_run: first_run, .. } = self.root;
+        let (mut lost, mut end, mut end_run) = (Group { start, end: start, first_run, end_run: first_run }, 0, 0);
+        let (mut rest_of_parts, mut left) = (parts, Vec::with_capacity(parts.len()));
+        self.make_room(start + parts.len(), 2 * first_run);
+        for place in 0..first_run {
+            let (mut rest, start, first_lost) = (self.runs[place], end, lost.end);
+            while let Some((&(row, part), others)) = rest_of_parts.split_first()
+                && let Ok(before) = self.rows_of(&rest).binary_search(&row)
+            {
+                let (weight, kept) = (&mut self.weights[row as usize], before + usize::from(part > 0.0));
+                left.push(*weight * part);
+                self.lightest_at_root = self.lightest_at_root.min(if part > 0.0 { *weight * part } else { f64::MAX });
+                *weight -= *weight * part;
+                self.rows.copy_within(rest.start..rest.start + kept, end);
+                self.rows[lost.end] = row;
+                (rest.start, rest.weight) = (rest.start + before + 1, rest.weight - *weight);
+                (end, lost.end, rest_of_parts) = (end + kept, lost.end + 1, others);
+            }
+            self.rows.copy_within(rest.start..rest.end, end);
+            end += rest.end - rest.start;
+            self.runs[lost.end_run] = Run { start: first_lost, end: lost.end, ..rest };
+            lost.end_run += usize::from(lost.end > first_lost);
+            self.runs[end_run] = Run { start, end, ..rest };
+            end_run += usize::from(end > start);
+        }
+        (self.root, self.lightest) = (Group { end, end_run, ..self.root }, self.lightest_at_root);
+        count_lost(self, lost);
+        parts.iter().zip(left).for_each(|(&(row, _), left)| self.weights[row as usize] = left);
+    }
+
+    /// Sums the root's classes afresh, and drops the rows that were given no weight, not even 0.
+    pub fn weigh_root(&mut self) -> Group {
         let (mut end, mut end_run) = (0, 0);
         for place in 0..self.root.end_run {
             let (run, start, mut weight) = (self.runs[place], end, 0.0);
@@ -109,42 +152,13 @@ impl Cases {
             self.runs[end_run] = Run { start, end, weight, ..run };
             end_run += usize::from(end > start);
         }
-        (self.root, self.lightest) = (Group { end, end_run, ..self.root }, lightest);
+        self.root = Group { end, end_run, ..self.root };
         self.root
     }
 
-    /// Moves some of the root's rows, which are listed in its order, to a group that is good only for counting. Returns
-    /// the root and that group. Sums of weights must be exact.
-    pub fn split_off(&mut self, mut rows: &[u32]) -> (Group, Group) {
-        let Group { end: start, end_run: first_run, .. } = self.root;
-        let (mut taken, mut end, mut end_run) = (Group { start, end: start, first_run, end_run: first_run }, 0, 0);
-        self.make_room(start + rows.len(), 2 * first_run);
-        self.rows[start..][..rows.len()].copy_from_slice(rows);
-        for place in 0..first_run {
-            let (mut rest, start, first_taken) = (self.runs[place], end, taken.end);
-            while let Some(row) = rows.first()
-                && let Ok(before) = self.rows_of(&rest).binary_search(row)
-            {
-                self.rows.copy_within(rest.start..rest.start + before, end);
-                (rest.start, rest.weight) = (rest.start + before + 1, rest.weight - self.weights[*row as usize]);
-                (end, taken.end, rows) = (end + before, taken.end + 1, &rows[1..]);
-            }
-            self.rows.copy_within(rest.start..rest.end, end);
-            end += rest.end - rest.start;
-            self.runs[taken.end_run] = Run { start: first_taken, end: taken.end, ..rest };
-            taken.end_run += usize::from(taken.end > first_taken);
-            self.runs[end_run] = Run { start, end, ..rest };
-            end_run += usize::from(end > start);
-        }
-        self.root = Group { end, end_run, ..self.root };
-        (self.root, taken)
-    }
-
-    /// Takes away the weights, before another start.
-    pub fn clear(&mut self) {
-        for &row in &self.rows[..self.root.end] {
-            (self.weights[row as usize], self.repeats[row as usize]) = (0.0, 0);
-        }
+    #[inline(always)]
+    pub fn root(&self) -> Group {
+        self.root
     }
 
     #[inline(always)]

@@ -33,7 +33,7 @@ pub fn grow(options: &J48, training: &View, growing: &View, context: &Context) -
     // Room for a small tree, whose lists would otherwise take a while to grow.
     let forks = (growing.len() / 4).min(256);
     let (mut cases, mut tables) = (Cases::new(growing.class()), Tables::with_room(forks, growing.class_count()));
-    let group = cases.root(growing.ids().iter().copied().zip(growing.weights().iter().copied()));
+    let group = cases.start(growing.ids().iter().copied().zip(growing.weights().iter().copied()));
     let table = cases.undivided(group, &mut tables);
     let (tally, (search, candidates)) = (tables.tally(table, 0), Search::new(options.splitting, training));
     let homes = vec![NO_HOME; growing.class().row_count()];

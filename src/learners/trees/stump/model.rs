@@ -45,9 +45,17 @@ pub struct Stump {
 
 impl Model for Stump {
     fn predict(&self, rows: &Rows, _: &Context) -> Result<Predictions> {
-        let mut answers = vec![&[][..]; rows.len()];
-        self.question.answer(rows, [0, 1, 2].map(|group| self.answers.row(group)), &mut answers);
-        Ok(Predictions::new(self.answers.width(), answers.concat()))
+        let (mut groups, mut predictions) = (vec![0; rows.len()], Predictions::zeros(rows.len(), self.answers.width()));
+        lanes::vectorized(
+            #[inline(always)]
+            || self.question.answer(rows, [0_u8, 1, 2], &mut groups),
+        );
+        // Rows are too short for a call that copies each.
+        for class in 0..self.answers.width() {
+            let answers = [0, 1, 2].map(|group| self.answers.row(group)[class]);
+            predictions.rows_mut().zip(&groups).for_each(|(row, &group)| row[class] = answers[usize::from(group)]);
+        }
+        Ok(predictions)
     }
 
     fn decide(&self, rows: &Rows, _: &Context) -> Result<Vec<Decision>> {

@@ -2,6 +2,7 @@
 //! attributes whose codes share one *record* of a few words for each row.
 
 use crate::data::{Column, Table};
+use std::convert::Infallible;
 use std::sync::Arc;
 
 pub(super) const WORDS: usize = 4;
@@ -22,12 +23,22 @@ pub struct Field {
     pub has_missing: bool,
 }
 
+/// That a table's columns have their codes.
+struct Ranked;
+
+impl Ranked {
+    /// Threads that arrive together start at different columns, and so share the work.
+    fn all_of(table: &Table) -> Self {
+        let start = rayon::current_thread_index().unwrap_or(0) * table.columns().len() / rayon::current_num_threads();
+        table.columns()[start..].iter().for_each(|column| _ = column.codes());
+        Self
+    }
+}
+
 impl Field {
     /// By attribute.
     pub fn all_of(table: &Table) -> Arc<Vec<Self>> {
-        // Threads that arrive together start at different columns, and so share the ranking.
-        let start = rayon::current_thread_index().unwrap_or(0) * table.columns().len() / rayon::current_num_threads();
-        table.columns()[start..].iter().for_each(|column| _ = column.codes());
+        let Ok(_) = table.memo().try_get_by((), || Ok::<_, Infallible>(Ranked::all_of(table)));
         table.memo().get(|| {
             let mut fields = Vec::new();
             while fields.len() < table.columns().len() {

@@ -4,7 +4,6 @@ use super::lanes::LANES;
 use super::route::{Route, by_label};
 use super::split::Split;
 use crate::data::View;
-use crate::learners::trees::parts::Case;
 use crate::numeric::masks::{first, store_picked};
 use crate::numeric::simd::with_simd;
 use fearless_simd::prelude::*;
@@ -23,13 +22,6 @@ pub struct Sample<'a> {
     pub rows: &'a [u32],
     pub classes: &'a [u32],
     pub weights: &'a [f32],
-}
-
-impl Sample<'_> {
-    pub fn cases(self) -> impl Iterator<Item = Case> {
-        let rows = self.rows[..self.len].iter().zip(self.classes).zip(self.weights);
-        rows.map(|((&row, &class), &weight)| Case { weight: weight.into(), row, class })
-    }
 }
 
 /// Where a node's sample lies.
@@ -122,8 +114,8 @@ impl Samples {
         let (mut by_row, mut is_whole) = (vec![-0.0_f32; data.class().row_count()], true);
         for (&row, &weight) in data.ids().iter().zip(data.weights()) {
             by_row[row as usize] += weight as f32;
-            // Adding 2^52 rounds to a whole number.
-            is_whole &= weight == (weight + 4_503_599_627_370_496.0) - 4_503_599_627_370_496.0;
+            // Adding 2^52 rounds to a whole number. A weight of 0 gives its label a branch, which no count shows.
+            is_whole &= (weight > 0.0) & (weight == (weight + 4_503_599_627_370_496.0) - 4_503_599_627_370_496.0);
         }
         self.0[0].make_room(data.len());
         let (Stack { rows, classes, weights }, mut len, mut sums) = (&mut self.0[0], 0, Vec::new());

@@ -13,8 +13,6 @@ use crate::numeric::{entropy, tolerant};
 pub struct Search {
     pub screen: Screen,
     scorer: Scorer,
-    /// A row that weighs nothing still gives its label a branch, which the screen cannot see.
-    has_weightless: bool,
     /// By their attributes' turns.
     candidates: Vec<(usize, Candidate)>,
     cases: Vec<Case>,
@@ -25,7 +23,6 @@ impl Search {
         Self {
             screen,
             scorer: Scorer::new(data.class_count(), ordering != Ordering::ByAttribute),
-            has_weightless: data.weights().iter().fold(false, |any, &weight| any | (weight == 0.0)),
             candidates: Vec::new(),
             cases: Vec::new(),
         }
@@ -65,9 +62,6 @@ impl Search {
                 Candidate::Cut(cut) => {
                     self.screen.write_table(cut, &mut scorer.split.table);
                     threshold = cut.threshold;
-                }
-                Candidate::Labels(_) if self.has_weightless => {
-                    sample.into_iter().for_each(|sample| scorer.by_label(attribute, field, sample.cases()))
                 }
                 Candidate::Labels(counts) => {
                     scorer.split.set_labels(attribute, field.levels);

@@ -4,10 +4,7 @@ use super::ranges::Ranges;
 use crate::data::{Kind, Table};
 use crate::filters::AttributeRange;
 use crate::learner::Result;
-use crate::numeric::simd::{self, LANES, load_or};
 use crate::options::{Component, Entry, Options};
-use fearless_simd::f64x8;
-use fearless_simd::prelude::*;
 use std::sync::Arc;
 
 /// In Weka's option strings the distance sits inside a search.
@@ -95,16 +92,4 @@ impl Distance {
         let difference = if is_nominal { f64::from(u8::from(a != b)) } else { numeric };
         if self.is_squared { difference * difference } else { difference.abs() }
     }
-}
-
-/// Nearly the scaled, squared distance between complete rows of numbers, with no division and in any order.
-#[inline(always)]
-pub fn roughly_between<S: Simd>(simd: S, a: &[f64], b: &[f64], scales: &[f64]) -> f64 {
-    let zero = f64x8::splat(simd, 0.0);
-    let mut sums = zero;
-    for at in (0..scales.len()).step_by(LANES) {
-        let differences = (load_or(zero, a, at) - load_or(zero, b, at)) * load_or(zero, scales, at);
-        sums += differences * differences;
-    }
-    simd::sum(sums)
 }

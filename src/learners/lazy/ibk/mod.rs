@@ -9,6 +9,7 @@ mod nearest;
 mod neighbours;
 mod probe;
 mod ranges;
+mod rough;
 mod search;
 mod sieve;
 mod sifting;
@@ -114,6 +115,10 @@ impl Memory {
         finder.answer_each(request, context)
     }
 
+    fn reads_distances(&self) -> bool {
+        self.options.weighting != Weighting::Equal
+    }
+
     fn target(&self, position: usize) -> f64 {
         self.data.class().value(self.data.ids()[position])
     }
@@ -168,7 +173,8 @@ impl Memory {
                 };
             }
         };
-        let request = Request { k: most, leave_out: true, width: most, answer };
+        let request =
+            Request { k: most, leave_out: true, reads_distances: self.reads_distances(), width: most, answer };
         let losses = self.answer_each(self.data.rows(), &request, context)?;
         let merits: Vec<f64> = (0..most).map(|k| losses.rows().fold(0.0, |merit, losses| merit - losses[k])).collect();
         Ok(first_max(&merits) + 1)
@@ -190,8 +196,8 @@ impl Model for Memory {
             }
             self.vote(neighbours, answer);
         };
-        let request = Request { k: self.options.k, leave_out: false, width: self.data.prediction_width(), answer };
-        self.answer_each(rows, &request, context)
+        let (k, width, reads_distances) = (self.options.k, self.data.prediction_width(), self.reads_distances());
+        self.answer_each(rows, &Request { k, leave_out: false, reads_distances, width, answer }, context)
     }
 
     fn describe(&self) -> Option<String> {

@@ -3,7 +3,7 @@
 #[derive(Clone, Copy)]
 pub struct Neighbour {
     pub distance: f64,
-    /// A position among the training rows, or in a shortlist a point.
+    /// A position among the training rows, or else a point.
     pub item: u32,
 }
 

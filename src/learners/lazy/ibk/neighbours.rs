@@ -1,9 +1,10 @@
 //! Finding each query's exact neighbours among the rows that an index cannot rule out.
 
-use super::distance::{Distance, roughly_between};
+use super::distance::Distance;
 use super::nearest::{Nearest, Neighbour};
 use super::probe::Probe;
 use super::ranges::Ranges;
+use super::rough::Ruler;
 use super::search::{TEAM, Visitor};
 use super::space::{Shortlist, Space};
 use super::stretch::Stretch;
@@ -14,8 +15,6 @@ use std::sync::{Arc, OnceLock};
 
 /// How many queries one task takes.
 pub const BATCH: usize = 256;
-/// After more exact distances in vain, a second screen pays.
-const FEW_MISSES: usize = 2;
 
 /// Turns a query's position and neighbours into numbers.
 type Answer<'a> = dyn Fn(usize, &mut [Neighbour], &mut [f64]) + Sync + 'a;
@@ -25,6 +24,8 @@ pub struct Request<'a> {
     pub k: usize,
     /// Whether the queries are the training rows, and none is its own neighbour.
     pub leave_out: bool,
+    /// Whether an answer depends on the distances themselves, and not only on their order and ties.
+    pub reads_distances: bool,
     /// How many numbers an answer has.
     pub width: usize,
     pub answer: &'a Answer<'a>,
@@ -41,8 +42,8 @@ pub struct Finder<'a> {
     ranges: Vec<Ranges>,
     /// For each of `ranges`; none where they are unlikely to pay.
     stretches: Vec<OnceLock<Option<Arc<Stretch>>>>,
-    /// Whether points that pass the index are tested under the query's own ranges.
-    screens_again: bool,
+    /// Whether points that pass the index are first measured roughly.
+    is_rough: bool,
 }
 
 impl<'a> Finder<'a> {
@@ -80,12 +81,12 @@ impl<'a> Finder<'a> {
         let queries = points.1.iter().map(version).collect();
         let stretches =
             vec![OnceLock::new(); if Stretch::may_pay(&space.index, &positions) { versions.len() } else { 0 }];
-        let screens_again = distance.is_scaled && space.index.is_wide();
-        Self { distance, space, positions, queries, stretches, ranges: versions, screens_again }
+        let is_rough = distance.is_scaled && space.index.has_sieve();
+        Self { distance, space, positions, queries, stretches, ranges: versions, is_rough }
     }
 
     pub fn answer_each(&self, request: &Request, context: &Context) -> Result<Predictions> {
-        let &Request { k, leave_out, width, answer } = request;
+        let &Request { width, answer, .. } = request;
         // Queries that lie together in the index need the same parts of it.
         let index = &self.space.index;
         let leaf = |query: u32| index.leaf_of(self.queries[query as usize].0) as u32;
@@ -93,7 +94,7 @@ impl<'a> Finder<'a> {
         let batches: Vec<&[u32]> = order.items().chunks(BATCH).collect();
         let answers = context.map(batches.len(), |batch| {
             let (batch, mut answers) = (batches[batch], Predictions::zeros(batches[batch].len(), width));
-            self.find(batch, k, leave_out, context, &mut |at, neighbours| {
+            self.find(batch, request, context, &mut |at, neighbours| {
                 answer(batch[at] as usize, neighbours, &mut answers.values_mut()[at * width..][..width]);
             })?;
             Ok(answers)
@@ -109,21 +110,20 @@ impl<'a> Finder<'a> {
     fn find(
         &self,
         batch: &[u32],
-        k: usize,
-        leave_out: bool,
+        request: &Request,
         context: &Context,
         found: &mut dyn FnMut(usize, &mut [Neighbour]),
     ) -> Result<()> {
-        let new_query = || Query::new(self, k, leave_out);
+        let new_query = || Query::new(self, request);
         let mut unanswered: Vec<usize> = (0..batch.len()).collect();
-        if self.space.shortlists_serve(k, &self.ranges[0]) {
+        if self.space.shortlists_serve(request.k, &self.ranges[0]) {
             self.space.ask_about(batch.iter().map(|&position| self.queries[position as usize].0));
             let mut query = new_query();
             unanswered.retain(|&at| {
                 query.start(batch[at]);
                 let is_answered = self.space.shortlist(query.point).is_some_and(|shortlist| query.settle(shortlist));
                 if is_answered {
-                    found(at, &mut query.nearest.found);
+                    found(at, query.neighbours());
                 }
                 !is_answered
             });
@@ -134,7 +134,7 @@ impl<'a> Finder<'a> {
             queries.resize_with(team.len(), new_query);
             queries.iter_mut().zip(team).for_each(|(query, &at)| query.start(batch[at]));
             self.space.index.search(&queries.iter().map(Query::probe).collect::<Vec<_>>(), &mut queries);
-            queries.iter_mut().zip(team).for_each(|(query, &at)| found(at, &mut query.nearest.found));
+            queries.iter_mut().zip(team).for_each(|(query, &at)| found(at, query.neighbours()));
         }
         Ok(())
     }
@@ -142,40 +142,33 @@ impl<'a> Finder<'a> {
 
 struct Query<'a> {
     finder: &'a Finder<'a>,
-    leave_out: bool,
+    request: &'a Request<'a>,
     position: u32,
     point: u32,
     ranges: &'a Ranges,
     nearest: Nearest,
     terms: Vec<f64>,
-    /// Those of the ranges; empty until they are needed.
-    scales: Vec<f64>,
-    /// How many exact distances were in vain.
-    misses: usize,
+    ruler: Ruler,
+    /// The points that were near by their rough distances.
+    candidates: Vec<Neighbour>,
 }
 
 impl<'a> Query<'a> {
-    fn new(finder: &'a Finder<'a>, k: usize, leave_out: bool) -> Self {
-        let (nearest, terms) = (Nearest::new(k), vec![0.0; finder.space.width]);
-        Self {
-            finder,
-            leave_out,
-            position: 0,
-            point: 0,
-            ranges: &finder.ranges[0],
-            nearest,
-            terms,
-            scales: Vec::new(),
-            misses: 0,
-        }
+    fn new(finder: &'a Finder<'a>, request: &'a Request<'a>) -> Self {
+        let (ranges, nearest) = (&finder.ranges[0], Nearest::new(request.k));
+        let (terms, ruler, candidates) = Default::default();
+        Self { finder, request, position: 0, point: 0, ranges, nearest, terms, ruler, candidates }
     }
 
     fn start(&mut self, position: u32) {
         let (point, version) = self.finder.queries[position as usize];
-        (self.position, self.point, self.ranges) = (position, point, &self.finder.ranges[version as usize]);
+        let ranges = &self.finder.ranges[version as usize];
+        if self.finder.is_rough && (self.candidates.is_empty() || !std::ptr::eq(ranges, self.ranges)) {
+            self.ruler.set(ranges);
+        }
+        (self.position, self.point, self.ranges) = (position, point, ranges);
         self.nearest.clear();
-        self.scales.clear();
-        self.misses = 0;
+        self.candidates.clear();
     }
 
     fn probe(&self) -> Probe {
@@ -198,39 +191,66 @@ impl<'a> Query<'a> {
         limit <= shortlist.horizon
     }
 
-    /// A cheap test for wide data. The index has all rows' ranges, and a bag's may be far narrower.
-    #[inline(never)]
-    fn is_too_far(&mut self, point: u32) -> bool {
-        let (space, radius) = (&self.finder.space, self.nearest.radius());
-        with_simd!(simd => {
-            if self.scales.is_empty() {
-                self.ranges.write_scales(&mut self.scales);
-            }
-            roughly_between(simd, space.point(self.point), space.point(point), &self.scales) > space.index.limit(radius).into()
-        })
-    }
-
     /// Not inlined, so that the search's loops stay small.
     #[inline(never)]
     fn distance_to(&mut self, point: u32) -> f64 {
         let Finder { distance, space, .. } = self.finder;
+        self.terms.resize(space.width, 0.0);
         with_simd!(_ => distance.between(space.point(self.point), space.point(point), self.ranges, &mut self.terms))
+    }
+
+    /// Keeps the point as a candidate, unless it is clearly too far.
+    #[inline(never)]
+    fn rough_distance_to(&mut self, point: u32) -> f64 {
+        let space = &self.finder.space;
+        let rough = self.ruler.between(space.point(self.point), space.point(point));
+        let distance = rough.unwrap_or_else(|| self.distance_to(point));
+        if distance <= self.ruler.blurred(self.nearest.radius()) {
+            self.candidates.push(Neighbour { distance, item: point });
+        }
+        distance
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, point: u32, distance: f64) {
+        for &item in self.finder.positions.get(point as usize) {
+            if !(self.request.leave_out && item == self.position) {
+                self.nearest.offer(Neighbour { distance, item });
+            }
+        }
+    }
+
+    /// After a search. Rough distances give way to Weka's wherever the answer could tell them apart.
+    fn neighbours(&mut self) -> &mut [Neighbour] {
+        if self.finder.is_rough {
+            let reach = self.ruler.blurred(self.nearest.radius());
+            self.candidates.retain(|candidate| candidate.distance <= reach);
+            self.candidates.sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance));
+            self.nearest.clear();
+            for at in 0..self.candidates.len() {
+                let Neighbour { distance, item: point } = self.candidates[at];
+                let must_be_exact = self.request.reads_distances || self.ruler.is_close(&self.candidates, at);
+                let distance = if must_be_exact { self.distance_to(point) } else { distance };
+                self.offer(point, distance);
+            }
+        }
+        &mut self.nearest.found
     }
 }
 
 impl Visitor for Query<'_> {
     #[inline(always)]
     fn visit(&mut self, point: u32, bound: f32) -> f32 {
-        let (index, positions) = (&self.finder.space.index, self.finder.positions.get(point as usize));
-        if !(positions.is_empty() || self.finder.screens_again && self.misses > FEW_MISSES && self.is_too_far(point)) {
-            let distance = if index.is_exact { bound.into() } else { self.distance_to(point) };
-            self.misses += usize::from(distance > self.nearest.radius());
-            for &item in positions {
-                if !(self.leave_out && item == self.position) {
-                    self.nearest.offer(Neighbour { distance, item });
-                }
-            }
+        let Finder { space, positions, is_rough, .. } = self.finder;
+        if !positions.get(point as usize).is_empty() {
+            let distance = match is_rough {
+                true => self.rough_distance_to(point),
+                false if space.index.is_exact => bound.into(),
+                false => self.distance_to(point),
+            };
+            self.offer(point, distance);
         }
-        index.limit(self.nearest.radius())
+        let radius = self.nearest.radius();
+        space.index.limit(if *is_rough { self.ruler.blurred(radius) } else { radius })
     }
 }

@@ -53,16 +53,6 @@ impl Ranges {
         grew
     }
 
-    /// What differences are multiplied by, or 0 where that is no number.
-    #[inline(always)]
-    pub fn write_scales(&self, scales: &mut Vec<f64>) {
-        scales.resize(self.lows.len(), 0.0);
-        for ((scale, low), high) in scales.iter_mut().zip(&self.lows).zip(&self.highs) {
-            let inverse = 1.0 / (high - low);
-            *scale = if inverse.is_finite() { inverse } else { 0.0 };
-        }
-    }
-
     pub fn cover(&mut self, other: &Self) {
         self.lows.iter_mut().zip(&other.lows).for_each(|(own, &other)| *own = if other < *own { other } else { *own });
         self.highs

@@ -1,39 +1,45 @@
 //! A quicker test of a leaf, for data with so many attributes that boxes rule out little.
 //!
 //! Coordinates are rounded to 16-bit steps. A squared distance is then two norms less twice a dot product, exactly, and
-//! one instruction gives 32 of the product's terms.
+//! one instruction gives 32 of the product's terms. The axes are taken in blocks, so that steps can be fine however many
+//! there are.
 
-use super::index::{FAN, LEAF, PARTS, Strip};
+use super::index::{FAN, PARTS, Strip};
 use crate::numeric::simd::{has_wide_registers, with_simd};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i16x32, i32x16};
 
 /// How many queries are tested at once.
 pub const GROUP: usize = 4;
+const BLOCK: usize = 256;
+/// A block is written as its squared norm, and then a number for each pair of axes.
+const BLOCK_LENGTH: usize = 1 + BLOCK / 2;
 
 pub struct Sieve {
     axes: usize,
     steps: f32,
     /// How many steps rounding can add to the length between two points. Queries are points too.
     slack: f32,
-    /// For each leaf its points' squared norms, and then a strip for each pair of axes.
+    /// For each part of each leaf, its points' blocks.
     strips: Vec<PairStrip>,
 }
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct PairStrip([[i32; FAN]; PARTS]);
+struct PairStrip([i32; FAN]);
 
-/// A query's rounded coordinates in pairs, and their squared norm.
+/// A query's blocks.
 #[derive(Default)]
-pub struct Rounded {
-    pairs: Vec<i32>,
-    norm: i32,
+pub struct Rounded(Vec<i32>);
+
+/// The steps from 0 to 1: as many as keep any squared distance in a block within 31 bits.
+fn steps(axes: usize) -> f32 {
+    (f64::from(i32::MAX) / axes.clamp(3, BLOCK) as f64).sqrt().floor() as f32
 }
 
-/// The steps from 0 to 1: as many as keep any squared distance within 31 bits.
-fn steps(axes: usize) -> f32 {
-    (f64::from(i32::MAX) / axes.max(3) as f64).sqrt().floor() as f32
+/// That of all a point's blocks.
+fn length(axes: usize) -> usize {
+    axes.div_ceil(BLOCK) + axes.div_ceil(2)
 }
 
 /// Two coordinates as the halves of one number, their squared norm, and the square of the way that they moved.
@@ -48,116 +54,129 @@ fn round_pair(coordinates: [f32; 2], steps: f32) -> (i32, i32, f32) {
 impl Rounded {
     #[inline(always)]
     pub fn new(coordinates: &[f32]) -> Self {
-        let (steps, (whole, odd)) = (steps(coordinates.len()), coordinates.as_chunks());
-        let (mut pairs, mut norm) = (vec![0; coordinates.len().div_ceil(2)], 0);
-        for (both, &pair) in pairs.iter_mut().zip(whole) {
-            let (rounded, square, _) = round_pair(pair, steps);
-            (*both, norm) = (rounded, norm + square);
+        let (steps, mut blocks) = (steps(coordinates.len()), vec![0; length(coordinates.len())]);
+        for (block, coordinates) in blocks.chunks_mut(BLOCK_LENGTH).zip(coordinates.chunks(BLOCK)) {
+            let ((whole, odd), mut norm) = (coordinates.as_chunks(), 0);
+            for (both, &pair) in block[1..].iter_mut().zip(whole) {
+                let (rounded, square, _) = round_pair(pair, steps);
+                (*both, norm) = (rounded, norm + square);
+            }
+            if let [last] = *odd {
+                let (rounded, square, _) = round_pair([last, 0.0], steps);
+                (block[1 + whole.len()], norm) = (rounded, norm + square);
+            }
+            block[0] = norm;
         }
-        if let [last] = *odd {
-            let (rounded, square, _) = round_pair([last, 0.0], steps);
-            (pairs[whole.len()], norm) = (rounded, norm + square);
-        }
-        Self { pairs, norm }
+        Self(blocks)
     }
 }
 
 impl Sieve {
     /// With room for so many leaves.
     pub fn new(axes: usize, leaves: usize) -> Self {
-        let strips = Vec::with_capacity(leaves * (axes.div_ceil(2) + 1));
-        Self { axes, steps: steps(axes), slack: 0.0, strips }
+        Self { axes, steps: steps(axes), slack: 0.0, strips: Vec::with_capacity(leaves * PARTS * length(axes)) }
     }
 
     /// All coordinates must be from 0 to 1.
     pub fn add_leaf(&mut self, leaf: &[Strip]) {
-        let (first, steps, zeros) = (self.strips.len(), self.steps, Strip([[0.0; FAN]; PARTS]));
-        let (mut norms, mut errors) = (PairStrip([[0; FAN]; PARTS]), [0.0; LEAF]);
-        self.strips.push(norms);
-        with_simd!(_ => for pair in leaf.chunks(2) {
-            let (mut strip, highs) = (norms, pair.get(1).unwrap_or(&zeros).0.as_flattened());
-            let lanes = strip.0.as_flattened_mut().iter_mut().zip(norms.0.as_flattened_mut()).zip(&mut errors);
-            for (((both, norm), error), (&low, &high)) in lanes.zip(pair[0].0.as_flattened().iter().zip(highs)) {
-                let (rounded, square, moved) = round_pair([low, high], steps);
-                (*both, *norm, *error) = (rounded, *norm + square, *error + moved);
+        let mut errors = [[0.0; FAN]; PARTS];
+        with_simd!(_ => for (part, errors) in errors.iter_mut().enumerate() {
+            for block in leaf.chunks(BLOCK) {
+                let (first, mut norms) = (self.strips.len(), PairStrip([0; FAN]));
+                self.strips.push(norms);
+                for pair in block.chunks(2) {
+                    let (mut strip, highs) = (norms, pair.get(1).map_or(&[0.0; FAN], |strip| &strip.0[part]));
+                    for lane in 0..FAN {
+                        let (rounded, square, moved) = round_pair([pair[0].0[part][lane], highs[lane]], self.steps);
+                        (strip.0[lane], norms.0[lane], errors[lane]) = (rounded, norms.0[lane] + square, errors[lane] + moved);
+                    }
+                    self.strips.push(strip);
+                }
+                self.strips[first] = norms;
             }
-            self.strips.push(strip);
         });
-        self.strips[first] = norms;
-        // Both ends of a length move, and a little is added for the arithmetic.
-        let farthest = errors.into_iter().fold(0.0, f32::max).sqrt();
-        self.slack = self.slack.max(2.0 * farthest + 0.02 * (self.axes as f32).sqrt());
+        // Both ends of a length move. A little is added for the arithmetic in each axis, and in the sum of the blocks.
+        let (farthest, axes) = (errors.into_iter().flatten().fold(0.0, f32::max).sqrt(), self.axes as f32);
+        self.slack = self.slack.max(2.0 * farthest + (0.02 + 1e-6 * axes) * axes.sqrt());
     }
 
     /// Each query's squared distances to the leaf's points, in steps.
     #[inline(always)]
-    pub fn distances<S: Simd>(&self, simd: S, leaf: usize, queries: [&Rounded; GROUP]) -> [[i32x16<S>; PARTS]; GROUP] {
-        let pairs = self.axes.div_ceil(2);
-        let (norms, strips) = (&self.strips[leaf * (pairs + 1)], &self.strips[leaf * (pairs + 1) + 1..][..pairs]);
-        let (mut products, mut own) = ([[i32x16::splat(simd, 0); PARTS]; GROUP], [&[][..]; GROUP]);
-        own.iter_mut().zip(queries).for_each(|(own, query)| *own = &query.pairs[..pairs]);
+    pub fn distances<S: Simd>(&self, simd: S, leaf: usize, queries: [&Rounded; GROUP]) -> [[f32x16<S>; PARTS]; GROUP] {
+        let mut distances = [[f32x16::splat(simd, 0.0); PARTS]; GROUP];
         if has_wide_registers(simd) {
-            write_products::<S, PARTS>(simd, own, strips, 0, &mut products);
+            self.add_blocks::<S, PARTS>(simd, queries, leaf, 0, &mut distances);
         } else {
             // Narrow registers hold the sums of one part.
             for part in 0..PARTS {
-                write_products::<S, 1>(simd, own, strips, part, &mut products);
+                self.add_blocks::<S, 1>(simd, queries, leaf, part, &mut distances);
             }
         }
-        for (products, query) in products.iter_mut().zip(queries) {
-            for (product, norms) in products.iter_mut().zip(&norms.0) {
-                *product = i32x16::load_array_ref(simd, norms) - *product - *product + query.norm;
+        distances
+    }
+
+    /// For `N` parts from the `first`.
+    #[inline(always)]
+    fn add_blocks<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        queries: [&Rounded; GROUP],
+        leaf: usize,
+        first: usize,
+        distances: &mut [[f32x16<S>; PARTS]; GROUP],
+    ) {
+        let length = length(self.axes);
+        let strips = &self.strips[(leaf * PARTS + first) * length..];
+        for start in (0..length).step_by(BLOCK_LENGTH) {
+            let pairs = BLOCK_LENGTH.min(length - start) - 1;
+            let (mut own, mut parts): ([&[i32]; GROUP], [&[PairStrip]; N]) = ([&[]; GROUP], [&[]; N]);
+            own.iter_mut().zip(queries).for_each(|(own, query)| *own = &query.0[start + 1..][..pairs]);
+            for (at, part) in parts.iter_mut().enumerate() {
+                *part = &strips[at * length + start + 1..][..pairs];
+            }
+            let mut products = [[i32x16::splat(simd, 0); N]; GROUP];
+            for at in 0..pairs {
+                for (products, own) in products.iter_mut().zip(own) {
+                    let own: i16x32<S> = i32x16::splat(simd, own[at]).bitcast();
+                    for (product, part) in products.iter_mut().zip(parts) {
+                        let others: i16x32<S> = i32x16::load_array_ref(simd, &part[at].0).bitcast();
+                        *product += own.pairwise_dot_product(others);
+                    }
+                }
+            }
+            for ((distances, products), query) in distances.iter_mut().zip(products).zip(queries) {
+                for (at, (distance, product)) in distances[first..][..N].iter_mut().zip(products).enumerate() {
+                    let norms = i32x16::load_array_ref(simd, &strips[at * length + start].0) + query.0[start];
+                    *distance += (norms - product - product).to_float::<f32x16<S>>();
+                }
             }
         }
-        products
     }
 
     /// The greatest squared distance in steps whose [`Sieve::bounds`] can be within this limit.
     #[inline]
-    pub fn limit(&self, limit: f32) -> i32 {
+    pub fn limit(&self, limit: f32) -> f32 {
         let length = limit.sqrt() * self.steps + self.slack;
-        (length * length * 1.0001) as i32
+        length * length * 1.0001
     }
 
     /// Lower bounds of the distances between the coordinates themselves.
     #[inline(always)]
-    pub fn bounds<S: Simd>(&self, distances: i32x16<S>) -> f32x16<S> {
-        let lengths = (distances.to_float::<f32x16<S>>().sqrt() - self.slack).max(0.0) * (1.0 / self.steps);
+    pub fn bounds<S: Simd>(&self, distances: f32x16<S>) -> f32x16<S> {
+        let lengths = (distances.sqrt() - self.slack).max(0.0) * (1.0 / self.steps);
         lengths * lengths * 0.99999
     }
 
     /// Below this squared distance in steps, a bound may fall short by more than a few percent.
     #[inline]
-    pub fn blur(&self) -> i32 {
-        (50.0 * self.slack).powi(2) as i32
-    }
-}
-
-/// Writes each query's dot products with the points of `N` parts from the `first`.
-#[inline(always)]
-fn write_products<S: Simd, const N: usize>(
-    simd: S,
-    queries: [&[i32]; GROUP],
-    strips: &[PairStrip],
-    first: usize,
-    products: &mut [[i32x16<S>; PARTS]; GROUP],
-) {
-    let mut sums = [[i32x16::splat(simd, 0); N]; GROUP];
-    for (at, strip) in strips.iter().enumerate() {
-        for (sums, query) in sums.iter_mut().zip(queries) {
-            let own: i16x32<S> = i32x16::splat(simd, query[at]).bitcast();
-            for (sum, part) in sums.iter_mut().zip(&strip.0[first..]) {
-                *sum += own.pairwise_dot_product(i32x16::load_array_ref(simd, part).bitcast::<i16x32<S>>());
-            }
-        }
-    }
-    for (products, sums) in products.iter_mut().zip(sums) {
-        products[first..][..N].copy_from_slice(&sums);
+    pub fn blur(&self) -> f32 {
+        (50.0 * self.slack).powi(2)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use super::super::index::LEAF;
     use super::*;
     use crate::numeric::Random;
     use std::array::from_fn;
@@ -165,7 +184,7 @@ mod tests {
     #[test]
     fn bounds_hold_where_rounding_moves_points_apart() {
         let mut random = Random::new(1);
-        for (axes, shift) in [(24, 0.0), (25, 0.49), (301, 0.2), (1500, 0.49)] {
+        for (axes, shift) in [(24, 0.0), (25, 0.49), (301, 0.2), (1500, 0.49), (20_001, 0.49)] {
             // Even points lie just above low steps, and odd ones just below high steps.
             let steps = steps(axes);
             let mut coordinate = |point: usize| match random.below(steps as usize / 100) as f32 {
@@ -182,7 +201,10 @@ mod tests {
             });
             for (&bound, point) in bounds.as_flattened().iter().zip(&points) {
                 let distance: f64 = point.iter().zip(&points[0]).map(|(a, b)| f64::from(a - b).powi(2)).sum();
-                assert!(f64::from(bound) <= distance && f64::from(bound) > 0.99 * distance - 0.05, "{axes} axes");
+                assert!(f64::from(bound) <= distance, "{axes} axes");
+                // Rounding can take a step from each axis, and the slack takes another.
+                let shortfall = 0.9999 * distance.sqrt() as f32 - bound.sqrt();
+                assert!(shortfall < 2.1 * (axes as f32).sqrt() / steps, "{axes} axes");
             }
         }
     }

@@ -5,7 +5,7 @@ use super::search::{Team, Visitor};
 use super::sieve::GROUP;
 use crate::numeric::bits;
 use crate::numeric::simd::with_simd;
-use fearless_simd::i32x16;
+use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
 /// How many sifted points may wait for a member, and how many of a leaf's may be too near for the sieve to tell apart.
@@ -75,7 +75,7 @@ impl<S: Simd, V: Visitor, const SQUARED: bool> Team<'_, S, V, SQUARED> {
 
 /// A bit for each of a leaf's points.
 #[inline(always)]
-fn at_most<S: Simd>(distances: &[i32x16<S>; PARTS], limit: i32) -> u64 {
+fn at_most<S: Simd>(distances: &[f32x16<S>; PARTS], limit: f32) -> u64 {
     let mut points = 0;
     for (part, distances) in distances.iter().enumerate() {
         points |= distances.simd_le(limit).to_bitmask() << (part * FAN);

@@ -1,0 +1,88 @@
+//! Scaled, squared distances between complete rows of numbers, with no division and in any order. They mostly show which
+//! points are nearest, and in what order, without Weka's sums.
+
+use super::nearest::Neighbour;
+use super::ranges::Ranges;
+use crate::numeric::simd::{self, LANES, load_or, with_simd};
+use fearless_simd::f64x8;
+use fearless_simd::prelude::*;
+
+/// One query's ranges.
+#[derive(Default)]
+pub struct Ruler {
+    /// What differences are multiplied by. Where a range is empty or extreme, that is no finite number.
+    scales: Vec<f64>,
+}
+
+impl Ruler {
+    pub fn set(&mut self, ranges: &Ranges) {
+        self.scales.resize(ranges.lows.len(), 0.0);
+        with_simd!(_ => for ((scale, low), high) in self.scales.iter_mut().zip(&ranges.lows).zip(&ranges.highs) {
+            let inverse = if (high - low).abs() < 1e300 { 1.0 / (high - low) } else { f64::NAN };
+            *scale = if low == high { 0.0 } else { inverse };
+        });
+    }
+
+    /// None if a value is missing or a scale is not finite.
+    #[inline(never)]
+    pub fn between(&self, a: &[f64], b: &[f64]) -> Option<f64> {
+        let sum = with_simd!(simd => {
+            let zero = f64x8::splat(simd, 0.0);
+            let mut sums = zero;
+            for at in (0..self.scales.len()).step_by(LANES) {
+                let differences = (load_or(zero, a, at) - load_or(zero, b, at)) * load_or(zero, &self.scales, at);
+                sums += differences * differences;
+            }
+            simd::sum(sums)
+        });
+        sum.is_finite().then_some(sum)
+    }
+
+    /// Any greater distance is clearly greater, whether each is rough or Weka's. The two differ by up to 8ε in each
+    /// term, and by ε of the sum in each step.
+    #[inline]
+    pub fn blurred(&self, distance: f64) -> f64 {
+        distance + 32.0 * f64::EPSILON * self.scales.len() as f64 * (1.0 + distance)
+    }
+
+    /// Whether one of some ascending distances is too near another for their order to be sure.
+    pub fn is_close(&self, ascending: &[Neighbour], at: usize) -> bool {
+        let around = &ascending[at.saturating_sub(1)..ascending.len().min(at + 2)];
+        around.windows(2).any(|pair| pair[1].distance <= self.blurred(pair[0].distance))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::distance::Distance;
+    use super::*;
+    use crate::numeric::Random;
+    use crate::options::Registry;
+
+    #[test]
+    fn wekas_sum_is_within_half_the_blur() {
+        let distance = Registry::default().with(&[&super::super::DISTANCES[0]]).parse::<Distance>("EuclideanDistance");
+        let (distance, mut random, mut measured) = (distance.unwrap(), Random::new(1), 0);
+        for case in 0..3000 {
+            let (width, size) = (1 + random.below(300), [1.0, 1e-300, 1e299, 3e-310, 1.7e308][case % 5]);
+            let (origin, nearness) = ([-0.5, 1e-9, 1e7][case % 3], [1.0, 1e-8, 1e-15, 0.0][case % 4]);
+            let mut draw = |_| {
+                let (a, step) = (random.double(), (random.double() - 0.5) * nearness);
+                [0.0, 1.0, a, (a + step).clamp(0.0, 1.0)].map(|place| ((origin + place) * size).min(f64::MAX))
+            };
+            let attributes: Vec<[f64; 4]> = (0..width).map(&mut draw).collect();
+            let [lows, highs, a, b] = [0, 1, 2, 3].map(|at| attributes.iter().map(|own| own[at]).collect::<Vec<_>>());
+            let (ranges, mut ruler) = (Ranges { lows, highs, is_nominal: vec![false; width] }, Ruler::default());
+            ruler.set(&ranges);
+            if let Some(rough) = ruler.between(&a, &b) {
+                let exact = distance.between(&a, &b, &ranges, &mut vec![0.0; width]);
+                assert!(
+                    2.0 * (rough - exact).abs() < ruler.blurred(rough.min(exact)) - rough.min(exact),
+                    "case {case}"
+                );
+                measured += 1;
+            }
+        }
+        assert!(measured > 1500);
+    }
+}

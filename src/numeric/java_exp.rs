@@ -13,6 +13,8 @@ use std::ops::{Add, Mul, Sub};
 
 /// Arguments must not be further from 0 than this.
 pub const LIMIT: f64 = 700.0;
+/// Adding this rounds a number to a whole one, and leaves that in the low bits.
+pub const WHOLE: f64 = 6_755_399_441_055_744.0;
 
 #[inline(always)]
 pub fn java_exp<S: Simd>(x: f64x8<S>) -> f64x8<S> {
@@ -44,8 +46,7 @@ fn evaluate<T>(x: T, power_of: impl Fn(T) -> (T, T)) -> T
 where
     T: Copy + Add<Output = T> + Sub<Output = T> + Mul<Output = T> + Add<f64, Output = T> + Mul<f64, Output = T>,
 {
-    // x = k·ln 2 / 64 + r. Adding a large number rounds k, and leaves it in the low bits.
-    const WHOLE: f64 = 6_755_399_441_055_744.0;
+    // x = k·ln 2 / 64 + r.
     let shifted = x * (64.0 / LN_2) + WHOLE;
     let (k, (power, rest)) = (shifted + -WHOLE, power_of(shifted));
     let r = (x - k * STEP.0) - k * STEP.1;

@@ -26,6 +26,8 @@ pub mod text;
 pub mod tolerant;
 mod total;
 
+use std::ops::{Add, Mul};
+
 pub use class_terms::ClassTerms;
 pub use java_exp::exp;
 pub use moments::Moments;
@@ -79,5 +81,23 @@ pub fn softmax(values: &mut [f64]) -> bool {
 /// A polynomial by Horner's rule, highest coefficient first.
 #[inline]
 pub fn polynomial(x: f64, coefficients: &[f64]) -> f64 {
-    coefficients[1..].iter().fold(coefficients[0], |value, coefficient| value * x + coefficient)
+    polynomial_at_each([x], coefficients)[0]
+}
+
+/// The same at several numbers or vectors, whose steps need not wait for each other. It is of degree 1 or more.
+#[inline(always)]
+pub fn polynomial_at_each<T, const N: usize>(x: [T; N], coefficients: &[f64]) -> [T; N]
+where
+    T: Copy + Mul<Output = T> + Mul<f64, Output = T> + Add<f64, Output = T>,
+{
+    let mut values = x;
+    for value in &mut values {
+        *value = *value * coefficients[0] + coefficients[1];
+    }
+    for &coefficient in &coefficients[2..] {
+        for at in 0..N {
+            values[at] = values[at] * x[at] + coefficient;
+        }
+    }
+    values
 }

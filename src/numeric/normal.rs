@@ -1,7 +1,7 @@
 //! The standard normal distribution function, by the rational approximations of Moshier's Cephes library.
 
 use super::java_exp::java_exp;
-use super::simd;
+use super::{polynomial_at_each, simd};
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, mask64x8};
 use std::f64::consts::FRAC_1_SQRT_2;
@@ -25,10 +25,10 @@ pub fn cdf<S: Simd, const N: usize>(z: [f64x8<S>; N]) -> [f64x8<S>; N] {
     // The quotient is the error function where the argument is near, and elsewhere its complement.
     let (mut above, mut below) = ([zero; N], [one; N]);
     if !all_are_near.all_true() {
-        (above, below) = (polynomial(size, &MIDDLE.0), polynomial(size, &MIDDLE.1));
+        (above, below) = (polynomial_at_each(size, &MIDDLE.0), polynomial_at_each(size, &MIDDLE.1));
         let mut power = square;
         if any_is_far.any_true() {
-            let far = (polynomial(size, &FAR.0), polynomial(size, &FAR.1));
+            let far = (polynomial_at_each(size, &FAR.0), polynomial_at_each(size, &FAR.1));
             for at in 0..N {
                 // Above 9, the upper tail is less than half the last bit of 1.
                 let (is_far, is_beyond) =
@@ -47,7 +47,7 @@ pub fn cdf<S: Simd, const N: usize>(z: [f64x8<S>; N]) -> [f64x8<S>; N] {
         }
     }
     if any_is_near.any_true() {
-        let near = (polynomial(square, &NEAR.0), polynomial(square, &NEAR.1));
+        let near = (polynomial_at_each(square, &NEAR.0), polynomial_at_each(square, &NEAR.1));
         for at in 0..N {
             above[at] = size[at].simd_lt(1.0).select(size[at] * near.0[at], above[at]);
             below[at] = size[at].simd_lt(1.0).select(near.1[at], below[at]);
@@ -61,17 +61,6 @@ pub fn cdf<S: Simd, const N: usize>(z: [f64x8<S>; N]) -> [f64x8<S>; N] {
         shares[at] = size[at].simd_lt(FRAC_1_SQRT_2).select(quotient.copysign(z[at]) * 0.5 + 0.5, outer);
     }
     shares
-}
-
-#[inline(always)]
-fn polynomial<S: Simd, const N: usize>(x: [f64x8<S>; N], coefficients: &[f64]) -> [f64x8<S>; N] {
-    let mut values = [f64x8::splat(x[0].token(), coefficients[0]); N];
-    for &coefficient in &coefficients[1..] {
-        for at in 0..N {
-            values[at] = values[at] * x[at] + coefficient;
-        }
-    }
-    values
 }
 
 #[rustfmt::skip]

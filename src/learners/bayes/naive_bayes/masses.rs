@@ -1,5 +1,6 @@
 //! The normal mass of a grid step around an offset from the mean.
 
+use crate::numeric::java_exp::WHOLE;
 use crate::numeric::normal;
 use crate::numeric::simd::LANES;
 use fearless_simd::prelude::*;
@@ -37,8 +38,7 @@ impl Masses {
 
     #[inline(always)]
     pub fn of<S: Simd>(&mut self, offsets: f64x8<S>) -> f64x8<S> {
-        // Adding a large number leaves the whole steps in the low bits.
-        let (simd, steps) = (offsets.token(), (offsets * (1.0 / self.step) + 6_755_399_441_055_744.0).to_bits());
+        let (simd, steps) = (offsets.token(), (offsets * (1.0 / self.step) + WHOLE).to_bits());
         let (steps, bits) = (steps.to_array(), offsets.to_bits().to_array());
         if let Some(recent) = &self.recent {
             let (mut masses, mut all_are_known) = ([0.0; LANES], true);

@@ -153,7 +153,7 @@ impl Index {
 
     /// Whether there are enough axes for a sieve to pay, and all are plain numbers.
     pub fn has_sieve(&self) -> bool {
-        self.is_squared && self.axes.len() >= 2 * STRIDE && !self.needs_caps.contains(&true)
+        self.is_squared && self.axes.len() >= STRIDE && !self.needs_caps.contains(&true)
     }
 
     /// Unless the index is wide it is made on first use, which in well-clustered data never comes.

@@ -264,6 +264,6 @@ impl<'a, S: Simd, V: Visitor, const SQUARED: bool> Team<'a, S, V, SQUARED> {
 }
 
 #[inline(always)]
-fn least<S: Simd>(sums: &[f32x16<S>; PARTS]) -> f32x16<S> {
+pub fn least<S: Simd>(sums: &[f32x16<S>; PARTS]) -> f32x16<S> {
     sums[0].min(sums[1]).min(sums[2].min(sums[3]))
 }

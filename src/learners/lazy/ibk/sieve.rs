@@ -15,6 +15,9 @@ const BLOCK: usize = 256;
 /// A block is written as its squared norm, and then a number for each pair of axes.
 const BLOCK_LENGTH: usize = 1 + BLOCK / 2;
 
+/// Each query's squared distances to a leaf's points, in steps.
+pub type Distances<S> = [[f32x16<S>; PARTS]; GROUP];
+
 pub struct Sieve {
     axes: usize,
     steps: f32,
@@ -100,30 +103,27 @@ impl Sieve {
         self.slack = self.slack.max(2.0 * farthest + (0.02 + 1e-6 * axes) * axes.sqrt());
     }
 
-    /// Each query's squared distances to the leaf's points, in steps.
     #[inline(always)]
-    pub fn distances<S: Simd>(&self, simd: S, leaf: usize, queries: [&Rounded; GROUP]) -> [[f32x16<S>; PARTS]; GROUP] {
-        let mut distances = [[f32x16::splat(simd, 0.0); PARTS]; GROUP];
+    pub fn measure<S: Simd>(&self, simd: S, leaf: usize, queries: [&Rounded; GROUP], distances: &mut Distances<S>) {
         if has_wide_registers(simd) {
-            self.add_blocks::<S, PARTS>(simd, queries, leaf, 0, &mut distances);
+            self.measure_parts::<S, PARTS>(simd, queries, leaf, 0, distances);
         } else {
             // Narrow registers hold the sums of one part.
             for part in 0..PARTS {
-                self.add_blocks::<S, 1>(simd, queries, leaf, part, &mut distances);
+                self.measure_parts::<S, 1>(simd, queries, leaf, part, distances);
             }
         }
-        distances
     }
 
     /// For `N` parts from the `first`.
     #[inline(always)]
-    fn add_blocks<S: Simd, const N: usize>(
+    fn measure_parts<S: Simd, const N: usize>(
         &self,
         simd: S,
         queries: [&Rounded; GROUP],
         leaf: usize,
         first: usize,
-        distances: &mut [[f32x16<S>; PARTS]; GROUP],
+        distances: &mut Distances<S>,
     ) {
         let length = length(self.axes);
         let strips = &self.strips[(leaf * PARTS + first) * length..];
@@ -147,7 +147,8 @@ impl Sieve {
             for ((distances, products), query) in distances.iter_mut().zip(products).zip(queries) {
                 for (at, (distance, product)) in distances[first..][..N].iter_mut().zip(products).enumerate() {
                     let norms = i32x16::load_array_ref(simd, &strips[at * length + start].0) + query.0[start];
-                    *distance += (norms - product - product).to_float::<f32x16<S>>();
+                    let own: f32x16<S> = (norms - product - product).to_float();
+                    *distance = if start == 0 { own } else { *distance + own };
                 }
             }
         }
@@ -197,7 +198,9 @@ mod tests {
             sieve.add_leaf(&(0..axes).map(strip).collect::<Vec<_>>());
             let query = Rounded::new(&points[0]);
             let bounds = with_simd!(simd => {
-                sieve.distances(simd, 0, [&query; GROUP])[0].map(|part| sieve.bounds(part).to_array())
+                let mut distances = [[f32x16::splat(simd, 0.0); PARTS]; GROUP];
+                sieve.measure(simd, 0, [&query; GROUP], &mut distances);
+                distances[0].map(|part| sieve.bounds(part).to_array())
             });
             for (&bound, point) in bounds.as_flattened().iter().zip(&points) {
                 let distance: f64 = point.iter().zip(&points[0]).map(|(a, b)| f64::from(a - b).powi(2)).sum();

@@ -1,7 +1,7 @@
 //! A team's use of the sieve: points that pass it wait, so that the nearest can be shown first.
 
 use super::index::{FAN, LEAF, PARTS};
-use super::search::{Team, Visitor};
+use super::search::{Team, Visitor, least};
 use super::sieve::GROUP;
 use crate::numeric::bits;
 use crate::numeric::simd::with_simd;
@@ -24,15 +24,17 @@ impl<S: Simd, V: Visitor, const SQUARED: bool> Team<'_, S, V, SQUARED> {
     #[inline(always)]
     fn sift_groups(&mut self, leaf: usize, members: u64) -> u64 {
         let (sieve, mut members, mut kept) = (self.index.sieve(), bits::ones(members), 0);
+        let mut distances = [[f32x16::splat(self.simd, 0.0); PARTS]; GROUP];
         while let Some(first) = members.next() {
             let (mut group, mut count) = ([first; GROUP], 1);
             group[1..].iter_mut().zip(&mut members).for_each(|(slot, member)| (*slot, count) = (member, count + 1));
-            let distances = sieve.distances(self.simd, leaf, group.map(|member| &self.probes[member].rounded));
+            sieve.measure(self.simd, leaf, group.map(|member| &self.probes[member].rounded), &mut distances);
             for (&member, distances) in group[..count].iter().zip(&distances) {
-                let near = at_most(distances, sieve.limit(self.limits[member]));
-                if near == 0 {
+                let limit = sieve.limit(self.limits[member]);
+                if !least(distances).simd_le(limit).any_true() {
                     continue;
                 }
+                let near = at_most(distances, limit);
                 let in_vain = match &self.probes[member].stretch {
                     Some(stretch) => near & !at_most(distances, sieve.limit(self.limits[member] / stretch.growth)),
                     None => 0,

@@ -49,6 +49,21 @@ impl Counts {
         planes[commonest * size..][..size].copy_from_slice(&rest);
         planes
     }
+
+    /// The same counts without their many zeros: `width` of them for each combination that some row has, in no set order.
+    pub fn occurring_by_value(&self, positions: &Groups, width: usize) -> Vec<u32> {
+        let (mut counts, mut starts) = (Vec::new(), vec![None; self.of_cell.len() / width]);
+        for value in 0..positions.starts().len() - 1 {
+            let first = counts.len();
+            for cell in positions.get(value).iter().map(|&at| self.cell_of_position[at as usize] as usize) {
+                let start = starts[cell / width].filter(|&start| start >= first).unwrap_or(counts.len());
+                starts[cell / width] = Some(start);
+                counts.resize(counts.len().max(start + width), 0);
+                counts[start + cell % width] += 1;
+            }
+        }
+        counts
+    }
 }
 
 #[cfg(test)]

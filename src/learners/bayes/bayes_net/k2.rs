@@ -85,8 +85,15 @@ impl K2 {
             for parent in (0..own).filter(|parent| levels(&variables[*parent]) > 1 && !family.parents.contains(parent))
             {
                 context.check()?;
-                combinations_with(&family, parent)?;
-                let planes = counts.by_value(training.positions_by_value(parent));
+                let (combinations, positions) =
+                    (combinations_with(&family, parent)?, training.positions_by_value(parent));
+                if combinations > rows.len() {
+                    let occurring = counts.occurring_by_value(positions, width);
+                    if self.score.at_most(&occurring, combinations, width, rows.len()) <= to_beat {
+                        continue;
+                    }
+                }
+                let planes = counts.by_value(positions);
                 let score = self.score.of(&planes, levels(&variables[parent]), width, rows.len());
                 if score > to_beat {
                     (to_beat, best) = (score, Some(parent));
@@ -103,9 +110,20 @@ impl Score {
     /// `planes` has the counts for each of the last parent's `levels`. Scores that tie on paper are common, so the terms
     /// keep Weka's order, in which that parent varies fastest.
     fn of(self, planes: &[u32], levels: usize, width: usize, rows: usize) -> f64 {
-        let (plane, values, combinations) = (planes.len() / levels, width as f64, (planes.len() / width) as f64);
+        let plane = planes.len() / levels;
         let of_each_level = |first: usize| (0..levels).map(move |level| &planes[level * plane + first..][..width]);
-        let counts = (0..plane).step_by(width).flat_map(of_each_level);
+        self.sum((0..plane).step_by(width).flat_map(of_each_level), planes.len() / width, width, rows)
+    }
+
+    /// A bound from the combinations that occur, since the others add only rounding. No term or partial sum is above
+    /// 128 for each row and value, and a cell takes at most three steps.
+    fn at_most(self, occurring: &[u32], combinations: usize, width: usize, rows: usize) -> f64 {
+        let rounding = 1024.0 * f64::EPSILON * (rows + width) as f64 * (combinations * width) as f64;
+        self.sum(occurring.chunks_exact(width), combinations, width, rows) + rounding
+    }
+
+    fn sum<'a>(self, counts: impl Iterator<Item = &'a [u32]>, combinations: usize, width: usize, rows: usize) -> f64 {
+        let (values, combinations) = (width as f64, combinations as f64);
         match self {
             Self::Bayes => {
                 let of_halves = ln_gamma_of_halves();
@@ -159,4 +177,29 @@ fn log_likelihood<'a>(counts: impl Iterator<Item = &'a [u32]>) -> f64 {
         let seen = counts.iter().filter(|&&count| count > 0).map(|&count| f64::from(count));
         seen.fold(score, |score, count| score + count * ln(count / total))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::data::Groups;
+    use crate::numeric::Random;
+
+    #[test]
+    fn the_combinations_that_occur_bound_a_score_closely() {
+        let mut random = Random::new(1);
+        for rows in 1..150 {
+            let (combinations, width, levels) = (1 + random.below(20), 2 + random.below(6), 1 + random.below(200));
+            let mut draw =
+                |bound| (0..rows).map(|_| (random.double().powi(3) * bound as f64) as u32).collect::<Vec<_>>();
+            let counts = Counts::new(draw(combinations * width), combinations * width);
+            let positions = Groups::of_positions(&draw(levels), levels);
+            for score in [Score::Bayes, Score::BDeu, Score::Mdl, Score::Entropy, Score::Aic] {
+                let bound =
+                    score.at_most(&counts.occurring_by_value(&positions, width), combinations * levels, width, rows);
+                let gap = bound - score.of(&counts.by_value(&positions), levels, width, rows);
+                assert!(gap > 0.0 && gap < 1e-5, "{rows} rows");
+            }
+        }
+    }
 }

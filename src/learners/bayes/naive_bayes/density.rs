@@ -12,6 +12,8 @@ use std::ops::{Add, Mul};
 
 /// Weka disregards a deviation that is not above this.
 const LEAST_DEVIATION: f64 = 1e-10;
+/// With fewer, sorting the points takes longer than it saves.
+const MANY_CLASSES: usize = 6;
 
 pub struct Densities {
     step: f64,
@@ -182,45 +184,46 @@ impl Densities {
     pub fn at_each(&self, values: &[f64]) -> (Vec<f64>, Vec<u32>) {
         simd::with_simd!(simd => {
             let (points, places) = self.grid_points(values);
-            let table = match &self.shapes {
-                Shapes::Normal { means } => self.normal_table(simd, means, &points),
-                Shapes::Kernels(kernels) => self.kernel_table(simd, kernels, &points),
+            let by_class = match &self.shapes {
+                Shapes::Normal { means } => self.normal_densities(simd, means, &points),
+                Shapes::Kernels(kernels) => self.kernel_densities(simd, kernels, &points),
             };
+            let width = self.deviations.len();
+            let mut table = vec![0.0; points.len() * width];
+            for (point, row) in table.chunks_exact_mut(width).enumerate() {
+                row.iter_mut().enumerate().for_each(|(class, cell)| *cell = by_class[class * points.len() + point]);
+            }
             (table, places)
         })
     }
 
-    /// The cells are taken as they lie, so that no lane is idle however few the classes are.
+    /// One class runs on into the next, so that no lane is idle however few the points are.
     #[inline(always)]
-    fn normal_table<S: Simd>(&self, simd: S, means: &[f64], points: &[f64]) -> Vec<f64> {
-        let (width, size) = (means.len(), points.len() * means.len());
-        let mut table = vec![0.0; size.next_multiple_of(LANES)];
-        for (offsets, point) in table.chunks_exact_mut(width).zip(points) {
-            offsets.iter_mut().zip(means).for_each(|(offset, mean)| *offset = point - mean);
+    fn normal_densities<S: Simd>(&self, simd: S, means: &[f64], points: &[f64]) -> Vec<f64> {
+        let size = (points.len() * means.len()).next_multiple_of(LANES);
+        let (mut cells, mut deviations) = (Vec::with_capacity(size), Vec::with_capacity(size));
+        for (mean, &deviation) in means.iter().zip(&self.deviations) {
+            cells.extend(points.iter().map(|point| point - mean));
+            deviations.resize(cells.len(), deviation);
         }
-        let deviations = self.deviations.repeat(LANES);
-        for (cells, deviations) in table.chunks_exact_mut(LANES).zip(deviations.chunks_exact(LANES).cycle()) {
+        cells.resize(size, 0.0);
+        deviations.resize(size, 1.0);
+        for (cells, deviations) in cells.chunks_exact_mut(LANES).zip(deviations.chunks_exact(LANES)) {
             let masses = mass(simd::load(simd, cells, 0), self.step, simd::load(simd, deviations, 0));
             simd::store(masses / self.step, cells, 0);
         }
-        table.truncate(size);
-        table
+        cells
     }
 
-    /// Points that lie together need the same kernels.
     #[inline(always)]
-    fn kernel_table<S: Simd>(&self, simd: S, kernels: &[Kernels], points: &[f64]) -> Vec<f64> {
-        let mut rows: Vec<usize> = (0..points.len()).collect();
-        rows.sort_unstable_by(|&a, &b| points[a].total_cmp(&points[b]));
-        let ascending: Vec<f64> =
-            (0..rows.len().next_multiple_of(LANES)).map(|at| points[rows[at.min(rows.len() - 1)]]).collect();
-        let mut table = vec![0.0; points.len() * kernels.len()];
-        for (class, (own, &deviation)) in kernels.iter().zip(&self.deviations).enumerate() {
-            for (row, density) in rows.iter().zip(own.at_each(simd, &ascending, self.step, deviation)) {
-                table[row * kernels.len() + class] = density;
-            }
+    fn kernel_densities<S: Simd>(&self, simd: S, kernels: &[Kernels], points: &[f64]) -> Vec<f64> {
+        let padded: Vec<f64> =
+            (0..points.len().next_multiple_of(LANES)).map(|at| points[at.min(points.len() - 1)]).collect();
+        let mut cells = Vec::with_capacity(points.len() * kernels.len());
+        for (own, &deviation) in kernels.iter().zip(&self.deviations) {
+            cells.extend_from_slice(&own.at_each(simd, &padded, self.step, deviation)[..points.len()]);
         }
-        table
+        cells
     }
 
     /// The values' points with few repeats, and each value's place among them.
@@ -229,7 +232,11 @@ impl Densities {
         let mut points = values.to_vec();
         // A missing value takes any point, and then loses its place.
         points.iter_mut().for_each(|point| *point = if point.is_nan() { 0.0 } else { on_grid(*point, self.step) });
-        let (mut places, points) = numeric::thinned(&points);
+        // Points that lie together need the same kernels, and the same formula for their masses.
+        let is_sorted = matches!(self.shapes, Shapes::Kernels(_)) || self.deviations.len() >= MANY_CLASSES;
+        let (mut places, mut points) = if is_sorted { numeric::ranks(&points) } else { numeric::thinned(&points) };
+        // An infinite step gives points that are no numbers, and these rank after all others.
+        points.extend(places.contains(&(points.len() as u32)).then_some(f64::NAN));
         places
             .iter_mut()
             .zip(values)

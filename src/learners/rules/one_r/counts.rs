@@ -8,7 +8,7 @@ use crate::numeric::bits;
 pub struct Cell {
     pub code: u32,
     class: u32,
-    count: u32,
+    pub count: u32,
 }
 
 /// The training rows.
@@ -29,7 +29,7 @@ impl<'a> Sample<'a> {
     pub fn cells(&self, column: &Column) -> Vec<Cell> {
         let (Codes { of_row, levels, .. }, width) = (column.codes(), self.data.class_count());
         let size = (*levels as usize + 1) * width;
-        if size > 2 * self.data.len() {
+        if size > self.data.len() {
             let (of_row, by_row) = (&of_row[..], &self.by_row[..]);
             let rows = column.ascending().iter().map(|&row| (of_row[row as usize], by_row[row as usize]));
             return occupied(of_row.len(), rows.map(|(code, (class, count))| Cell { code, class, count }));
@@ -79,6 +79,9 @@ impl Tally {
 
     /// The leader of these cells alone, for a tally that is otherwise empty.
     pub fn leader_of(&mut self, cells: &[Cell]) -> (usize, u32) {
+        if let [only] = cells {
+            return (only.class as usize, only.count);
+        }
         cells.iter().for_each(|cell| self.add(cell));
         let leader = self.leader();
         cells.iter().for_each(|cell| self.counts[cell.class as usize] = 0);

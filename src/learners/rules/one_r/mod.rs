@@ -4,7 +4,7 @@
 mod counts;
 
 use super::zero_r::Prior;
-use crate::data::{Codes, Column, Rows, View};
+use crate::data::{Column, Rows, View};
 use crate::learner::{Capabilities, Context, Learner, Model, Predictions, Result};
 use crate::numeric::text;
 use crate::options::Entry;
@@ -36,7 +36,8 @@ impl Learner for OneR {
         let mut tallies = [(); 2].map(|()| Tally::new(&data));
         for (attribute, column) in data.columns().iter().enumerate() {
             context.check()?;
-            self.group(column, &sample.cells(column), &mut tallies, &mut groups);
+            let errors_to_beat = data.len() as u32 - best.as_ref().map_or(0, |(_, best)| best.correct);
+            self.group(column, &sample.cells(column), errors_to_beat, &mut tallies, &mut groups);
             if best.as_ref().is_none_or(|(_, best)| groups.correct > best.correct) {
                 best = Some((attribute, groups.clone()));
             }
@@ -44,9 +45,10 @@ impl Learner for OneR {
         Ok(match best {
             Some((attribute, groups)) => Arc::new(Rule {
                 attribute,
+                thresholds: groups.thresholds(&data.columns()[attribute]),
+                answers: groups.answers,
                 column: data.columns()[attribute].clone(),
                 class: data.class().clone(),
-                groups,
             }),
             None => Arc::new(Prior::of(&data).certain()),
         })
@@ -54,9 +56,16 @@ impl Learner for OneR {
 }
 
 impl OneR {
-    /// The tallies are empty between calls.
-    fn group(&self, column: &Column, cells: &[Cell], [value, bucket]: &mut [Tally; 2], groups: &mut Grouping) {
-        let Codes { levels, numbers, .. } = column.codes();
+    /// Stops short where numbers make too many errors. The tallies are empty between calls.
+    fn group(
+        &self,
+        column: &Column,
+        cells: &[Cell],
+        errors_to_beat: u32,
+        [value, bucket]: &mut [Tally; 2],
+        groups: &mut Grouping,
+    ) {
+        let levels = &column.codes().levels;
         let (known, missing) =
             cells.split_at(cells.iter().rposition(|cell| cell.code < *levels).map_or(0, |last| last + 1));
         groups.clear();
@@ -67,19 +76,22 @@ impl OneR {
             }
             groups.answers.resize(*levels as usize, 0);
         } else {
-            let mut previous = known.first().map_or(0, |first| first.code);
+            let (mut previous, mut passed) = (known.first().map_or(0, |first| first.code), 0);
             for (at, cell) in known.iter().enumerate() {
                 let (leader, count) = bucket.leader();
                 if count >= self.bucket
                     && cell.code != previous
                     && by_code(&known[at..]).next().is_some_and(|cells| value.leader_of(cells).0 != leader)
                 {
-                    groups.thresholds.push((numbers[previous as usize] + numbers[cell.code as usize]) / 2.0);
+                    groups.cuts.push([previous, cell.code]);
                     groups.add((leader, count));
                     bucket.clear();
+                    if passed - groups.correct >= errors_to_beat {
+                        return;
+                    }
                 }
                 bucket.add(cell);
-                previous = cell.code;
+                (previous, passed) = (cell.code, passed + cell.count);
             }
             groups.add(bucket.leader());
             bucket.clear();
@@ -96,13 +108,15 @@ struct Rule {
     attribute: usize,
     column: Arc<Column>,
     class: Arc<Column>,
-    groups: Grouping,
+    thresholds: Vec<f64>,
+    answers: Vec<usize>,
 }
 
 /// An attribute's labels, or its buckets of numbers.
 #[derive(Clone, Default)]
 struct Grouping {
-    thresholds: Vec<f64>,
+    /// The codes on both sides of each threshold.
+    cuts: Vec<[u32; 2]>,
     /// The class for each, and last for a missing value.
     answers: Vec<usize>,
     correct: u32,
@@ -114,8 +128,13 @@ impl Grouping {
         self.correct += count;
     }
 
+    fn thresholds(&self, column: &Column) -> Vec<f64> {
+        let numbers = &column.codes().numbers;
+        self.cuts.iter().map(|&[below, above]| (numbers[below as usize] + numbers[above as usize]) / 2.0).collect()
+    }
+
     fn clear(&mut self) {
-        self.thresholds.clear();
+        self.cuts.clear();
         self.answers.clear();
         self.correct = 0;
     }
@@ -123,7 +142,7 @@ impl Grouping {
 
 impl Model for Rule {
     fn predict(&self, rows: &Rows, _: &Context) -> Result<Predictions> {
-        let (column, Grouping { thresholds, answers, .. }) = (&rows.columns()[self.attribute], &self.groups);
+        let (column, Self { thresholds, answers, .. }) = (&rows.columns()[self.attribute], self);
         let mut predictions = Predictions::zeros(rows.len(), self.class.labels().len());
         for (&row, answer) in rows.ids().iter().zip(predictions.rows_mut()) {
             let group = match column.value(row) {
@@ -137,7 +156,7 @@ impl Model for Rule {
     }
 
     fn describe(&self) -> Option<String> {
-        let Grouping { thresholds, answers, .. } = &self.groups;
+        let Self { thresholds, answers, .. } = self;
         let mut groups: Vec<String> = self.column.labels().iter().map(|label| format!("= {label}")).collect();
         if self.column.is_numeric() {
             groups.extend(thresholds.iter().map(|&threshold| format!("< {}", text::number(threshold))));

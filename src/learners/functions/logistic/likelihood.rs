@@ -57,9 +57,14 @@ impl Likelihood {
                 *scores = dots(simd, block, dense(&parameters[1..]));
                 add_scaled(scores, parameters[0], &[1.0; BLOCK]);
             }
-            for from in (0..BLOCK).step_by(LANES) {
-                loss +=
-                    losses(&mut scores, from, load(simd, &self.classes[at], from), load(simd, &self.weights[at], from));
+            // Short loops let the processor work on several vectors at once.
+            let mut parts = [(zero, zero); BLOCK / LANES];
+            for (part, from) in parts.iter_mut().zip((0..).step_by(LANES)) {
+                let (classes, weights) = (load(simd, &self.classes[at], from), load(simd, &self.weights[at], from));
+                *part = differentiate(&mut scores, from, classes, weights);
+            }
+            for ((below_top, sums), from) in parts.into_iter().zip((0..).step_by(LANES)) {
+                loss += (below_top + lanes::ln(sums)) * load(simd, &self.weights[at], from);
             }
             for (errors, slopes) in scores.iter().zip(gradient.chunks_mut(stride)) {
                 let errors = *errors;
@@ -69,40 +74,46 @@ impl Likelihood {
                 }
             }
         }
-        (
-            simd::sum(loss),
-            gradient
-                .into_iter()
-                .map(
-                    #[inline(always)]
-                    |slope| simd::sum(slope),
-                )
-                .collect(),
-        )
+        let mut slopes = vec![0.0; gradient.len()];
+        for (slope, lanes) in slopes.iter_mut().zip(gradient) {
+            *slope = simd::sum(lanes);
+        }
+        (simd::sum(loss), slopes)
     }
 }
 
-/// The weighted losses of the rows from lane `from` on. Their scores become the losses' derivatives by those scores.
-/// The last class has the score 0.
+/// Turns the scores of the rows from lane `from` on into the weighted losses' derivatives by them. Returns how far each
+/// row's own score is below its top one, and the sum of its shares. The last class has the score 0.
 #[inline(always)]
-fn losses<S: Simd>(scores: &mut [Lanes], from: usize, classes: f64x8<S>, weights: f64x8<S>) -> f64x8<S> {
+fn differentiate<S: Simd>(
+    scores: &mut [Lanes],
+    from: usize,
+    classes: f64x8<S>,
+    weights: f64x8<S>,
+) -> (f64x8<S>, f64x8<S>) {
     let simd = classes.token();
-    let (mut top, mut own) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 0.0));
+    let (mut top, mut own, one) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 0.0), f64x8::splat(simd, 1.0));
     for (class, scores) in scores.iter().enumerate() {
         let scores = load(simd, scores, from);
         (top, own) = (top.max(scores), classes.simd_eq(class as f64).select(scores, own));
     }
-    let mut sums = share(-top);
+    // The top class's share is 1, so its lane is free to work out that of the last.
+    let mut sums = one;
     for scores in scores.iter_mut() {
-        let shares = share(load(simd, scores, from) - top);
-        store(shares, scores, from);
-        sums += shares;
+        let own = load(simd, scores, from);
+        let is_top = own.simd_eq(top);
+        let shares = share(is_top.select(-top, own - top));
+        store(is_top.select(one, shares), scores, from);
+        sums = is_top.select(shares, sums);
+    }
+    for shares in scores.iter() {
+        sums += load(simd, shares, from);
     }
     for (class, shares) in scores.iter_mut().enumerate() {
         let probabilities = load(simd, shares, from) / sums;
         store(classes.simd_eq(class as f64).select(probabilities - 1.0, probabilities) * weights, shares, from);
     }
-    ((top - own) + lanes::ln(sums)) * weights
+    (top - own, sums)
 }
 
 /// The floor changes no sum, and keeps later products clear of subnormal numbers, which are slow.

@@ -111,8 +111,9 @@ impl Model for LogOdds {
     fn predict(&self, rows: &Rows, _: &Context) -> Result<Predictions> {
         let mut predictions = Predictions::zeros(rows.len(), self.log_odds.len() + 1);
         let by_class: Vec<Vec<f64>> = self.log_odds.iter().map(|odds| odds.values(rows)).collect();
+        let mut scores = vec![0.0; by_class.len() + 1];
         for (position, probabilities) in predictions.rows_mut().enumerate() {
-            let scores: Vec<f64> = by_class.iter().map(|scores| scores[position]).chain([0.0]).collect();
+            scores.iter_mut().zip(&by_class).for_each(|(score, all)| *score = all[position]);
             for (probability, own) in probabilities.iter_mut().zip(&scores) {
                 *probability = 1.0 / scores.iter().fold(0.0, |sum, other| sum + exp(other - own));
             }

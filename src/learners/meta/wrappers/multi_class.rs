@@ -69,7 +69,8 @@ impl Learner for MultiClass {
         let codes = self.codes(&data)?;
         let members = context.map(codes.len(), |at| {
             let problem = two_class_problem(&data, &codes[at]);
-            let member = |model| Member { code: codes[at].clone(), weight: problem.total_weight(), model };
+            let sides = [0, 1].map(|side| classes_on(side, &codes[at]).collect());
+            let member = |model| Member { sides, weight: problem.total_weight(), model };
             (!problem.is_empty()).then(|| self.base.train(&problem, context).map(member)).transpose()
         })?;
         Ok(Arc::new(Decoder {
@@ -144,7 +145,8 @@ fn two_class_problem(data: &View, code: &Code) -> View {
 }
 
 struct Member {
-    code: Code,
+    /// The classes on each side.
+    sides: [Vec<usize>; 2],
     weight: f64,
     model: Arc<dyn Model>,
 }
@@ -160,7 +162,7 @@ impl Decoder {
         let MultiClass { method, couples, decodes_by_log_loss, .. } = self.scheme;
         if method == Method::Pairs && couples {
             let contest = |(member, answer): (&Member, &[f64])| {
-                let classes = [0, 1].map(|side| classes_on(side, &member.code).sum());
+                let classes = member.sides.each_ref().map(|side| side[0]);
                 Contest { classes, weight: member.weight, probability_of_first: answer[0] }
             };
             return couple(&answers.map(contest).collect::<Vec<_>>(), scores);
@@ -175,10 +177,9 @@ impl Decoder {
                 _ if uses_logarithms => [answer[0], answer[1]].map(|probability| ln(1e-6 + (1.0 - 2e-6) * probability)),
                 _ => [answer[0], answer[1]],
             };
-            scores
-                .iter_mut()
-                .zip(&member.code)
-                .for_each(|(score, side)| *score += side.map_or(0.0, |side| credits[side]));
+            for (side, credit) in member.sides.iter().zip(credits) {
+                side.iter().for_each(|&class| scores[class] += credit);
+            }
         }
         if uses_logarithms {
             softmax(scores);
@@ -202,7 +203,7 @@ impl Model for Decoder {
     fn describe(&self) -> Option<String> {
         members::describe(self.members.iter().map(|member| {
             let [first, second] =
-                [0, 1].map(|side| classes_on(side, &member.code).map(|class| class + 1).collect::<Vec<_>>());
+                member.sides.each_ref().map(|side| side.iter().map(|class| class + 1).collect::<Vec<_>>());
             (format!("Classes {first:?} against {second:?}"), &member.model)
         }))
     }

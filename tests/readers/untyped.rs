@@ -132,6 +132,14 @@ fn a_second_spelling_is_traced_to_its_file_by_every_command() {
 }
 
 #[test]
+fn joined_files_of_one_name_are_told_apart_by_their_folders() {
+    let (sandbox, data) = (Sandbox::new(), "[[datasets]]\nname = 'both'\npaths = ['in/a/x.csv', 'in/b/x.csv']\n");
+    sandbox.write("in/a/x.csv", column(&["Yes", "No"])).write("in/b/x.csv", column(&["No", "yes"]));
+    sandbox.write("m.toml", format!("[evaluation]\nfolds = 2\n{data}[[classifiers]]\nscheme = 'OneR'\n"));
+    sandbox.run("run m.toml").exits(0).says(" b/x.csv, line 3: `yes`");
+}
+
+#[test]
 fn a_missing_header_or_a_spare_index_loses_no_row() {
     assert_eq!(read("5.1,3.5,a\n4.9,3.0,b\n4.7,3.2,a\n", "")["rows"], 3);
     assert_eq!(read("x s e\nx y p\nb s e\n", "")["rows"], 3);

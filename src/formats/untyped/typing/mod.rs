@@ -11,7 +11,7 @@ use crate::formats::numbers::{self, MissingCells};
 use crate::formats::settings::Role;
 use crate::formats::{Notices, ReadError, ReadSettings, Result, Task};
 use rustc_hash::FxHashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Up to this many different whole numbers may be labels.
 const FEW_LABELS: usize = 10;
@@ -135,11 +135,15 @@ impl Worded<'_> {
         ReadError::at(self.paths[place.file], place.line, message)
     }
 
-    /// A single file is named by its data set, under which its notices stand.
+    /// A single file is named by its data set, under which its notices stand. One of several is named by as much of the
+    /// end of its path as tells it from the others.
     fn notice(&self, error: ReadError) -> String {
-        match error.path.file_name().filter(|_| self.paths.len() > 1) {
-            Some(name) => format!("{}, {}", name.to_owned().display(), error.into_notice()),
-            None => error.into_notice(),
+        let parts: Vec<_> = error.path.iter().collect();
+        let mut ends = (0..parts.len()).rev().map(|first| parts[first..].iter().collect::<PathBuf>());
+        let is_telling = |end: &PathBuf| self.paths.iter().all(|path| *path == error.path || !path.ends_with(end));
+        match self.paths.len() {
+            1 => error.into_notice(),
+            _ => format!("{}, {}", ends.find(is_telling).unwrap_or(error.path.clone()).display(), error.into_notice()),
         }
     }
 

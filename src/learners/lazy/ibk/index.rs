@@ -7,6 +7,7 @@ use super::boxes::{Sides, boxes, span};
 use super::distance::Distance;
 use super::ranges::Ranges;
 use super::sieve::Sieve;
+use super::tiles::Tiles;
 use crate::numeric::cache::warm;
 use crate::numeric::first_max;
 use crate::numeric::simd::with_simd;
@@ -22,8 +23,8 @@ const WIDE: usize = 8 * STRIDE;
 /// The coordinate of a missing value. It is at least 1 from any other, so its term is always the query's cap.
 pub const MISSING: f32 = -1.0;
 
-/// One axis of a leaf's points.
-#[derive(Clone, Copy)]
+/// A number for each of a leaf's points, such as their coordinates on one axis.
+#[derive(Clone, Copy, Default)]
 #[repr(align(64))]
 pub struct Strip(pub [[f32; FAN]; PARTS]);
 
@@ -48,6 +49,7 @@ pub struct Index {
     /// From the boxes of the leaves upwards. They hold the known values only.
     pub boxes: Vec<Vec<Sides>>,
     sieve: OnceLock<Sieve>,
+    pub tiles: Option<Tiles>,
 }
 
 /// An attribute that can add to a bound. Its numbers become coordinates from 0 to 1.
@@ -96,6 +98,7 @@ impl Index {
             width,
             leaves: vec![OnceLock::new(); count.div_ceil(LEAF)],
             sieve: OnceLock::new(),
+            tiles: None,
         };
         index.fill();
         index
@@ -119,6 +122,11 @@ impl Index {
         self.boxes = boxes(spans, self.axes.len(), self.leaf_count());
     }
 
+    /// If all points will be queries, a wide index need measure each two only once.
+    pub fn expect_all_as_queries(&mut self) {
+        self.tiles = Tiles::new(self.axes.len(), self.leaf_count()).filter(|_| self.is_wide());
+    }
+
     /// A point's values.
     #[inline]
     pub fn point(&self, point: u32) -> &[f64] {
@@ -132,7 +140,7 @@ impl Index {
 
     /// The last point fills out the last leaf.
     fn new_strips(&self, leaf: usize) -> Vec<Strip> {
-        let mut strips = vec![Strip([[0.0; FAN]; PARTS]); self.axes.len()];
+        let mut strips = vec![Strip::default(); self.axes.len()];
         for part in 0..PARTS {
             let place = |lane: usize| (leaf * LEAF + part * FAN + lane).min(self.points.len() - 1);
             let points: [&[f64]; FAN] = std::array::from_fn(|lane| self.point(self.points[place(lane)]));
@@ -169,8 +177,8 @@ impl Index {
         self.points.len().div_ceil(LEAF)
     }
 
-    pub fn leaf_of(&self, point: u32) -> usize {
-        self.places[point as usize] as usize / LEAF
+    pub fn place_of(&self, point: u32) -> usize {
+        self.places[point as usize] as usize
     }
 
     /// What a difference adds to a distance.

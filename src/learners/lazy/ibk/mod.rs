@@ -16,6 +16,7 @@ mod sifting;
 mod space;
 mod sparse;
 mod stretch;
+mod tiles;
 
 pub use distance::{DISTANCES, SEARCH};
 

@@ -1,6 +1,7 @@
 //! Finding each query's exact neighbours among the rows that an index cannot rule out.
 
 use super::distance::Distance;
+use super::index::LEAF;
 use super::nearest::{Nearest, Neighbour};
 use super::probe::Probe;
 use super::ranges::Ranges;
@@ -87,10 +88,13 @@ impl<'a> Finder<'a> {
 
     pub fn answer_each(&self, request: &Request, context: &Context) -> Result<Predictions> {
         let &Request { width, answer, .. } = request;
-        // Queries that lie together in the index need the same parts of it.
-        let index = &self.space.index;
-        let leaf = |query: u32| index.leaf_of(self.queries[query as usize].0) as u32;
-        let order = Groups::new(0..self.queries.len() as u32, index.leaf_count(), leaf);
+        // Queries that lie together in the index need the same parts of it. Folds start at different leaves, so that
+        // their threads seldom wait for the same tile.
+        let (index, leaves) = (&self.space.index, self.space.index.leaf_count());
+        let leaf = |&(point, _): &(u32, u32)| index.place_of(point) / LEAF;
+        let shift = self.queries.first().map_or(0, |first| leaves - leaf(first));
+        let turn = |query: u32| ((leaf(&self.queries[query as usize]) + shift) % leaves) as u32;
+        let order = Groups::new(0..self.queries.len() as u32, leaves, turn);
         let batches: Vec<&[u32]> = order.items().chunks(BATCH).collect();
         let answers = context.map(batches.len(), |batch| {
             let (batch, mut answers) = (batches[batch], Predictions::zeros(batches[batch].len(), width));

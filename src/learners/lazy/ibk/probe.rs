@@ -1,6 +1,6 @@
 //! A query in the index's coordinates, with lower bounds of the terms that missing values give.
 
-use super::index::{Axis, Index, MISSING};
+use super::index::{Axis, Index, LEAF, MISSING};
 use super::ranges::Ranges;
 use super::sieve::Rounded;
 use super::stretch::Stretch;
@@ -9,15 +9,23 @@ use crate::numeric::simd::with_simd;
 use std::sync::Arc;
 
 pub struct Probe {
-    /// The leaf that holds the query itself.
-    pub home: usize,
+    /// Where the query itself lies in the leaves.
+    pub place: usize,
     pub coordinates: Vec<f32>,
     /// The most that each axis adds to a bound: the term for an unequal label, or for a point that lacks the value.
     pub caps: Vec<f32>,
     pub gaps: Vec<Gap>,
-    /// Empty unless the index has a sieve.
+    /// Empty unless the index has a sieve and no tiles.
     pub rounded: Rounded,
     pub stretch: Option<Arc<Stretch>>,
+}
+
+impl Probe {
+    /// The leaf that holds the query itself.
+    #[inline]
+    pub fn home(&self) -> usize {
+        self.place / LEAF
+    }
 }
 
 /// A numeric axis on which the query lacks the value. A point then differs by its way to the farther end of the range.
@@ -59,8 +67,12 @@ impl Index {
                 caps[at] = if value.is_nan() { 0.0 } else { self.power(farthest.from(value)) as f32 };
             }
         }
-        let rounded = if self.has_sieve() { with_simd!(_ => Rounded::new(&coordinates)) } else { Rounded::default() };
-        Probe { home: self.leaf_of(point), coordinates, caps, gaps, rounded, stretch: None }
+        let rounded = if self.has_sieve() && self.tiles.is_none() {
+            with_simd!(_ => Rounded::new(&coordinates))
+        } else {
+            Rounded::default()
+        };
+        Probe { place: self.place_of(point), coordinates, caps, gaps, rounded, stretch: None }
     }
 
     fn farthest(&self, attribute: usize, narrowest: &Ranges, widest: &Ranges) -> Farthest {

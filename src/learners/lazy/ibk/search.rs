@@ -72,8 +72,8 @@ impl<'a, S: Simd, V: Visitor, const SQUARED: bool> Team<'a, S, V, SQUARED> {
     fn walk(&mut self) {
         let (mut path, has_sieve) = (Vec::with_capacity(self.index.boxes.len()), self.index.has_sieve());
         let (is_wide, mut first) = (self.is_wide, 0);
-        for neighbours in self.probes.chunk_by(|a, b| a.home == b.home) {
-            let (leaf, members) = (neighbours[0].home, ((1 << neighbours.len()) - 1) << first);
+        for neighbours in self.probes.chunk_by(|a, b| a.home() == b.home()) {
+            let (leaf, members) = (neighbours[0].home(), ((1 << neighbours.len()) - 1) << first);
             for member in bits::ones(if is_wide { self.sift(leaf, members) } else { members }) {
                 self.scan(leaf, [member]);
             }
@@ -126,7 +126,7 @@ impl<'a, S: Simd, V: Visitor, const SQUARED: bool> Team<'a, S, V, SQUARED> {
             let probe = &self.probes[member];
             let bounds = if tries > 0 { self.box_bounds(sides, probe) } else { f32x16::splat(self.simd, 0.0) };
             tries = if bounds.simd_le(0.5 * self.limits[member]).all_true() { tries.saturating_sub(1) } else { TEAM };
-            let home = if level == 0 && probe.home / FAN == node { (probe.home % FAN) as f32 } else { -1.0 };
+            let home = if level == 0 && probe.home() / FAN == node { (probe.home() % FAN) as f32 } else { -1.0 };
             let is_open = lanes.simd_lt(children as f32) & !lanes.simd_eq(home) & bounds.simd_le(self.limits[member]);
             let bounds = is_open.select(bounds, infinity);
             nearest = nearest.min(bounds);

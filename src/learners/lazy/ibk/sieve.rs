@@ -4,7 +4,7 @@
 //! one instruction gives 32 of the product's terms. The axes are taken in blocks, so that steps can be fine however many
 //! there are.
 
-use super::index::{FAN, PARTS, Strip};
+use super::index::{FAN, LEAF, PARTS, Strip};
 use crate::numeric::simd::{has_wide_registers, with_simd};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i16x32, i32x16};
@@ -14,9 +14,6 @@ pub const GROUP: usize = 4;
 const BLOCK: usize = 256;
 /// A block is written as its squared norm, and then a number for each pair of axes.
 const BLOCK_LENGTH: usize = 1 + BLOCK / 2;
-
-/// Each query's squared distances to a leaf's points, in steps.
-pub type Distances<S> = [[f32x16<S>; PARTS]; GROUP];
 
 pub struct Sieve {
     axes: usize,
@@ -103,53 +100,84 @@ impl Sieve {
         self.slack = self.slack.max(2.0 * farthest + (0.02 + 1e-6 * axes) * axes.sqrt());
     }
 
+    /// Writes each query's squared distances to the leaf's points, in steps.
     #[inline(always)]
-    pub fn measure<S: Simd>(&self, simd: S, leaf: usize, queries: [&Rounded; GROUP], distances: &mut Distances<S>) {
+    pub fn measure<S: Simd>(&self, simd: S, queries: [&Rounded; GROUP], leaf: usize, distances: &mut [Strip; GROUP]) {
+        let queries = queries.map(|query| &query.0[..]);
+        for start in (0..length(self.axes)).step_by(BLOCK_LENGTH) {
+            self.add_block(simd, (queries, |&own, _| own), leaf, start, distances);
+        }
+    }
+
+    /// The same for all points of one leaf.
+    #[inline(never)]
+    pub fn between(&self, own: usize, leaf: usize) -> Vec<Strip> {
+        let mut distances = vec![Strip::default(); LEAF];
+        with_simd!(simd => for start in (0..length(self.axes)).step_by(BLOCK_LENGTH) {
+            for (group, distances) in distances.as_chunks_mut().0.iter_mut().enumerate() {
+                let (part, first) = (self.part(own, group * GROUP / FAN), group * GROUP % FAN);
+                self.add_block(simd, ([part; GROUP], |own, member| own.0[first + member]), leaf, start, distances);
+            }
+        });
+        distances
+    }
+
+    #[inline(always)]
+    fn part(&self, leaf: usize, part: usize) -> &[PairStrip] {
+        &self.strips[(leaf * PARTS + part) * length(self.axes)..][..length(self.axes)]
+    }
+
+    /// `queries` are the members' blocks, and the way to read a member's number from an item of them.
+    #[inline(always)]
+    fn add_block<S: Simd, T>(
+        &self,
+        simd: S,
+        queries: ([&[T]; GROUP], impl Fn(&T, usize) -> i32 + Copy),
+        leaf: usize,
+        start: usize,
+        distances: &mut [Strip; GROUP],
+    ) {
         if has_wide_registers(simd) {
-            self.measure_parts::<S, PARTS>(simd, queries, leaf, 0, distances);
+            self.add_parts::<S, T, PARTS>(simd, queries, (leaf, 0), start, distances);
         } else {
             // Narrow registers hold the sums of one part.
             for part in 0..PARTS {
-                self.measure_parts::<S, 1>(simd, queries, leaf, part, distances);
+                self.add_parts::<S, T, 1>(simd, queries, (leaf, part), start, distances);
             }
         }
     }
 
     /// For `N` parts from the `first`.
     #[inline(always)]
-    fn measure_parts<S: Simd, const N: usize>(
+    fn add_parts<S: Simd, T, const N: usize>(
         &self,
         simd: S,
-        queries: [&Rounded; GROUP],
-        leaf: usize,
-        first: usize,
-        distances: &mut Distances<S>,
+        (queries, read): ([&[T]; GROUP], impl Fn(&T, usize) -> i32),
+        (leaf, first): (usize, usize),
+        start: usize,
+        distances: &mut [Strip; GROUP],
     ) {
-        let length = length(self.axes);
-        let strips = &self.strips[(leaf * PARTS + first) * length..];
-        for start in (0..length).step_by(BLOCK_LENGTH) {
-            let pairs = BLOCK_LENGTH.min(length - start) - 1;
-            let (mut own, mut parts): ([&[i32]; GROUP], [&[PairStrip]; N]) = ([&[]; GROUP], [&[]; N]);
-            own.iter_mut().zip(queries).for_each(|(own, query)| *own = &query.0[start + 1..][..pairs]);
-            for (at, part) in parts.iter_mut().enumerate() {
-                *part = &strips[at * length + start + 1..][..pairs];
-            }
-            let mut products = [[i32x16::splat(simd, 0); N]; GROUP];
-            for at in 0..pairs {
-                for (products, own) in products.iter_mut().zip(own) {
-                    let own: i16x32<S> = i32x16::splat(simd, own[at]).bitcast();
-                    for (product, part) in products.iter_mut().zip(parts) {
-                        let others: i16x32<S> = i32x16::load_array_ref(simd, &part[at].0).bitcast();
-                        *product += own.pairwise_dot_product(others);
-                    }
+        let pairs = BLOCK_LENGTH.min(length(self.axes) - start) - 1;
+        let (mut own, mut parts): ([&[T]; GROUP], [&[PairStrip]; N]) = ([&[]; GROUP], [&[]; N]);
+        own.iter_mut().zip(queries).for_each(|(own, query)| *own = &query[start + 1..][..pairs]);
+        for (at, part) in parts.iter_mut().enumerate() {
+            *part = &self.part(leaf, first + at)[start + 1..][..pairs];
+        }
+        let mut products = [[i32x16::splat(simd, 0); N]; GROUP];
+        for at in 0..pairs {
+            for (member, products) in products.iter_mut().enumerate() {
+                let own: i16x32<S> = i32x16::splat(simd, read(&own[member][at], member)).bitcast();
+                for (product, part) in products.iter_mut().zip(parts) {
+                    let others: i16x32<S> = i32x16::load_array_ref(simd, &part[at].0).bitcast();
+                    *product += own.pairwise_dot_product(others);
                 }
             }
-            for ((distances, products), query) in distances.iter_mut().zip(products).zip(queries) {
-                for (at, (distance, product)) in distances[first..][..N].iter_mut().zip(products).enumerate() {
-                    let norms = i32x16::load_array_ref(simd, &strips[at * length + start].0) + query.0[start];
-                    let own: f32x16<S> = (norms - product - product).to_float();
-                    *distance = if start == 0 { own } else { *distance + own };
-                }
+        }
+        for (member, (distances, products)) in distances.iter_mut().zip(products).enumerate() {
+            for (at, (distances, product)) in distances.0[first..][..N].iter_mut().zip(products).enumerate() {
+                let norms = i32x16::load_array_ref(simd, &self.part(leaf, first + at)[start].0);
+                let own: f32x16<S> = (norms + read(&queries[member][start], member) - product - product).to_float();
+                (if start == 0 { own } else { own + f32x16::load_array_ref(simd, distances) }).store_array(distances);
             }
         }
     }
@@ -177,7 +205,6 @@ impl Sieve {
 
 #[cfg(test)]
 mod tests {
-    use super::super::index::LEAF;
     use super::*;
     use crate::numeric::Random;
     use std::array::from_fn;
@@ -198,9 +225,9 @@ mod tests {
             sieve.add_leaf(&(0..axes).map(strip).collect::<Vec<_>>());
             let query = Rounded::new(&points[0]);
             let bounds = with_simd!(simd => {
-                let mut distances = [[f32x16::splat(simd, 0.0); PARTS]; GROUP];
-                sieve.measure(simd, 0, [&query; GROUP], &mut distances);
-                distances[0].map(|part| sieve.bounds(part).to_array())
+                let mut distances = [Strip::default(); GROUP];
+                sieve.measure(simd, [&query; GROUP], 0, &mut distances);
+                distances[0].0.map(|part| sieve.bounds(f32x16::load_array(simd, part)).to_array())
             });
             for (&bound, point) in bounds.as_flattened().iter().zip(&points) {
                 let distance: f64 = point.iter().zip(&points[0]).map(|(a, b)| f64::from(a - b).powi(2)).sum();

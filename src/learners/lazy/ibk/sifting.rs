@@ -1,6 +1,6 @@
 //! A team's use of the sieve: points that pass it wait, so that the nearest can be shown first.
 
-use super::index::{FAN, LEAF, PARTS};
+use super::index::{FAN, LEAF, PARTS, Strip};
 use super::search::{Team, Visitor, least};
 use super::sieve::GROUP;
 use crate::numeric::bits;
@@ -24,28 +24,41 @@ impl<S: Simd, V: Visitor, const SQUARED: bool> Team<'_, S, V, SQUARED> {
     #[inline(always)]
     fn sift_groups(&mut self, leaf: usize, members: u64) -> u64 {
         let (sieve, mut members, mut kept) = (self.index.sieve(), bits::ones(members), 0);
-        let mut distances = [[f32x16::splat(self.simd, 0.0); PARTS]; GROUP];
+        let mut distances = [Strip::default(); GROUP];
         while let Some(first) = members.next() {
             let (mut group, mut count) = ([first; GROUP], 1);
             group[1..].iter_mut().zip(&mut members).for_each(|(slot, member)| (*slot, count) = (member, count + 1));
-            sieve.measure(self.simd, leaf, group.map(|member| &self.probes[member].rounded), &mut distances);
-            for (&member, distances) in group[..count].iter().zip(&distances) {
+            match &self.index.tiles {
+                Some(tiles) => {
+                    for (distances, &member) in distances.iter_mut().zip(&group[..count]) {
+                        *distances = tiles.distances(sieve, self.probes[member].place, leaf);
+                    }
+                }
+                None => {
+                    sieve.measure(self.simd, group.map(|member| &self.probes[member].rounded), leaf, &mut distances)
+                }
+            }
+            for (&member, Strip(parts)) in group[..count].iter().zip(&distances) {
+                let mut distances = [f32x16::splat(self.simd, 0.0); PARTS];
+                for (distances, part) in distances.iter_mut().zip(parts) {
+                    *distances = f32x16::load_array_ref(self.simd, part);
+                }
                 let limit = sieve.limit(self.limits[member]);
-                if !least(distances).simd_le(limit).any_true() {
+                if !least(&distances).simd_le(limit).any_true() {
                     continue;
                 }
-                let near = at_most(distances, limit);
+                let near = at_most(&distances, limit);
                 let in_vain = match &self.probes[member].stretch {
-                    Some(stretch) => near & !at_most(distances, sieve.limit(self.limits[member] / stretch.growth)),
+                    Some(stretch) => near & !at_most(&distances, sieve.limit(self.limits[member] / stretch.growth)),
                     None => 0,
                 };
-                let blurred = near & at_most(distances, sieve.blur());
+                let blurred = near & at_most(&distances, sieve.blur());
                 if blurred.count_ones() > MOST_BLURRED || in_vain.count_ones() > MOST_IN_VAIN {
                     kept |= 1 << member;
                     continue;
                 }
                 let mut bounds = [[0.0; FAN]; PARTS];
-                for (bounds, &distances) in bounds.iter_mut().zip(distances) {
+                for (bounds, distances) in bounds.iter_mut().zip(distances) {
                     *bounds = sieve.bounds(distances).to_array();
                 }
                 let points = &self.index.points[leaf * LEAF..];

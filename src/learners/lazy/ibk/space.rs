@@ -31,6 +31,7 @@ pub struct Shortlist {
 }
 
 impl Space {
+    /// `parts` are training rows and queries, or else rows that are both.
     pub fn new(distance: &Distance, attributes: &[usize], parts: &[&Rows], narrowest: Ranges) -> Self {
         let (width, count) = (attributes.len(), parts.iter().map(|rows| rows.len()).sum());
         let (mut values, mut widest) = (Vec::with_capacity(count * width), narrowest.clone());
@@ -47,7 +48,10 @@ impl Space {
             }
         }
         let has_missing = |&attribute: &usize| parts.iter().any(|rows| rows.columns()[attribute].has_missing());
-        let index = Index::new(distance, values, count, &widest, attributes.iter().map(has_missing).collect());
+        let mut index = Index::new(distance, values, count, &widest, attributes.iter().map(has_missing).collect());
+        if parts.len() == 1 {
+            index.expect_all_as_queries();
+        }
         Self { width, narrowest, widest, index, shortlists: (0..count).map(|_| Default::default()).collect() }
     }
 

@@ -108,7 +108,7 @@ impl Memory {
     fn answer_each(&self, queries: &Rows, request: &Request, context: &Context) -> Result<Predictions> {
         let (distance, training) = (&self.options.distance, self.data.rows());
         let ranges = || self.ranges.lock().unwrap_or_else(PoisonError::into_inner);
-        if SparseFinder::suits(&self.attributes, training) {
+        if SparseFinder::suits(distance, &self.attributes, training) {
             let finder = SparseFinder::new(distance, &self.attributes, training, queries, &mut ranges());
             return finder.answer_each(request, context);
         }

@@ -14,6 +14,8 @@ use crate::numeric::simd::LANES;
 
 /// A value that is not zero costs as much as this many attributes do in an index, and a row as this many such values.
 const ENTRY_COST: f64 = 8.0;
+/// The same where the index has a sieve.
+const ENTRY_COST_IF_SIFTED: f64 = 14.0;
 const ROW_COST: f64 = 4.0;
 /// Among more rows than this, an index can skip most by an attribute that is seldom zero.
 const MANY_ROWS: usize = 20_000;
@@ -35,9 +37,11 @@ pub struct SparseFinder<'a> {
 
 impl<'a> SparseFinder<'a> {
     /// Whether there are so many zeros that an index would be slower.
-    pub fn suits(attributes: &[usize], training: &Rows) -> bool {
-        let rows = training.table().row_count();
-        let mut spare = (attributes.len() as f64 / ENTRY_COST - ROW_COST) * rows as f64;
+    pub fn suits(distance: &Distance, attributes: &[usize], training: &Rows) -> bool {
+        let (rows, mut columns) = (training.table().row_count(), attributes.iter().map(|&at| &training.columns()[at]));
+        let is_sifted = distance.is_squared && columns.all(|column| column.is_numeric() && !column.has_missing());
+        let entry_cost = if is_sifted { ENTRY_COST_IF_SIFTED } else { ENTRY_COST };
+        let mut spare = (attributes.len() as f64 / entry_cost - ROW_COST) * rows as f64;
         spare > 0.0
             && attributes.iter().all(|&attribute| {
                 let column = &training.columns()[attribute];

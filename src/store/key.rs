@@ -1,6 +1,7 @@
 //! Hashes that stand for content.
 
 use crate::data::{Column, Dataset, Kind};
+use crate::numeric::lanes::vectorized;
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -30,14 +31,20 @@ impl fmt::Display for Key {
     }
 }
 
+/// BLAKE3 is at its quickest on long pieces that start at a multiple of their length. One of these stays in the cache.
+const PIECE: usize = 64 << 10;
+
 /// Each part is hashed with its length, so that parts cannot run into one another.
 #[derive(Default)]
-pub struct KeyBuilder(blake3::Hasher);
+pub struct KeyBuilder {
+    hasher: blake3::Hasher,
+    /// What follows the last whole piece.
+    pending: Vec<u8>,
+}
 
 impl KeyBuilder {
     pub fn bytes(&mut self, bytes: impl AsRef<[u8]>) -> &mut Self {
-        self.0.update(&(bytes.as_ref().len() as u64).to_le_bytes()).update(bytes.as_ref());
-        self
+        self.encoded(bytes.as_ref(), |&byte| [byte])
     }
 
     pub fn key(&mut self, key: Key) -> &mut Self {
@@ -53,11 +60,15 @@ impl KeyBuilder {
         self.encoded(numbers, |number| if number.is_nan() { u64::MAX } else { number.to_bits() }.to_le_bytes())
     }
 
-    /// As [`KeyBuilder::bytes`] of all the items' bytes, in pieces that stay in the cache.
     fn encoded<T, const N: usize>(&mut self, items: &[T], encode: impl Fn(&T) -> [u8; N]) -> &mut Self {
-        self.0.update(&((items.len() * N) as u64).to_le_bytes());
-        for piece in items.chunks((256 << 10) / N) {
-            self.0.update(piece.iter().map(&encode).collect::<Vec<_>>().as_flattened());
+        self.pending.extend(((items.len() * N) as u64).to_le_bytes());
+        for items in items.chunks(PIECE / N) {
+            vectorized(
+                #[inline(always)]
+                || self.pending.extend(items.iter().flat_map(&encode)),
+            );
+            let whole = self.pending.len() / PIECE * PIECE;
+            self.hasher.update(self.pending.drain(..whole).as_slice());
         }
         self
     }
@@ -74,7 +85,7 @@ impl KeyBuilder {
 
     pub fn finish(&self) -> Key {
         let mut key = [0; 16];
-        self.0.finalize_xof().fill(&mut key);
+        self.hasher.clone().update(&self.pending).finalize_xof().fill(&mut key);
         Key(key)
     }
 }
@@ -83,6 +94,16 @@ impl KeyBuilder {
 mod tests {
     use super::*;
     use std::sync::Arc;
+
+    #[test]
+    fn a_key_is_the_hash_of_its_parts_wherever_pieces_end() {
+        let (mut random, mut key, mut whole) = (crate::numeric::Random::new(1), KeyBuilder::default(), Vec::new());
+        for length in [0, 3, PIECE - 27, 0, PIECE, 3 * PIECE + 5, 1] {
+            let part: Vec<u8> = (0..length).map(|_| random.below(256) as u8).collect();
+            whole.extend((length as u64).to_le_bytes().iter().chain(&part));
+            assert_eq!(key.bytes(part).finish().0, blake3::hash(&whole).as_bytes()[..16]);
+        }
+    }
 
     #[test]
     fn every_part_of_the_data_changes_the_key() {

@@ -1,8 +1,10 @@
 //! The range of a column at a fold's rows.
 
 use super::{Column, Rows};
+use crate::numeric::bits::Bits;
+use crate::numeric::lanes::vectorized;
 
-/// How many of a column's outermost rows are kept at each end.
+/// At least this many of a column's outermost rows are kept at each end.
 const KEPT: usize = 6;
 
 /// The least and greatest known value; infinite, and the wrong way round, if there is none.
@@ -17,44 +19,51 @@ impl Span {
         // A fold nearly always has one of the table's outermost rows, and then need not be read.
         let outermost = (column.is_numeric() && rows.are_many()).then(|| column.outermost());
         let least = |end: usize, sign: f64| {
-            let kept = outermost.map(|outermost| &outermost.0[end]);
-            match kept.and_then(|kept| kept.iter().find(|(_, row)| rows.members()[*row as usize])) {
-                Some(&(number, _)) => number,
-                None if kept.is_some_and(|kept| kept.len() < KEPT) => f64::INFINITY,
-                None => {
-                    let values = rows.ids().iter().map(|&row| sign * column.value(row));
-                    values.fold(f64::INFINITY, |least, value| if value < least { value } else { least })
-                }
-            }
+            let kept = outermost.map_or(&[][..], |outermost| &outermost.0[end]);
+            let found = least_of(kept.iter().filter(|(_, row)| rows.members()[*row as usize]).map(|kept| kept.0));
+            if found.is_finite() { found } else { least_of(rows.ids().iter().map(|&row| sign * column.value(row))) }
         };
         Self { least: least(0, 1.0), greatest: -least(1, -1.0) }
     }
 }
 
-/// A column's lowest numbers, and its lowest negated numbers, in ascending order and with their rows.
+#[inline(always)]
+fn lesser(least: f64, number: f64) -> f64 {
+    if number < least { number } else { least }
+}
+
+#[inline(always)]
+fn least_of(numbers: impl Iterator<Item = f64>) -> f64 {
+    numbers.fold(f64::INFINITY, lesser)
+}
+
+/// A column's lowest numbers, and its lowest negated numbers, with their rows.
 #[derive(Debug)]
 pub struct Outermost([Vec<(f64, u32)>; 2]);
 
 impl Outermost {
     pub fn of(numbers: &[f64]) -> Self {
-        Self([1.0, -1.0].map(|sign| lowest(numbers, sign)))
+        vectorized(
+            #[inline(always)]
+            || Self([lowest(numbers, 1.0), lowest(numbers, -1.0)]),
+        )
     }
 }
 
+/// No number that is left out is below one that is listed.
+#[inline(always)]
 fn lowest(numbers: &[f64], sign: f64) -> Vec<(f64, u32)> {
-    let (mut lowest, mut limit) = (Vec::<(f64, u32)>::new(), f64::INFINITY);
-    for (block, first) in numbers.chunks(16).zip((0..).step_by(16)) {
-        if !block.iter().fold(false, |any, number| any | (sign * number < limit)) {
-            continue;
-        }
-        for (number, row) in block.iter().map(|number| sign * number).zip(first..) {
-            if number < limit {
-                lowest.insert(lowest.partition_point(|old| old.0 <= number), (number, row));
-                lowest.truncate(KEPT);
-                limit = lowest.get(KEPT - 1).map_or(f64::INFINITY, |last| last.0);
-            }
-        }
+    let mut lanes = [f64::INFINITY; 16];
+    for block in numbers.as_chunks::<16>().0 {
+        lanes.iter_mut().zip(block).for_each(|(least, number)| *least = lesser(*least, sign * number));
     }
+    // Each lane's least number has a row of its own, so enough rows are at or below this limit, and seldom many more.
+    let rank = |own: f64| lanes.iter().filter(|&&other| other <= own).count();
+    let limit = least_of(lanes.into_iter().map(|own| if rank(own) >= KEPT { own } else { f64::INFINITY }));
+    let below = Bits::matching(numbers, |number| sign * number < limit);
+    let at = Bits::matching(numbers, |number| sign * number == limit);
+    let mut lowest = Vec::with_capacity(2 * KEPT);
+    lowest.extend(below.iter().chain(at.iter().take(KEPT)).map(|row| (sign * numbers[row], row as u32)));
     lowest
 }
 
@@ -69,7 +78,8 @@ mod tests {
     fn only_the_given_rows_count() {
         let mut random = Random::new(1);
         for count in (1..1000).step_by(7) {
-            let mut number = |_| if random.below(5) == 0 { f64::NAN } else { random.double() - 0.5 };
+            let (steps, gaps) = ([2, 30, 1 << 30][count % 3], [0, 2, 9, 10][count % 4]);
+            let mut number = |_| if random.below(10) < gaps { f64::NAN } else { random.below(steps) as f64 - 0.5 };
             let column = Arc::new(Column::numeric("x", (0..count).map(&mut number).collect()));
             let ids: Vec<u32> = (0..count as u32).filter(|_| random.below(2) == 0).collect();
             let values = || ids.iter().map(|&row| column.value(row));

@@ -11,6 +11,7 @@ mod dataset;
 mod groups;
 mod memo;
 mod partition;
+mod row_hash;
 mod span;
 mod table;
 mod view;

@@ -1,7 +1,8 @@
 //! Weighted rows with a class: what a learner trains on.
 
+use super::row_hash::row_hash;
 use super::{Column, Memo, Rows};
-use crate::numeric::{self, Random, WeightedSampler, lanes, text};
+use crate::numeric::{self, Random, WeightedSampler, lanes};
 use std::sync::Arc;
 
 /// Training data: [`Rows`], a class column indexed by row, and weights indexed by position. Cloning is cheap.
@@ -209,8 +210,6 @@ impl View {
             return Random::new(seed);
         }
         let row = self.ids()[Random::new(seed).below(self.len())];
-        let mut cells: Vec<String> = self.columns().iter().map(|column| column.weka_text(row)).collect();
-        cells.insert(self.rows.table().class_position(), self.class.weka_text(row));
-        Random::new(i64::from(text::hash(&cells.join(","))).wrapping_add(seed))
+        Random::new(i64::from(row_hash(self.rows.table(), &self.class, row)).wrapping_add(seed))
     }
 }

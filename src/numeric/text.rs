@@ -54,9 +54,27 @@ pub fn unescape(text: &str) -> String {
     plain + rest
 }
 
-/// The hash that the Java platform specifies for strings.
-pub fn hash(text: &str) -> i32 {
-    text.encode_utf16().fold(0, |hash: i32, unit| hash.wrapping_mul(31).wrapping_add(i32::from(unit)))
+/// The hash that the Java platform specifies for strings, in a form that can be joined to that of a following text.
+#[derive(Clone, Copy)]
+pub struct Hash {
+    pub value: i32,
+    /// 31 to the power of the text's length.
+    factor: i32,
+}
+
+impl Hash {
+    pub const EMPTY: Self = Self { value: 0, factor: 1 };
+
+    #[must_use]
+    pub fn then(self, next: Self) -> Self {
+        let value = self.value.wrapping_mul(next.factor).wrapping_add(next.value);
+        Self { value, factor: self.factor.wrapping_mul(next.factor) }
+    }
+
+    #[must_use]
+    pub fn then_text(self, text: &str) -> Self {
+        text.encode_utf16().fold(self, |hash, unit| hash.then(Self { value: unit.into(), factor: 31 }))
+    }
 }
 
 #[cfg(test)]
@@ -87,6 +105,9 @@ mod tests {
 
     #[test]
     fn hash_equals_javas() {
-        assert_eq!(hash("7.7,3,6.1,2.3,Iris-virginica"), -2058350227);
+        let row = "7.7,3,6.1,2.3,Iris-virginica";
+        for (front, back) in (0..=row.len()).map(|at| row.split_at(at)) {
+            assert_eq!(Hash::EMPTY.then_text(front).then(Hash::EMPTY.then_text(back)).value, -2058350227);
+        }
     }
 }

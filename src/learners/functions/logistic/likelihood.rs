@@ -1,9 +1,10 @@
 //! The penalised negative log-likelihood and its gradient, in one pass over the rows.
 
 use super::bfgs::Point;
+use super::scaled::ScaledRows;
 use crate::data::View;
 use crate::learner::{Context, Result};
-use crate::learners::functions::matrix::{BLOCK, Lanes, Panel, dense, dots, in_blocks};
+use crate::learners::functions::matrix::{BLOCK, Lanes, dense, dots, in_blocks};
 use crate::numeric::lanes::{self, add_scaled};
 use crate::numeric::simd::{self, LANES, exp, load, store, with_simd};
 use fearless_simd::f64x8;
@@ -14,21 +15,21 @@ use std::ops::Range;
 const BLOCKS_PER_PART: usize = 128;
 
 /// The parameters are, for each class but the last, an intercept and then one coefficient for each column.
-pub struct Likelihood {
-    panel: Panel,
+pub struct Likelihood<'a> {
+    rows: &'a ScaledRows,
     classes: Vec<Lanes>,
     weights: Vec<Lanes>,
     ridge: f64,
 }
 
-impl Likelihood {
-    pub fn new(panel: Panel, data: &View, ridge: f64) -> Self {
+impl<'a> Likelihood<'a> {
+    pub fn new(rows: &'a ScaledRows, data: &View, ridge: f64) -> Self {
         let classes = in_blocks(&data.targets().collect::<Vec<_>>());
-        Self { panel, classes, weights: in_blocks(data.weights()), ridge }
+        Self { rows, classes, weights: in_blocks(data.weights()), ridge }
     }
 
     pub fn at(&self, parameters: Vec<f64>, context: &Context) -> Result<Point> {
-        let blocks = self.panel.block_count();
+        let blocks = self.rows.block_count();
         let parts = context.map(blocks.div_ceil(BLOCKS_PER_PART), |part| {
             let blocks = part * BLOCKS_PER_PART..blocks.min((part + 1) * BLOCKS_PER_PART);
             Ok(with_simd!(simd => self.over(simd, blocks, &parameters)))
@@ -38,7 +39,7 @@ impl Likelihood {
             value += loss;
             add_scaled(&mut gradient, 1.0, &slopes);
         }
-        let stride = self.panel.width() + 1;
+        let stride = self.rows.width() + 1;
         for (slopes, parameters) in gradient.chunks_mut(stride).zip(parameters.chunks(stride)) {
             value += self.ridge * parameters[1..].iter().fold(0.0, |sum, parameter| sum + parameter * parameter);
             add_scaled(&mut slopes[1..], 2.0 * self.ridge, &parameters[1..]);
@@ -48,11 +49,11 @@ impl Likelihood {
 
     #[inline(always)]
     fn over<S: Simd>(&self, simd: S, blocks: Range<usize>, parameters: &[f64]) -> (f64, Vec<f64>) {
-        let (stride, zero) = (self.panel.width() + 1, f64x8::splat(simd, 0.0));
+        let (stride, zero) = (self.rows.width() + 1, f64x8::splat(simd, 0.0));
         let (mut loss, mut gradient) = (zero, vec![zero; parameters.len()]);
-        let mut scores = vec![[0.0; BLOCK]; parameters.len() / stride];
+        let (mut scores, mut scratch) = (vec![[0.0; BLOCK]; parameters.len() / stride], Vec::new());
         for at in blocks {
-            let block = self.panel.block(at);
+            let block = self.rows.block(simd, at, &mut scratch);
             for (scores, parameters) in scores.iter_mut().zip(parameters.chunks(stride)) {
                 *scores = dots(simd, block, dense(&parameters[1..]));
                 add_scaled(scores, parameters[0], &[1.0; BLOCK]);

@@ -4,15 +4,16 @@
 
 mod bfgs;
 mod likelihood;
+mod scaled;
 
 use super::linear::{Linear, attribute_names};
-use super::matrix::Panel;
 use crate::data::{Column, Rows, View};
 use crate::filters::{Filtered, nominal_to_binary, remove, replace_missing};
 use crate::learner::{Capabilities, Context, LearnError, Learner, Model, Predictions, Result};
 use crate::numeric::{exp, ln};
 use crate::options::Entry;
 use likelihood::Likelihood;
+use scaled::{Scale, ScaledRows};
 use std::sync::Arc;
 
 pub static ENTRY: Entry<dyn Learner> = Entry {
@@ -48,40 +49,14 @@ impl Learner for Logistic {
             return Err(LearnError::failed("Logistic needs rows that weigh more than 1 together"));
         }
 
-        let scales: Vec<Scale> = data.columns().iter().map(|column| self.scale(column, &data)).collect();
-        let mut panel = Panel::of(data.rows());
-        for block in 0..panel.block_count() {
-            for (column, scale) in panel.block_mut(block).iter_mut().zip(&scales) {
-                *column = column.map(|value| (value - scale.mean) / scale.deviation);
-            }
-        }
-        let likelihood = Likelihood::new(panel, &data, self.ridge);
+        let rows = ScaledRows::new(&data, self.standardizes);
+        let (likelihood, scales) = (Likelihood::new(&rows, &data, self.ridge), &rows.scales);
         let start = prior_log_odds(&data).flat_map(|odds| std::iter::once(odds).chain(scales.iter().map(|_| 0.0)));
         let best = bfgs::minimize(start.collect(), self.most_iterations, &|point| likelihood.at(point, context))?;
 
-        let log_odds = best.chunks(scales.len() + 1).map(|parameters| unscaled(parameters, &scales)).collect();
+        let log_odds = best.chunks(scales.len() + 1).map(|parameters| unscaled(parameters, scales)).collect();
         let model = LogOdds { log_odds, names: attribute_names(data.columns()), class: data.class().clone() };
         Ok(transform.before(Arc::new(model)))
-    }
-}
-
-struct Scale {
-    mean: f64,
-    deviation: f64,
-}
-
-impl Logistic {
-    fn scale(&self, column: &Column, data: &View) -> Scale {
-        let (mut total, mut sum, mut squares) = (0.0, 0.0, 0.0);
-        for (value, weight) in data.ids().iter().map(|&row| column.value(row)).zip(data.weights()) {
-            total += weight;
-            sum += weight * value;
-            squares += weight * value * value;
-        }
-        let mean = sum / total;
-        let deviation = (f64::abs(squares - total * mean * mean) / (total - 1.0)).sqrt();
-        let is_scaled = self.standardizes && deviation > 0.0 && deviation.is_finite();
-        if is_scaled { Scale { mean, deviation } } else { Scale { mean: 0.0, deviation: 1.0 } }
     }
 }
 

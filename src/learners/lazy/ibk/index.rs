@@ -19,7 +19,7 @@ pub const LEAF: usize = PARTS * FAN;
 /// A leaf is abandoned after each so many axes if all its points are already too far.
 pub const STRIDE: usize = 12;
 /// With a sieve and this many axes, an index is *wide*: all leaves are sifted, and exact distances are put off.
-const WIDE: usize = 8 * STRIDE;
+pub const WIDE: usize = 8 * STRIDE;
 /// The coordinate of a missing value. It is at least 1 from any other, so its term is always the query's cap.
 pub const MISSING: f32 = -1.0;
 
@@ -101,6 +101,7 @@ impl Index {
             tiles: None,
         };
         index.fill();
+        index.tiles = Tiles::new(index.axes.len(), index.leaf_count()).filter(|_| index.is_wide());
         index
     }
 
@@ -120,11 +121,6 @@ impl Index {
         }
         self.sieve = sieve.map_or_else(OnceLock::new, OnceLock::from);
         self.boxes = boxes(spans, self.axes.len(), self.leaf_count());
-    }
-
-    /// If all points will be queries, a wide index need measure each two only once.
-    pub fn expect_all_as_queries(&mut self) {
-        self.tiles = Tiles::new(self.axes.len(), self.leaf_count()).filter(|_| self.is_wide());
     }
 
     /// A point's values.

@@ -5,7 +5,7 @@ use super::index::LEAF;
 use super::nearest::{Nearest, Neighbour};
 use super::probe::Probe;
 use super::ranges::Ranges;
-use super::rough::Ruler;
+use super::rough::{Ruler, Savings};
 use super::search::{TEAM, Visitor};
 use super::space::{Shortlist, Space};
 use super::stretch::Stretch;
@@ -43,8 +43,9 @@ pub struct Finder<'a> {
     ranges: Vec<Ranges>,
     /// For each of `ranges`; none where they are unlikely to pay.
     stretches: Vec<OnceLock<Option<Arc<Stretch>>>>,
-    /// Whether points that pass the index are first measured roughly.
-    is_rough: bool,
+    /// Where points that pass the index can first be measured roughly.
+    savings: Option<Savings>,
+    tiles_pay: bool,
 }
 
 impl<'a> Finder<'a> {
@@ -79,11 +80,11 @@ impl<'a> Finder<'a> {
             }
             (point, versions.len() as u32 - 1)
         };
-        let queries = points.1.iter().map(version).collect();
+        let (queries, tiles_pay) = (points.1.iter().map(version).collect(), space.expects_most(queries.len()));
         let stretches =
             vec![OnceLock::new(); if Stretch::may_pay(&space.index, &positions) { versions.len() } else { 0 }];
-        let is_rough = distance.is_scaled && space.index.has_sieve();
-        Self { distance, space, positions, queries, stretches, ranges: versions, is_rough }
+        let savings = (distance.is_scaled && space.index.has_sieve()).then(|| Savings::new(space.width));
+        Self { distance, space, positions, queries, stretches, ranges: versions, savings, tiles_pay }
     }
 
     pub fn answer_each(&self, request: &Request, context: &Context) -> Result<Predictions> {
@@ -152,34 +153,39 @@ struct Query<'a> {
     ranges: &'a Ranges,
     nearest: Nearest,
     terms: Vec<f64>,
+    /// The finder's, if this query measures roughly.
+    savings: Option<&'a Savings>,
     ruler: Ruler,
-    /// The points that were near by their rough distances.
+    /// How many points were measured roughly, and those of them that were near.
+    measured: usize,
     candidates: Vec<Neighbour>,
 }
 
 impl<'a> Query<'a> {
     fn new(finder: &'a Finder<'a>, request: &'a Request<'a>) -> Self {
         let (ranges, nearest) = (&finder.ranges[0], Nearest::new(request.k));
-        let (terms, ruler, candidates) = Default::default();
-        Self { finder, request, position: 0, point: 0, ranges, nearest, terms, ruler, candidates }
+        let (terms, savings, ruler, measured, candidates) = Default::default();
+        Self { finder, request, position: 0, point: 0, ranges, nearest, terms, savings, ruler, measured, candidates }
     }
 
     fn start(&mut self, position: u32) {
         let (point, version) = self.finder.queries[position as usize];
         let ranges = &self.finder.ranges[version as usize];
-        if self.finder.is_rough && (self.candidates.is_empty() || !std::ptr::eq(ranges, self.ranges)) {
+        let is_ruler_set = self.savings.is_some() && std::ptr::eq(ranges, self.ranges);
+        self.savings = self.finder.savings.as_ref().filter(|savings| savings.remain());
+        if self.savings.is_some() && !is_ruler_set {
             self.ruler.set(ranges);
         }
-        (self.position, self.point, self.ranges) = (position, point, ranges);
+        (self.position, self.point, self.ranges, self.measured) = (position, point, ranges, 0);
         self.nearest.clear();
         self.candidates.clear();
     }
 
     fn probe(&self) -> Probe {
-        let Finder { space, queries, stretches, .. } = self.finder;
+        let Finder { space, queries, stretches, tiles_pay, .. } = self.finder;
         let new_stretch = || Stretch::new(&space.index, &space.widest, self.ranges).map(Arc::new);
         let stretch = stretches.get(queries[self.position as usize].1 as usize);
-        let probe = space.index.probe(self.point, space.point(self.point), self.ranges, self.ranges);
+        let probe = space.index.probe(self.point, [self.ranges; 2], *tiles_pay);
         Probe { stretch: stretch.and_then(|stretch| stretch.get_or_init(new_stretch).clone()), ..probe }
     }
 
@@ -209,6 +215,7 @@ impl<'a> Query<'a> {
         let space = &self.finder.space;
         let rough = self.ruler.between(space.point(self.point), space.point(point));
         let distance = rough.unwrap_or_else(|| self.distance_to(point));
+        self.measured += 1;
         if distance <= self.ruler.blurred(self.nearest.radius()) {
             self.candidates.push(Neighbour { distance, item: point });
         }
@@ -226,8 +233,8 @@ impl<'a> Query<'a> {
 
     /// After a search. Rough distances give way to Weka's wherever the answer could tell them apart.
     fn neighbours(&mut self) -> &mut [Neighbour] {
-        if self.finder.is_rough {
-            let reach = self.ruler.blurred(self.nearest.radius());
+        if let Some(savings) = self.savings {
+            let (reach, mut exact) = (self.ruler.blurred(self.nearest.radius()), 0);
             self.candidates.retain(|candidate| candidate.distance <= reach);
             self.candidates.sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance));
             self.nearest.clear();
@@ -236,7 +243,9 @@ impl<'a> Query<'a> {
                 let must_be_exact = self.request.reads_distances || self.ruler.is_close(&self.candidates, at);
                 let distance = if must_be_exact { self.distance_to(point) } else { distance };
                 self.offer(point, distance);
+                exact += usize::from(must_be_exact);
             }
+            savings.add(self.finder.space.width, [self.measured, self.candidates.len(), exact]);
         }
         &mut self.nearest.found
     }
@@ -245,7 +254,7 @@ impl<'a> Query<'a> {
 impl Visitor for Query<'_> {
     #[inline(always)]
     fn visit(&mut self, point: u32, bound: f32) -> f32 {
-        let Finder { space, positions, is_rough, .. } = self.finder;
+        let (Finder { space, positions, .. }, is_rough) = (self.finder, self.savings.is_some());
         if !positions.get(point as usize).is_empty() {
             let distance = match is_rough {
                 true => self.rough_distance_to(point),
@@ -255,6 +264,6 @@ impl Visitor for Query<'_> {
             self.offer(point, distance);
         }
         let radius = self.nearest.radius();
-        space.index.limit(if *is_rough { self.ruler.blurred(radius) } else { radius })
+        space.index.limit(if is_rough { self.ruler.blurred(radius) } else { radius })
     }
 }

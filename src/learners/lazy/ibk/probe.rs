@@ -15,7 +15,7 @@ pub struct Probe {
     /// The most that each axis adds to a bound: the term for an unequal label, or for a point that lacks the value.
     pub caps: Vec<f32>,
     pub gaps: Vec<Gap>,
-    /// Empty unless the index has a sieve and no tiles.
+    /// Empty if the index has no sieve, or its tiles are to be read.
     pub rounded: Rounded,
     pub stretch: Option<Arc<Stretch>>,
 }
@@ -47,8 +47,9 @@ struct Farthest {
 }
 
 impl Index {
-    /// The bounds hold under any ranges between `narrowest` and `widest`.
-    pub fn probe(&self, point: u32, values: &[f64], narrowest: &Ranges, widest: &Ranges) -> Probe {
+    /// The bounds hold under any ranges between `narrowest` and `widest`. Tiles pay only if most points are queries.
+    pub fn probe(&self, point: u32, [narrowest, widest]: [&Ranges; 2], tiles_pay: bool) -> Probe {
+        let values = self.point(point);
         warm(values);
         let mut coordinates: Vec<f32> = self.axes.iter().map(|axis| axis.coordinate(values[axis.attribute])).collect();
         let (mut caps, mut gaps) = (vec![f32::MAX; self.axes.len()], Vec::new());
@@ -67,7 +68,7 @@ impl Index {
                 caps[at] = if value.is_nan() { 0.0 } else { self.power(farthest.from(value)) as f32 };
             }
         }
-        let rounded = if self.has_sieve() && self.tiles.is_none() {
+        let rounded = if self.has_sieve() && !(tiles_pay && self.tiles.is_some()) {
             with_simd!(_ => Rounded::new(&coordinates))
         } else {
             Rounded::default()

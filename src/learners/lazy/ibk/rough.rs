@@ -3,9 +3,37 @@
 
 use super::nearest::Neighbour;
 use super::ranges::Ranges;
-use crate::numeric::simd::{self, LANES, load_or, with_simd};
+use crate::numeric::simd::{self, LANES, load, load_or, with_simd};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
+use std::sync::atomic::{AtomicIsize, Ordering};
+
+/// In terms of Weka's sum: the start of a rough distance, and sorting a candidate and offering it again.
+const START_COST: usize = 12;
+const CANDIDATE_COST: usize = 32;
+
+/// How many terms of Weka's sums rough distances have saved. They lose where most points that are measured tie, or are
+/// neighbours.
+pub struct Savings(AtomicIsize);
+
+impl Savings {
+    /// It starts with a loan, so that a few unlucky queries do not decide.
+    pub fn new(width: usize) -> Self {
+        Self(AtomicIsize::new(64 * width as isize))
+    }
+
+    #[inline]
+    pub fn remain(&self) -> bool {
+        self.0.load(Ordering::Relaxed) >= 0
+    }
+
+    /// For a query that measured some points roughly, kept some of those, and needed Weka's sums for some of these.
+    #[inline]
+    pub fn add(&self, width: usize, [measured, kept, exact]: [usize; 3]) {
+        let cost = measured * START_COST + 2 * exact * width + kept * CANDIDATE_COST;
+        self.0.fetch_add((measured * width) as isize - cost as isize, Ordering::Relaxed);
+    }
+}
 
 /// One query's ranges.
 #[derive(Default)]
@@ -26,11 +54,14 @@ impl Ruler {
     /// None if a value is missing or a scale is not finite.
     #[inline(never)]
     pub fn between(&self, a: &[f64], b: &[f64]) -> Option<f64> {
+        let (whole, scales) = (self.scales.len() / LANES * LANES, &self.scales[..]);
         let sum = with_simd!(simd => {
             let zero = f64x8::splat(simd, 0.0);
-            let mut sums = zero;
-            for at in (0..self.scales.len()).step_by(LANES) {
-                let differences = (load_or(zero, a, at) - load_or(zero, b, at)) * load_or(zero, &self.scales, at);
+            let last = (load_or(zero, a, whole) - load_or(zero, b, whole)) * load_or(zero, scales, whole);
+            let mut sums = last * last;
+            let [a, b, scales] = [a, b, scales].map(|values| values.as_chunks::<LANES>().0);
+            for ((a, b), scales) in a.iter().zip(b).zip(scales) {
+                let differences = (load(simd, a, 0) - load(simd, b, 0)) * load(simd, scales, 0);
                 sums += differences * differences;
             }
             simd::sum(sums)

@@ -69,6 +69,10 @@ impl Rounded {
         }
         Self(blocks)
     }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
 }
 
 impl Sieve {

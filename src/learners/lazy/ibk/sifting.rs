@@ -29,14 +29,12 @@ impl<S: Simd, V: Visitor, const SQUARED: bool> Team<'_, S, V, SQUARED> {
             let (mut group, mut count) = ([first; GROUP], 1);
             group[1..].iter_mut().zip(&mut members).for_each(|(slot, member)| (*slot, count) = (member, count + 1));
             match &self.index.tiles {
-                Some(tiles) => {
+                Some(tiles) if self.probes[first].rounded.is_empty() => {
                     for (distances, &member) in distances.iter_mut().zip(&group[..count]) {
                         *distances = tiles.distances(sieve, self.probes[member].place, leaf);
                     }
                 }
-                None => {
-                    sieve.measure(self.simd, group.map(|member| &self.probes[member].rounded), leaf, &mut distances)
-                }
+                _ => sieve.measure(self.simd, group.map(|member| &self.probes[member].rounded), leaf, &mut distances),
             }
             for (&member, Strip(parts)) in group[..count].iter().zip(&distances) {
                 let mut distances = [f32x16::splat(self.simd, 0.0); PARTS];

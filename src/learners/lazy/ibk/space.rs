@@ -20,6 +20,7 @@ pub struct Space {
     narrowest: Ranges,
     pub widest: Ranges,
     pub index: Index,
+    was_used: AtomicBool,
     /// A point that is asked about twice will be asked about often, as in repeated runs, and gets a shortlist.
     shortlists: Vec<(AtomicBool, OnceLock<Shortlist>)>,
 }
@@ -48,11 +49,9 @@ impl Space {
             }
         }
         let has_missing = |&attribute: &usize| parts.iter().any(|rows| rows.columns()[attribute].has_missing());
-        let mut index = Index::new(distance, values, count, &widest, attributes.iter().map(has_missing).collect());
-        if parts.len() == 1 {
-            index.expect_all_as_queries();
-        }
-        Self { width, narrowest, widest, index, shortlists: (0..count).map(|_| Default::default()).collect() }
+        let index = Index::new(distance, values, count, &widest, attributes.iter().map(has_missing).collect());
+        let shortlists = (0..count).map(|_| Default::default()).collect();
+        Self { width, narrowest, widest, index, was_used: false.into(), shortlists }
     }
 
     pub fn of_table(distance: &Distance, attributes: &[usize], training: &Rows) -> Arc<Self> {
@@ -81,6 +80,12 @@ impl Space {
         self.index.point(point)
     }
 
+    /// Notes a set of so many queries, and returns whether most points are likely to be queries in the end. A second
+    /// set is a sign of cross-validation.
+    pub fn expects_most(&self, queries: usize) -> bool {
+        self.was_used.swap(true, Ordering::Relaxed) || 2 * queries >= self.point_count()
+    }
+
     /// Whether shortlists are valid under these ranges and any wider, and likely to hold `k` training rows.
     pub fn shortlists_serve(&self, k: usize, ranges: &Ranges) -> bool {
         2 * k <= SHORTLIST.0 && ranges.contains(&self.narrowest)
@@ -98,7 +103,7 @@ impl Space {
             shortlist.get().is_none() && was_asked.swap(true, Ordering::Relaxed)
         };
         for team in points.filter(is_due).collect::<Vec<u32>>().chunks(TEAM) {
-            let probe = |&point: &u32| self.index.probe(point, self.point(point), &self.narrowest, &self.widest);
+            let probe = |&point: &u32| self.index.probe(point, [&self.narrowest, &self.widest], true);
             let mut nearest: Vec<Nearest> = team.iter().map(|_| Nearest::new(SHORTLIST.0)).collect();
             self.index.search(&team.iter().map(probe).collect::<Vec<_>>(), &mut nearest);
             for (&point, nearest) in team.iter().zip(&nearest) {

@@ -3,6 +3,7 @@
 
 use super::distance::Distance;
 use super::estimates::Estimates;
+use super::index::WIDE;
 use super::listing::Listing;
 use super::nearest::{Nearest, Neighbour};
 use super::neighbours::{BATCH, Request};
@@ -12,11 +13,11 @@ use crate::learner::{Context, Predictions, Result};
 use crate::numeric::bits::Bits;
 use crate::numeric::simd::LANES;
 
-/// A value that is not zero costs as much as this many attributes do in an index, and a row as this many such values.
+/// A row costs as much as this many attributes do in an index, and so does each value that is not zero.
+const ROW_COST: f64 = 32.0;
 const ENTRY_COST: f64 = 8.0;
-/// The same where the index has a sieve.
-const ENTRY_COST_IF_SIFTED: f64 = 14.0;
-const ROW_COST: f64 = 4.0;
+/// The latter where the index would be wide.
+const ENTRY_COST_IF_WIDE: f64 = 14.0;
 /// Among more rows than this, an index can skip most by an attribute that is seldom zero.
 const MANY_ROWS: usize = 20_000;
 
@@ -39,9 +40,11 @@ impl<'a> SparseFinder<'a> {
     /// Whether there are so many zeros that an index would be slower.
     pub fn suits(distance: &Distance, attributes: &[usize], training: &Rows) -> bool {
         let (rows, mut columns) = (training.table().row_count(), attributes.iter().map(|&at| &training.columns()[at]));
-        let is_sifted = distance.is_squared && columns.all(|column| column.is_numeric() && !column.has_missing());
-        let entry_cost = if is_sifted { ENTRY_COST_IF_SIFTED } else { ENTRY_COST };
-        let mut spare = (attributes.len() as f64 / entry_cost - ROW_COST) * rows as f64;
+        let is_wide = attributes.len() >= WIDE
+            && distance.is_squared
+            && columns.all(|column| column.is_numeric() && !column.has_missing());
+        let entry_cost = if is_wide { ENTRY_COST_IF_WIDE } else { ENTRY_COST };
+        let mut spare = (attributes.len() as f64 - ROW_COST) / entry_cost * rows as f64;
         spare > 0.0
             && attributes.iter().all(|&attribute| {
                 let column = &training.columns()[attribute];

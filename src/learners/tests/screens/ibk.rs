@@ -7,10 +7,20 @@ use crate::learners::tests::{parse, predict};
 use crate::numeric::{Random, first_max};
 use std::sync::Arc;
 
+/// Each number modulo 3.
+fn coarse(data: &Dataset) -> Dataset {
+    let coarse = |column: &Arc<Column>| Arc::new(Column::computed("x", column.numbers(), |number| number % 3.0));
+    let columns = data.table().columns();
+    Dataset::new(columns.iter().map(coarse).chain([data.class().clone()]).collect(), columns.len(), None)
+}
+
 #[test]
 fn the_nearest_neighbours_are_those_of_a_linear_search() {
-    for seed in 0..24 {
-        let data = random_data(seed, 1500, [4, 41, 131, 41][seed as usize / 6], [0.0, 0.1][seed as usize % 2]);
+    for seed in 0..36 {
+        // A short, wide table has tiles, and in a table of few values rough distances soon give way to exact ones.
+        let (rows, width) = [(1500, 4), (1500, 41), (1500, 131), (1500, 41), (400, 131), (400, 16)][seed as usize / 6];
+        let data = random_data(seed, rows, width, [0.0, 0.1][seed as usize % 2]);
+        let data = if width == 16 { coarse(&data) } else { data };
         let k = [1, 1, 4][seed as usize % 3];
         // Few training rows have much narrower ranges than the index.
         let end = if seed < 14 { 1500 } else { 400 };

@@ -56,7 +56,8 @@ impl Learner for OneR {
 }
 
 impl OneR {
-    /// Stops short where numbers make too many errors. The tallies are empty between calls.
+    /// Once numbers have made `errors_to_beat` errors it leaves `groups` unfinished, with too few correct to win. The
+    /// tallies are empty between calls.
     fn group(
         &self,
         column: &Column,

@@ -142,8 +142,8 @@ impl<'a> Tree<'a> {
     /// Makes the node a leaf of one class. If it is not pure it must be set again.
     #[inline(always)]
     pub(super) fn set_pure_if(&mut self, is_pure: bool, node: usize, class: u32, weight: f64) {
-        let (cells, first) = (self.buffers.cells.make_room(1), self.buffers.cells.used);
-        self.buffers.cells.items[cells] = (class, weight);
+        let first = self.buffers.cells.make_room(1);
+        self.buffers.cells.items[first] = (class, weight);
         self.buffers.cells.used += usize::from(is_pure);
         self.buffers.nodes.items[node] = Node { threshold: 1.0, attribute: 0, first: first as u32 };
     }

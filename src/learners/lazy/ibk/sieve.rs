@@ -17,6 +17,7 @@ const BLOCK_LENGTH: usize = 1 + BLOCK / 2;
 
 pub struct Sieve {
     axes: usize,
+    length: usize,
     steps: f32,
     /// How many steps rounding can add to the length between two points. Queries are points too.
     slack: f32,
@@ -78,7 +79,8 @@ impl Rounded {
 impl Sieve {
     /// With room for so many leaves.
     pub fn new(axes: usize, leaves: usize) -> Self {
-        Self { axes, steps: steps(axes), slack: 0.0, strips: Vec::with_capacity(leaves * PARTS * length(axes)) }
+        let length = length(axes);
+        Self { axes, length, steps: steps(axes), slack: 0.0, strips: Vec::with_capacity(leaves * PARTS * length) }
     }
 
     /// All coordinates must be from 0 to 1.
@@ -108,8 +110,10 @@ impl Sieve {
     #[inline(always)]
     pub fn measure<S: Simd>(&self, simd: S, queries: [&Rounded; GROUP], leaf: usize, distances: &mut [Strip; GROUP]) {
         let queries = queries.map(|query| &query.0[..]);
-        for start in (0..length(self.axes)).step_by(BLOCK_LENGTH) {
+        let mut start = 0;
+        while start < self.length {
             self.add_block(simd, (queries, |&own, _| own), leaf, start, distances);
+            start += BLOCK_LENGTH;
         }
     }
 
@@ -117,7 +121,7 @@ impl Sieve {
     #[inline(never)]
     pub fn between(&self, own: usize, leaf: usize) -> Vec<Strip> {
         let mut distances = vec![Strip::default(); LEAF];
-        with_simd!(simd => for start in (0..length(self.axes)).step_by(BLOCK_LENGTH) {
+        with_simd!(simd => for start in (0..self.length).step_by(BLOCK_LENGTH) {
             for (group, distances) in distances.as_chunks_mut().0.iter_mut().enumerate() {
                 let (part, first) = (self.part(own, group * GROUP / FAN), group * GROUP % FAN);
                 self.add_block(simd, ([part; GROUP], |own, member| own.0[first + member]), leaf, start, distances);
@@ -128,7 +132,7 @@ impl Sieve {
 
     #[inline(always)]
     fn part(&self, leaf: usize, part: usize) -> &[PairStrip] {
-        &self.strips[(leaf * PARTS + part) * length(self.axes)..][..length(self.axes)]
+        &self.strips[(leaf * PARTS + part) * self.length..][..self.length]
     }
 
     /// `queries` are the members' blocks, and the way to read a member's number from an item of them.
@@ -161,14 +165,14 @@ impl Sieve {
         start: usize,
         distances: &mut [Strip; GROUP],
     ) {
-        let pairs = BLOCK_LENGTH.min(length(self.axes) - start) - 1;
+        let size = BLOCK_LENGTH.min(self.length - start);
         let (mut own, mut parts): ([&[T]; GROUP], [&[PairStrip]; N]) = ([&[]; GROUP], [&[]; N]);
-        own.iter_mut().zip(queries).for_each(|(own, query)| *own = &query[start + 1..][..pairs]);
+        own.iter_mut().zip(queries).for_each(|(own, query)| *own = &query[start..][..size]);
         for (at, part) in parts.iter_mut().enumerate() {
-            *part = &self.part(leaf, first + at)[start + 1..][..pairs];
+            *part = &self.part(leaf, first + at)[start..][..size];
         }
         let mut products = [[i32x16::splat(simd, 0); N]; GROUP];
-        for at in 0..pairs {
+        for at in 1..size {
             for (member, products) in products.iter_mut().enumerate() {
                 let own: i16x32<S> = i32x16::splat(simd, read(&own[member][at], member)).bitcast();
                 for (product, part) in products.iter_mut().zip(parts) {
@@ -178,9 +182,9 @@ impl Sieve {
             }
         }
         for (member, (distances, products)) in distances.iter_mut().zip(products).enumerate() {
-            for (at, (distances, product)) in distances.0[first..][..N].iter_mut().zip(products).enumerate() {
-                let norms = i32x16::load_array_ref(simd, &self.part(leaf, first + at)[start].0);
-                let own: f32x16<S> = (norms + read(&queries[member][start], member) - product - product).to_float();
+            for ((distances, product), part) in distances.0[first..][..N].iter_mut().zip(products).zip(parts) {
+                let norms = i32x16::load_array_ref(simd, &part[0].0) + read(&own[member][0], member);
+                let own: f32x16<S> = (norms - product - product).to_float();
                 (if start == 0 { own } else { own + f32x16::load_array_ref(simd, distances) }).store_array(distances);
             }
         }

@@ -2,8 +2,9 @@
 
 use super::random_data;
 use crate::data::{Column, Dataset};
+use crate::evaluation::splits::Split;
 use crate::learner::Context;
-use crate::learners::tests::parse;
+use crate::learners::tests::{parse, predict};
 use crate::numeric::{Random, entropy};
 use std::sync::Arc;
 
@@ -92,5 +93,30 @@ fn j48_decides_as_its_probabilities_say_under_any_weights() {
         for (at, decision) in decisions.iter().enumerate() {
             assert_eq!(Some(decision.most_probable as usize), predictions.class(at), "seed {seed}, row {at}");
         }
+    }
+}
+
+#[test]
+fn j48_has_no_cut_between_numbers_that_are_too_close() {
+    for seed in 0..24 {
+        let (mut random, rows, classes) = (Random::new(seed), 600, [2, 3, 12][seed as usize % 3]);
+        let labels: Vec<u32> = (0..rows).map(|_| random.below(classes) as u32).collect();
+        let steps = [20.0, 300.0, 5000.0, 1e5][seed as usize % 4];
+        let mut whole = || -> Vec<f64> {
+            labels.iter().map(|&label| ((random.double() + 0.2 * f64::from(label)) * steps).round()).collect()
+        };
+        let (wholes, names) = ([whole(), whole()], (0..classes).map(|class| class.to_string()).collect::<Vec<_>>());
+        let class = Arc::new(Column::nominal("class", names, labels.clone()));
+        let split = Split { train: (0..rows).collect(), test: (0..rows).collect() };
+        // Cuts within a whole number would part the classes.
+        let [apart, together] = [1e-7, 0.0].map(|gap| {
+            let column = |wholes: &Vec<f64>| {
+                let numbers = wholes.iter().zip(&labels).map(|(whole, &label)| whole + gap * f64::from(label));
+                Arc::new(Column::numeric("x", numbers.collect()))
+            };
+            let data = Dataset::new(wholes.iter().map(column).chain([class.clone()]).collect(), 2, None);
+            predict(&parse("J48 -U -doNotMakeSplitPointActualValue"), &data, &split).unwrap()
+        });
+        assert_eq!(apart.values(), together.values(), "seed {seed}");
     }
 }

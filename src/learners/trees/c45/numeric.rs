@@ -8,7 +8,7 @@ use super::planes::Planes;
 use super::search::{Node, phi};
 use super::weights::Weights;
 use crate::data::Codes;
-use crate::numeric::bits::Bits;
+use crate::numeric::bits::{self, Bits};
 use crate::numeric::simd::{self, LANES};
 use crate::numeric::tolerant::{self, EPSILON};
 use fearless_simd::f64x8;
@@ -110,15 +110,8 @@ pub struct Attribute<'a> {
     pub present: Present<'a>,
 }
 
-#[derive(Default)]
-pub struct Cuts {
-    pub planes: Planes,
-    /// The places in the list of codes that have no cut, as the next value is too close.
-    dropped: Vec<usize>,
-}
-
-impl Cuts {
-    /// Writes the best cut in the planes into a lane of `best`, if it has one.
+impl Planes {
+    /// Writes the best cut into a lane of `best`, if it has one.
     #[inline(always)]
     pub fn scan<S: Simd>(
         &mut self,
@@ -128,28 +121,26 @@ impl Cuts {
         (best, lane): (&mut BestCuts, usize),
     ) -> Option<()> {
         let (codes, values, all_known) = (attribute.codes, attribute.present.values, !attribute.present.has_missing);
-        self.dropped.clear();
-        if let Some(close) = attribute.close_codes {
-            self.drop_close_cuts(values, &codes.numbers, close);
-        }
-        let known = *self.planes.totals().last()?;
+        let dropped = attribute.close_codes.map_or_else(Vec::new, |close| too_close(values, &codes.numbers, close));
+        self.remove(simd, &dropped);
+        let known = *self.totals().last()?;
         let side = node.least_side(known, |row| codes.of_row[row as usize] < codes.levels, all_known)?;
-        let before = if all_known { node.entropy } else { self.planes.entropy(simd) };
+        let before = if all_known { node.entropy } else { self.entropy(simd) };
         let (cut, entropy, count) =
-            self.planes.best_cut(simd, side, before, node.tolerance(), node.splitting.penalise_cuts)?;
-        let place = self.dropped.iter().fold(cut, |place, &dropped| place + usize::from(dropped <= place));
+            self.best_cut(simd, side, before, node.tolerance(), node.splitting.penalise_cuts)?;
+        let place = dropped.iter().fold(cut, |place, &dropped| place + usize::from(dropped as usize <= place));
         (best.gained[lane], best.count[lane], best.codes[lane]) =
             (before - entropy, count as f64, values[place].into());
-        (best.low[lane], best.known[lane]) = (self.planes.totals()[cut], known);
+        (best.low[lane], best.known[lane]) = (self.totals()[cut], known);
         Some(())
     }
+}
 
-    fn drop_close_cuts(&mut self, values: &[u32], numbers: &[f64], close: &Bits) {
-        for (place, &[low, high]) in values.array_windows().enumerate() {
-            if close.contains(low as usize) && numbers[low as usize] + LEAST_GAP >= numbers[high as usize] {
-                self.dropped.push(place);
-            }
-        }
-        self.planes.remove(&self.dropped);
-    }
+/// The places in a list of codes that have no cut, as the next value is too close.
+fn too_close(values: &[u32], numbers: &[f64], close: &Bits) -> Vec<u32> {
+    let (cuts, code) = (values.len().saturating_sub(1), |place: u32| values[place as usize] as usize);
+    let is_suspect = |place: u32| close.contains(code(place));
+    let Some(first) = (0..cuts as u32).find(|&place| is_suspect(place)) else { return Vec::new() };
+    let suspects = bits::kept(first..cuts as u32, cuts, is_suspect);
+    bits::retained(&suspects, suspects.len(), |place| numbers[code(place)] + LEAST_GAP >= numbers[code(place + 1)])
 }

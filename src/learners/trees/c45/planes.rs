@@ -1,6 +1,7 @@
 //! The class weights on the low side of each cut of a numeric attribute, and a rough search for the best cuts.
 
 use super::histogram::Histogram;
+use crate::numeric::masks::{of_bits, store_picked};
 use crate::numeric::simd::{self, LANES};
 use crate::numeric::tolerant::EPSILON;
 use fearless_simd::f64x8;
@@ -25,6 +26,8 @@ pub struct Planes {
     open_blocks: Vec<Range<usize>>,
     /// By cut, for the open blocks.
     entropies: Vec<f64>,
+    /// A bit for each entry that is not being removed.
+    kept: Vec<u8>,
 }
 
 impl Planes {
@@ -69,13 +72,16 @@ impl Planes {
     }
 
     /// Removes the entries at these places, which ascend and are not the last.
-    pub fn remove(&mut self, places: &[usize]) {
-        let ends = places.iter().skip(1).chain([&self.count]);
-        for (removed, (&place, &end)) in
-            places.iter().zip(ends).enumerate().filter(|(_, (place, end))| *place + 1 < **end)
-        {
-            for plane in self.weights.chunks_exact_mut(self.stride).take(self.classes + 1) {
-                plane.copy_within(place + 1..end, place - removed);
+    #[inline(always)]
+    pub fn remove<S: Simd>(&mut self, simd: S, places: &[u32]) {
+        let Some(first) = places.first().map(|&place| place as usize / LANES * LANES) else { return };
+        self.kept.clear();
+        self.kept.resize((self.count - first).div_ceil(LANES), u8::MAX);
+        places.iter().map(|&place| place as usize - first).for_each(|at| self.kept[at / LANES] ^= 1 << (at % LANES));
+        for plane in self.weights.chunks_exact_mut(self.stride).take(self.classes + 1) {
+            let mut end = first;
+            for (&kept, at) in self.kept.iter().zip((first..).step_by(LANES)) {
+                end += store_picked(simd::load(simd, plane, at), of_bits(simd, kept), &mut plane[end..]);
             }
         }
         self.count -= places.len();

@@ -5,8 +5,9 @@ use super::blocks::Blocks;
 use super::cases::{Cases, Division, Group, Run};
 use super::histogram::Counter;
 use super::nominal::{self, Labels};
-use super::numeric::{self, Attribute, BestCuts, Cuts};
+use super::numeric::{self, Attribute, BestCuts};
 use super::offers::Offers;
+use super::planes::Planes;
 use super::sweep::Sweep;
 use super::threshold;
 use super::weights::Weights;
@@ -73,7 +74,7 @@ pub struct Search<'a> {
     labels: Labels,
     counter: Counter,
     sweep: Sweep,
-    cuts: Cuts,
+    planes: Planes,
     offers: Offers,
 }
 
@@ -122,7 +123,7 @@ impl<'a> Search<'a> {
         let lanes = |attributes: &[u32]| attributes.iter().rev().fold(0, |bits, at| bits << 1 | is_many(at));
         let many_valued_lanes = index.blocks.labels.iter().map(|block| lanes(&block.attributes)).collect();
         let (root, counter) = (Candidates { start: 0, end: candidates.len(), is_counted: false }, Counter::default());
-        let (weights, (cuts, offers)) = (Weights::new(&index.blocks, training.class_count()), Default::default());
+        let (weights, (planes, offers)) = (Weights::new(&index.blocks, training.class_count()), Default::default());
         let search = Self {
             splitting,
             training,
@@ -138,7 +139,7 @@ impl<'a> Search<'a> {
             root_weights: None,
             counter,
             sweep: Sweep::default(),
-            cuts,
+            planes,
             offers,
         };
         (search, root)
@@ -283,7 +284,7 @@ impl<'a> Search<'a> {
                 let column = &self.columns[attribute as usize];
                 let codes = column.codes();
                 let present = if counted[..counted_count].get(turn) != Some(&attribute) {
-                    self.sweep.run(simd, codes, self.class.codes(), node, &mut self.cuts.planes)
+                    self.sweep.run(simd, codes, self.class.codes(), node, &mut self.planes)
                 } else {
                     if turn % Counter::TOGETHER == 0 {
                         self.counter.count(
@@ -304,11 +305,11 @@ impl<'a> Search<'a> {
                         );
                         continue;
                     }
-                    self.cuts.planes.accumulate(histogram, present.values, node.runs.len());
+                    self.planes.accumulate(histogram, present.values, node.runs.len());
                     present
                 };
                 let close_codes = self.index.close_codes[attribute as usize].as_ref();
-                self.cuts.scan(simd, &Attribute { codes, close_codes, present }, node, (&mut best, lane));
+                self.planes.scan(simd, &Attribute { codes, close_codes, present }, node, (&mut best, lane));
                 if present.values.len() > 1 {
                     self.candidates.push(attribute);
                 }

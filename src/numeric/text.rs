@@ -2,6 +2,11 @@
 
 /// At most six decimals, with no exponent and no trailing zeros.
 pub fn number(value: f64) -> String {
+    let millionths = (value * 1e6).abs();
+    // The product's rounding cannot carry these across a half. They are nearly all numbers, and need no search for digits.
+    if millionths < 1e13 && (millionths - ((millionths + 0.5) as u64) as f64).abs() < 0.49 {
+        return of_millionths((millionths + 0.5) as u64, value.is_sign_negative());
+    }
     let shortest = value.to_string();
     if shortest.split_once('.').is_none_or(|(_, decimals)| decimals.len() <= 6) {
         return shortest;
@@ -10,6 +15,16 @@ pub fn number(value: f64) -> String {
     let is_half = (value * 128.0).fract() == 0.0 || value.abs() == 5e-7;
     let nudged = if is_half { value + 1e-7_f64.copysign(value) } else { value };
     format!("{nudged:.6}").trim_end_matches('0').trim_end_matches('.').to_owned()
+}
+
+fn of_millionths(mut rest: u64, is_negative: bool) -> String {
+    let (mut text, mut start) = ([b'-'; 16], 16);
+    while rest > 0 || start > 8 {
+        start -= 1;
+        (text[start], rest) = if start == 9 { (b'.', rest) } else { (b'0' + (rest % 10) as u8, rest / 10) };
+    }
+    let text = str::from_utf8(&text[start - usize::from(is_negative)..]).expect("digits are ASCII");
+    text.trim_end_matches('0').trim_end_matches('.').to_owned()
 }
 
 /// A label with its special characters escaped, in single quotes where ARFF needs them.
@@ -95,6 +110,20 @@ mod tests {
         for (value, text) in cases {
             assert_eq!(number(value), text);
         }
+    }
+
+    #[test]
+    fn numbers_are_rounded_as_the_standard_library_rounds_them() {
+        let mut random = crate::numeric::Random::new(1);
+        for _ in 0..100_000 {
+            let (value, decimals) =
+                ((random.double() - 0.5) * 10_f64.powi(random.below(17) as i32 - 7), random.below(12));
+            let value: f64 = format!("{value:.decimals$}").parse().unwrap();
+            if (value * 128.0).fract() != 0.0 && value.abs() != 5e-7 {
+                assert_eq!(number(value), format!("{value:.6}").trim_end_matches('0').trim_end_matches('.'));
+            }
+        }
+        assert_eq!([0.0, -0.0, 100.0, -9_999_999.999_999].map(number), ["0", "-0", "100", "-9999999.999999"]);
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Attributes without the class, and lists of their rows.
 
-use super::{Column, Memo};
+use super::{Column, Kind, Memo};
 use crate::numeric::cache;
 use std::sync::{Arc, OnceLock};
 
@@ -9,6 +9,7 @@ pub struct Table {
     columns: Vec<Arc<Column>>,
     row_count: usize,
     class_position: usize,
+    dates_and_texts: Vec<Arc<Column>>,
     memo: Memo,
 }
 
@@ -16,7 +17,9 @@ impl Table {
     /// A table whose class, in Weka's numbering of attributes, comes last.
     pub fn new(columns: Vec<Arc<Column>>, row_count: usize) -> Self {
         debug_assert!(columns.iter().all(|column| column.row_count() == row_count));
-        Self { class_position: columns.len(), columns, row_count, memo: Memo::default() }
+        let is_date_or_text = |column: &&Arc<Column>| matches!(column.kind(), Kind::Date | Kind::Text);
+        let dates_and_texts = columns.iter().filter(is_date_or_text).cloned().collect();
+        Self { class_position: columns.len(), columns, row_count, dates_and_texts, memo: Memo::default() }
     }
 
     /// Puts the class after this many attributes.
@@ -27,6 +30,11 @@ impl Table {
 
     pub fn columns(&self) -> &[Arc<Column>] {
         &self.columns
+    }
+
+    /// The columns that not every scheme takes. Each fit asks, and a wide table is slow to go through.
+    pub(crate) fn dates_and_texts(&self) -> &[Arc<Column>] {
+        &self.dates_and_texts
     }
 
     pub fn row_count(&self) -> usize {

@@ -63,7 +63,7 @@ impl Capabilities {
             count @ 3.. if self.two_classes_only => return Err(format!("needs two classes, not {count}")),
             _ => {}
         }
-        for column in data.columns() {
+        for column in data.rows().table().dates_and_texts() {
             match column.kind() {
                 Kind::Date if !self.date_attributes => return Err(format!("cannot use the date `{}`", column.name())),
                 Kind::Text if !self.text_attributes => return Err(format!("cannot use the text `{}`", column.name())),

@@ -95,10 +95,14 @@ impl<'a> Search<'a> {
         if count < 4 || value(fewest - 1) >= value(count - fewest) {
             return;
         }
-        // Long ties at either end hold no open gap.
-        let allowed = &rows[fewest..=count - fewest];
-        let first = fewest + allowed.partition_point(|&row| values[row as usize] <= value(fewest - 1));
-        let last = fewest + allowed.partition_point(|&row| values[row as usize] < value(count - fewest));
+        // Long ties at either end hold no open gap. Most ends have no tie, and need no search.
+        let (mut first, mut last, allowed) = (fewest, count - fewest, &rows[fewest..=count - fewest]);
+        if value(first - 1) == value(first) {
+            first += allowed.partition_point(|&row| values[row as usize] <= value(fewest));
+        }
+        if value(last - 1) == value(last) {
+            last = fewest + allowed.partition_point(|&row| values[row as usize] < value(count - fewest));
+        }
         let mut planes = planes.0.chunks_exact_mut(count + LANES);
         let mut gaps = Gaps { count, first, last, planes: std::array::from_fn(|_| planes.next().unwrap_or_default()) };
         gaps.planes[0][first..].iter_mut().zip(first - 1..=last).for_each(|(cell, at)| *cell = value(at));

@@ -6,6 +6,7 @@ use crate::numeric::lanes::vectorized;
 
 /// At least this many of a column's outermost rows are kept at each end.
 const KEPT: usize = 6;
+const MOST_KEPT: usize = 4 * KEPT;
 
 /// The least and greatest known value; infinite, and the wrong way round, if there is none.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,6 +65,12 @@ fn lowest(numbers: &[f64], sign: f64) -> Vec<(f64, u32)> {
     let at = Bits::matching(numbers, |number| sign * number == limit);
     let mut lowest = Vec::with_capacity(2 * KEPT);
     lowest.extend(below.iter().chain(at.iter().take(KEPT)).map(|row| (sign * numbers[row], row as u32)));
+    // In a column with a short period, the low numbers all fall in a few lanes.
+    if lowest.len() > MOST_KEPT {
+        lowest.select_nth_unstable_by(MOST_KEPT, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        lowest.truncate(MOST_KEPT);
+        lowest.shrink_to_fit();
+    }
     lowest
 }
 
@@ -87,6 +94,15 @@ mod tests {
                 (values().fold(f64::INFINITY, f64::min), values().fold(f64::NEG_INFINITY, f64::max));
             let rows = Rows::new(Arc::new(Table::new(vec![column.clone()], count)), ids.clone());
             assert_eq!(Span::of(&column, &rows), Span { least, greatest });
+        }
+    }
+
+    #[test]
+    fn few_rows_of_a_periodic_column_are_kept() {
+        let numbers: Vec<f64> = (0..4000).map(|row| f64::from(row % 8)).collect();
+        for (kept, outermost) in Outermost::of(&numbers).0.iter().zip([0.0, -7.0]) {
+            assert!((KEPT..=MOST_KEPT).contains(&kept.len()));
+            assert!(kept.iter().all(|&(number, _)| number == outermost));
         }
     }
 }

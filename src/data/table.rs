@@ -10,6 +10,8 @@ pub struct Table {
     row_count: usize,
     class_position: usize,
     dates_and_texts: Vec<Arc<Column>>,
+    has_labels: bool,
+    has_missing: bool,
     memo: Memo,
 }
 
@@ -17,9 +19,17 @@ impl Table {
     /// A table whose class, in Weka's numbering of attributes, comes last.
     pub fn new(columns: Vec<Arc<Column>>, row_count: usize) -> Self {
         debug_assert!(columns.iter().all(|column| column.row_count() == row_count));
-        let is_date_or_text = |column: &&Arc<Column>| matches!(column.kind(), Kind::Date | Kind::Text);
-        let dates_and_texts = columns.iter().filter(is_date_or_text).cloned().collect();
-        Self { class_position: columns.len(), columns, row_count, dates_and_texts, memo: Memo::default() }
+        // Each fit asks for these, and a wide table is slow to go through.
+        let (mut dates_and_texts, mut has_labels, mut has_missing) = (Vec::new(), false, false);
+        for column in &columns {
+            if matches!(column.kind(), Kind::Date | Kind::Text) {
+                dates_and_texts.push(column.clone());
+            }
+            has_labels |= column.is_nominal();
+            has_missing |= column.has_missing();
+        }
+        let (class_position, memo) = (columns.len(), Memo::default());
+        Self { columns, row_count, class_position, dates_and_texts, has_labels, has_missing, memo }
     }
 
     /// Puts the class after this many attributes.
@@ -32,9 +42,23 @@ impl Table {
         &self.columns
     }
 
-    /// The columns that not every scheme takes. Each fit asks, and a wide table is slow to go through.
+    /// The columns that not every scheme takes.
     pub(crate) fn dates_and_texts(&self) -> &[Arc<Column>] {
         &self.dates_and_texts
+    }
+
+    /// Whether any attribute is nominal.
+    pub(crate) fn has_labels(&self) -> bool {
+        self.has_labels
+    }
+
+    pub(crate) fn has_missing(&self) -> bool {
+        self.has_missing
+    }
+
+    /// Whether no attribute is nominal and no value is missing.
+    pub(crate) fn is_complete_numbers(&self) -> bool {
+        !(self.has_labels || self.has_missing)
     }
 
     pub fn row_count(&self) -> usize {

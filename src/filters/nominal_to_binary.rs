@@ -41,6 +41,9 @@ pub fn unsupervised(data: &View) -> Transform {
 
 /// Fails if the indicators would not fit in memory, as when every row has a label of its own.
 pub fn check_size(data: &View) -> Result<()> {
+    if !data.rows().table().has_labels() {
+        return Ok(());
+    }
     let width = |column: &Arc<Column>| if column.is_nominal() { column.labels().len() } else { 0 };
     super::check_size(data.len(), data.columns().iter().map(width).sum())
 }
@@ -80,6 +83,9 @@ impl Coding {
     }
 
     fn transform(self, data: &View, in_range: impl Fn(usize) -> bool) -> Transform {
+        if !data.rows().table().has_labels() {
+            return Transform::default();
+        }
         let is_expanded = |column: &Column| column.labels().len() > 2 || self.expands_two_labels;
         let is_ordered = self.uses_class && data.class().is_numeric();
         let any_expanded = data.columns().iter().any(|column| column.is_nominal() && is_expanded(column));

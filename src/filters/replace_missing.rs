@@ -1,8 +1,8 @@
 //! ReplaceMissingValues: the training mean or mode stands in for a missing value.
 
 use super::transform::with_values;
-use super::{Derived, Filter, Filtered, Transform};
-use crate::data::{Column, Kind, View};
+use super::{Filter, Filtered, Transform};
+use crate::data::{Column, Kind, Table, View};
 use crate::learner::{Context, Result};
 use crate::numeric::{first_max, tolerant};
 use crate::options::Entry;
@@ -24,25 +24,19 @@ impl Filter for ReplaceMissingValues {
 }
 
 pub fn fit(data: &View) -> Transform {
-    let training = Arc::new(Training { data: data.detached(), totals: OnceLock::new() });
-    Transform::replacing(data.columns().iter().enumerate().map(|(attribute, column)| {
-        (column.kind() != Kind::Text).then(|| {
-            // Most columns never lack a value, and so never need a substitute.
-            let (training, substitute) = (training.clone(), OnceLock::new());
-            Box::new(move |column: &Arc<Column>| {
-                vec![match column.has_missing() {
-                    false => column.clone(),
-                    true if column.is_numeric() => training.with_mean(attribute, column, &substitute),
-                    true => with_label(column, *substitute.get_or_init(|| training.mode(attribute) as f64) as u32),
-                }]
-            }) as Derived
-        })
-    }))
+    // Most columns never lack a value, and so never need a substitute.
+    let substitutes = vec![OnceLock::new(); data.columns().len()];
+    let training = Training { data: data.detached(), totals: OnceLock::new(), substitutes };
+    Transform::computing_if(Table::has_missing, move |table| {
+        let columns = table.columns().iter().enumerate().map(|(attribute, column)| training.filled(attribute, column));
+        Table::new(columns.collect(), table.row_count()).with_class_position(table.class_position())
+    })
 }
 
 struct Training {
     data: View,
     totals: OnceLock<Totals>,
+    substitutes: Vec<OnceLock<f64>>,
 }
 
 struct Totals {
@@ -52,6 +46,17 @@ struct Totals {
 }
 
 impl Training {
+    fn filled(&self, attribute: usize, column: &Arc<Column>) -> Arc<Column> {
+        match column.kind() {
+            _ if !column.has_missing() => column.clone(),
+            Kind::Text => column.clone(),
+            Kind::Numeric | Kind::Date => self.with_mean(attribute, column),
+            Kind::Nominal => {
+                with_label(column, *self.substitutes[attribute].get_or_init(|| self.mode(attribute) as f64) as u32)
+            }
+        }
+    }
+
     fn totals(&self) -> &Totals {
         self.totals.get_or_init(|| Totals {
             weight: self.data.total_weight(),
@@ -96,9 +101,9 @@ impl Training {
         if tolerant::gt(known, 0.0) { sum / known } else { 0.0 }
     }
 
-    fn with_mean(&self, attribute: usize, column: &Arc<Column>, mean: &OnceLock<f64>) -> Arc<Column> {
+    fn with_mean(&self, attribute: usize, column: &Arc<Column>) -> Arc<Column> {
         let (own, mut numbers) = (&self.data.columns()[attribute], column.numbers().to_vec());
-        let mean = *mean.get_or_init(|| {
+        let mean = *self.substitutes[attribute].get_or_init(|| {
             // Usually the column is the training rows' own, and its copy is still in the cache.
             let zeroed = if Arc::ptr_eq(own, column) { &mut numbers } else { &mut own.numbers().to_vec() };
             fill(zeroed, own, 0.0);

@@ -21,6 +21,8 @@ struct Step {
     map: Arc<dyn Fn(&Table) -> Table + Send + Sync>,
     /// Whether the step computes values, and does not just pick columns.
     computes: bool,
+    /// Whether it may change a table.
+    concerns: fn(&Table) -> bool,
 }
 
 impl Step {
@@ -43,7 +45,12 @@ impl Step {
 impl Transform {
     /// Computes a new table from the old one, row for row.
     pub fn computing(map: impl Fn(&Table) -> Table + Send + Sync + 'static) -> Self {
-        Self { steps: vec![Step { map: Arc::new(map), computes: true }] }
+        Self::computing_if(|_| true, map)
+    }
+
+    /// The same for the tables that it `concerns`. Others pass as they are, and keep their memos.
+    pub fn computing_if(concerns: fn(&Table) -> bool, map: impl Fn(&Table) -> Table + Send + Sync + 'static) -> Self {
+        Self { steps: vec![Step { map: Arc::new(map), computes: true, concerns }] }
     }
 
     /// Replaces attributes in place. `None` keeps one as it is.
@@ -70,23 +77,31 @@ impl Transform {
             let columns = attributes.iter().map(|&attribute| table.columns()[attribute].clone()).collect();
             Table::new(columns, table.row_count()).with_class_position(class_position)
         };
-        Self { steps: vec![Step { map: Arc::new(map), computes: false }] }
+        Self { steps: vec![Step { map: Arc::new(map), computes: false, concerns: |_| true }] }
     }
 
     /// Keeps the attributes that pass a test, and leaves the class where it is among them.
     pub fn retaining(table: &Table, keep: impl Fn(usize) -> bool) -> Self {
         let kept: Vec<usize> = (0..table.columns().len()).filter(|&attribute| keep(attribute)).collect();
+        if kept.len() == table.columns().len() {
+            return Self::default();
+        }
         let class_position = kept.partition_point(|&attribute| attribute < table.class_position());
         Self::keeping(kept, class_position)
     }
 
     pub fn apply(&self, rows: &Rows) -> Rows {
-        self.steps.iter().fold(rows.clone(), |rows, step| step.apply(&rows))
+        self.steps
+            .iter()
+            .fold(rows.clone(), |rows, step| if (step.concerns)(rows.table()) { step.apply(&rows) } else { rows })
     }
 
     /// Transforms the attributes, and keeps class and weights.
     pub fn apply_to_view(&self, data: &View) -> View {
         self.steps.iter().fold(data.clone(), |data, step| {
+            if !(step.concerns)(data.rows().table()) {
+                return data;
+            }
             let is_copied = step.wants_copy_of(data.rows());
             let class = if is_copied { Arc::new(data.class().gather(data.ids())) } else { data.class().clone() };
             data.relocated(step.apply(data.rows()), class)

@@ -1,11 +1,10 @@
 //! Growing the unpruned tree in batches of nodes, since many short sorts are much quicker together than one by one.
 
+use super::orders::{CONSTANT, Orders, partition};
 use super::split::{Planes, Search, Split};
-use crate::data::{Column, View};
+use crate::data::View;
 use crate::learner::{Context, Result};
-use crate::numeric::bits::retained;
 use crate::numeric::sort::Sorter;
-use std::hint::select_unpredictable;
 
 /// The rows of a batch stay in the cache until their subtrees are done.
 const BATCH_ROWS: usize = 1024;
@@ -25,7 +24,7 @@ struct Grower<'a> {
     samples: Vec<Sample>,
     /// With a class of 0 and 1 all sums are exact, so ties may come in any order, and each attribute's order is
     /// inherited from the parent. Otherwise rounding picks among splits, and all of Weka's sorts are made.
-    inherited: Option<Vec<Vec<u32>>>,
+    inherited: Option<Orders<'a>>,
     /// By row of the table, its side in the last split.
     is_left: Vec<bool>,
     sorter: Sorter,
@@ -35,10 +34,7 @@ struct Grower<'a> {
 /// All nodes, of which the root is the first.
 pub fn grow(data: &View, may_split: impl Fn(&[u32]) -> bool, context: &Context) -> Result<Vec<Sample>> {
     let is_indicator = data.targets().all(|target| target == 0.0 || target == 1.0);
-    let inherited = is_indicator.then(|| {
-        let copies = data.rows().copies();
-        data.columns().iter().map(|column| in_order(column, data.ids(), &copies)).collect()
-    });
+    let inherited = is_indicator.then(|| Orders::new(data));
     let samples = vec![Sample { rows: data.ids().to_vec(), split: None, start: 0 }];
     let (is_left, planes) = (vec![false; data.class().row_count()], Planes::new(data.len()));
     let mut grower = Grower { data, samples, inherited, is_left, sorter: Sorter::default(), planes };
@@ -69,7 +65,7 @@ impl Grower<'_> {
         for (attribute, column) in self.data.columns().iter().enumerate() {
             context.check()?;
             let sorted = match &self.inherited {
-                Some(orders) => &orders[attribute],
+                Some(orders) => orders.of(attribute),
                 None => {
                     let codes = &column.codes().of_row[..];
                     self.sorter.stretches_by_code(&mut rows, &stretches, |row| codes[row as usize]);
@@ -77,7 +73,10 @@ impl Grower<'_> {
                 }
             };
             for (search, stretch) in searches.iter_mut().zip(&stretches) {
-                search.try_attribute(attribute, column.numbers(), &sorted[stretch.clone()], &mut self.planes);
+                let sorted = &sorted[stretch.clone()];
+                if sorted.first() != Some(&CONSTANT) && search.may_gain_from(sorted) {
+                    search.try_attribute(attribute, column.numbers(), sorted, &mut self.planes);
+                }
             }
         }
         if self.inherited.is_none() {
@@ -103,41 +102,9 @@ impl Grower<'_> {
             self.samples.push(Sample { rows: rows.to_vec(), split: None, start });
         }
         let open = [first, first + 1].map(|child| may_split(&self.samples[child].rows).then_some(child));
-        let orders = self.inherited.iter_mut().filter(|_| open != [None; 2]).flatten();
-        for (order, column) in orders.zip(self.data.columns()) {
-            let own = &mut order[start..start + divided.len()];
-            // Below a node where an attribute has one value, it does not matter whose rows show that.
-            if column.value(own[0]) != column.value(own[own.len() - 1]) {
-                partition(own, left_count, is_left, &mut divided);
-                own.copy_from_slice(&divided);
-            }
+        if let Some(orders) = self.inherited.as_mut().filter(|_| open != [None; 2]) {
+            orders.divide(start..start + divided.len(), left_count, is_left);
         }
         open
     }
-}
-
-/// Writes the rows that go left and then the others, both in their present order.
-fn partition(rows: &[u32], left_count: usize, goes_left: impl Fn(u32) -> bool, divided: &mut [u32]) {
-    let mut lefts = 0;
-    for (at, &row) in rows.iter().enumerate() {
-        let is_left = goes_left(row);
-        divided[select_unpredictable(is_left, lefts, left_count + at - lefts)] = row;
-        lefts += usize::from(is_left);
-    }
-}
-
-/// The rows by ascending value. `copies` says how often each row of the table is among them.
-fn in_order(column: &Column, rows: &[u32], copies: &[u32]) -> Vec<u32> {
-    let (values, total) = (column.numbers(), rows.len());
-    // The many indicators of a nominal attribute need not be ranked.
-    if values.chunks(32).all(|values| values.iter().fold(true, |all, &value| all & ((value == 0.0) | (value == 1.0)))) {
-        let (mut order, is_zero) = (vec![0; total], |row: u32| values[row as usize] == 0.0);
-        partition(rows, rows.iter().filter(|&&row| is_zero(row)).count(), is_zero, &mut order);
-        return order;
-    }
-    let present = retained(column.ascending(), total, |row| copies[row as usize] > 0);
-    if present.len() == total {
-        return present;
-    }
-    present.into_iter().flat_map(|row| std::iter::repeat_n(row, copies[row as usize] as usize)).collect()
 }

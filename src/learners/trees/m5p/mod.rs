@@ -3,7 +3,10 @@
 //! Quinlan, "Learning with continuous classes", 1992; Wang and Witten, "Induction of model trees for predicting
 //! continuous classes", 1997.
 
+mod corridor;
 mod grow;
+mod loss;
+mod orders;
 mod split;
 
 use crate::data::{Column, Rows, View};

@@ -1,13 +1,15 @@
 //! The split that most reduces the fifth root of the variance.
 
+use super::corridor::Corridor;
+use super::loss::{self, Screen, side_variances};
 use crate::numeric::pow;
 use crate::numeric::simd::{LANES, first_lanes, lane_numbers, load, store, with_simd};
 use crate::numeric::tolerant::EPSILON;
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
-/// A bound on the relative error of [`fifth_roots`], with room for the rounding of a gain.
-const ROOT_ERROR: f64 = 1e-7;
+/// A corridor costs about as much as trying this many attributes.
+const WORTH_A_CORRIDOR: usize = 16;
 
 #[derive(Clone, Copy)]
 pub struct Split {
@@ -53,12 +55,6 @@ impl Sums {
     }
 }
 
-/// [`Sums::variance`], rounded as Weka rounds it for one side of a split.
-#[inline(always)]
-fn side_variances<S: Simd>(counts: f64x8<S>, sums: f64x8<S>, squares: f64x8<S>) -> f64x8<S> {
-    ((counts * squares - sums * sums) / (counts * counts)).abs()
-}
-
 /// Planes that go by gap: the greatest value on its left, and [`Sums`] on either side. The screen replaces each side's
 /// sum by its variance, and the left side's squares by the estimated loss.
 pub struct Planes(Vec<f64>);
@@ -75,16 +71,26 @@ pub struct Search<'a> {
     /// The number of rows whose class is 1, if all others have 0. Sums are then exact in any order.
     ones: Option<usize>,
     best: Option<(f64, Split)>,
+    /// For the best gain, or for an earlier one.
+    corridor: Option<Corridor>,
+    /// The attributes that have been tried since the best.
+    in_vain: usize,
 }
 
 impl<'a> Search<'a> {
     pub fn new(targets: &'a [f64], rows: &[u32], is_indicator: bool) -> Self {
         let ones = is_indicator.then(|| ones_in(rows, targets));
-        Self { targets, ones, best: None }
+        Self { targets, ones, best: None, corridor: None, in_vain: 0 }
     }
 
     pub fn best(&self) -> Option<Split> {
         self.best.map(|(_, split)| split)
+    }
+
+    /// A quick test of the rows in an attribute's order, which does not read the attribute.
+    #[inline]
+    pub fn may_gain_from(&self, rows: &[u32]) -> bool {
+        self.corridor.as_ref().is_none_or(|corridor| corridor.is_left_by(rows, self.targets))
     }
 
     /// `rows` are in ascending order of the attribute's `values`.
@@ -116,6 +122,16 @@ impl<'a> Search<'a> {
             let (lower, upper) = (value(gap - 1), value(gap));
             let threshold = Some((lower + upper) * 0.5).filter(|middle| (lower..upper).contains(middle));
             self.best = Some((gain, Split { attribute, threshold: threshold.unwrap_or(lower) }));
+            self.in_vain = 0;
+            return;
+        }
+        self.in_vain += 1;
+        if let Some(ones) = self.ones.filter(|_| self.in_vain == WORTH_A_CORRIDOR) {
+            let gaps = fewest..count + 1 - fewest;
+            self.corridor = Some(with_simd!(simd => {
+                let limit = Screen::new(simd, count, whole.variance()).limit_for(to_beat);
+                Corridor::new(simd, (count, ones), gaps, limit)
+            }));
         }
     }
 }
@@ -182,18 +198,17 @@ impl Gaps<'_> {
             let on_right = f64x8::splat(simd, count) - on_left;
             let left = side_variances(on_left, load(simd, lefts, gap), load(simd, losses, gap));
             let right = side_variances(on_right, load(simd, rights, gap), load(simd, right_squares, gap));
-            let loss = is_open.select(on_left * fifth_roots(left) + on_right * fifth_roots(right), closed);
+            let loss = is_open.select(loss::losses([on_left, on_right], [left, right]), closed);
             least = loss.simd_lt(least).select(loss, least);
             store(left, lefts, gap);
             store(right, rights, gap);
             store(loss, losses, gap);
         }
-        let (least, impurity) = (least.reduce_min(), fifth_roots(f64x8::splat(simd, variance))[0]);
-        let margin = ROOT_ERROR * (impurity + least / count);
-        if least == f64::INFINITY || impurity - least / count + margin < to_beat + EPSILON {
+        let (least, screen) = (least.reduce_min(), Screen::new(simd, self.count, variance));
+        if least == f64::INFINITY || least > screen.limit_for(to_beat) {
             return None;
         }
-        let (impurity, limit, mut winner) = (pow(variance, 0.2), least + 2.0 * margin * count, (f64::MIN, 0));
+        let (impurity, limit, mut winner) = (pow(variance, 0.2), screen.limit_near(least), (f64::MIN, 0));
         for gap in (self.first..=self.last).filter(|&gap| losses[gap] <= limit) {
             let gain = impurity
                 - gap as f64 / count * pow(lefts[gap], 0.2)
@@ -206,36 +221,29 @@ impl Gaps<'_> {
     }
 }
 
-/// Newton's method for the inverse root, from a guess that divides the exponent by -5.
-#[inline(always)]
-fn fifth_roots<S: Simd>(values: f64x8<S>) -> f64x8<S> {
-    const TINY: f64 = 1e-300;
-    const GUESS_AT_ZERO: u64 = 1.0_f64.to_bits() / 5 * 6 - (1 << 52) / 17;
-    let values = values.simd_lt(TINY).select(f64x8::splat(values.token(), TINY), values);
-    let mut fifth = (values.to_bits() >> 3) + (values.to_bits() >> 4);
-    for shift in [4, 8, 16] {
-        fifth = fifth + (fifth >> shift);
-    }
-    let mut inverse = f64x8::from_bits(!fifth + GUESS_AT_ZERO);
-    for _ in 0..3 {
-        let square = inverse * inverse;
-        inverse *= (values * -0.2 * inverse) * (square * square) + 1.2;
-    }
-    let square = inverse * inverse;
-    values * (square * square)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::numeric::Random;
 
     #[test]
-    fn quick_roots_are_within_their_bound() {
-        for value in (-68_000..70_000).map(|step| (f64::from(step) * 0.010_03).exp()) {
-            let root = with_simd!(simd => fifth_roots(f64x8::splat(simd, value))[0]);
-            assert!((root / value.powf(0.2) - 1.0).abs() < ROOT_ERROR / 2.0, "{value}");
+    fn a_corridor_turns_away_no_attribute_that_would_win() {
+        let (mut random, mut turned_away) = (Random::new(1), 0);
+        for round in 0..300 {
+            let (count, share, levels) = (4 + random.below(90), random.double(), 2 << random.below(8));
+            let targets: Vec<f64> = (0..count).map(|_| f64::from(random.double() < share)).collect();
+            let (mut rows, mut planes): (Vec<u32>, _) = ((0..count as u32).collect(), Planes::new(count));
+            let mut search = Search::new(&targets, &rows, true);
+            for attribute in 0..300 {
+                let values: Vec<f64> = (0..count).map(|_| random.below(levels) as f64).collect();
+                rows.sort_by_key(|&row| values[row as usize] as u32);
+                let may_gain = search.may_gain_from(&rows);
+                search.try_attribute(attribute, &values, &rows, &mut planes);
+                assert!(may_gain || search.best().is_some_and(|best| best.attribute < attribute), "round {round}");
+                turned_away += usize::from(!may_gain);
+            }
         }
+        assert!(turned_away > 45_000, "{turned_away}");
     }
 
     #[test]

@@ -171,6 +171,11 @@ impl Sparse {
         Self { squares: terms.iter().fold(0.0, |sum, term| sum + term.1 * term.1), terms: terms.into() }
     }
 
+    /// The number of terms.
+    pub fn len(&self) -> usize {
+        self.terms.len()
+    }
+
     #[inline(always)]
     pub fn terms(&self) -> impl Iterator<Item = (usize, f64)> + '_ {
         self.terms.iter().copied()

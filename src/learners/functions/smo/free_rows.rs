@@ -1,9 +1,9 @@
 //! The rows whose multipliers lie strictly between their bounds. Every step updates all their errors, so they are
 //! kept side by side, with their kernel values among themselves.
 
+use super::examples::Examples;
 use super::gram::Gram;
 use super::row_set::RowSet;
-use crate::learners::functions::matrix::Sparse;
 use crate::numeric::bits;
 use crate::numeric::simd::{LANES, load, store};
 use fearless_simd::f64x8;
@@ -74,8 +74,8 @@ impl Square {
 }
 
 impl<'a> FreeRows<'a> {
-    pub fn new(vectors: &'a [&'a Sparse], width: usize) -> Self {
-        let (set, errors) = (RowSet::new(vectors, width), vec![f64::NAN; vectors.len().next_multiple_of(LANES)]);
+    pub fn new(examples: &'a Examples) -> Self {
+        let (set, errors) = (RowSet::new(examples), vec![f64::NAN; examples.len().next_multiple_of(LANES)]);
         Self { set, errors, arrivals: Vec::new(), clock: 0, cache: Some(Square::default()), scratch: Vec::new() }
     }
 

@@ -3,9 +3,10 @@
 //! The radial kernel is not symmetric in its last bit, and Weka's cache answers for both orders with the value that it
 //! computed first. That bit matters: a multiplier that it leaves at 1 - 1e-16 counts as free, and fixes the threshold.
 
+use super::examples::Examples;
 use super::row_set::RowSet;
 use crate::learners::functions::kernel::Kernel;
-use crate::learners::functions::matrix::{BLOCK, Lanes, Panel, Sparse};
+use crate::learners::functions::matrix::{BLOCK, Lanes};
 use crate::numeric::bits::Bits;
 use crate::numeric::lanes::add_scaled;
 use crate::numeric::simd::LANES;
@@ -16,8 +17,7 @@ const MAX_REMEMBERED: usize = 1500;
 
 pub struct Gram<'a> {
     kernel: Kernel,
-    vectors: &'a [&'a Sparse],
-    pub panel: Panel,
+    examples: &'a Examples<'a>,
     memory: Option<Memory>,
     /// One row's values with the members of a set: by slot, and by row.
     by_slot: Vec<f64>,
@@ -42,8 +42,8 @@ impl Memory {
 }
 
 impl<'a> Gram<'a> {
-    pub fn new(kernel: Kernel, vectors: &'a [&'a Sparse], width: usize) -> Self {
-        let count = vectors.len();
+    pub fn new(kernel: Kernel, examples: &'a Examples) -> Self {
+        let count = examples.len();
         // An odd number of cache lines keeps a column's cells from evicting each other.
         let stride = count.next_multiple_of(BLOCK) | LANES;
         let memory = (kernel != Kernel::LINEAR && count <= MAX_REMEMBERED).then(|| Memory {
@@ -52,7 +52,7 @@ impl<'a> Gram<'a> {
             values: vec![f64::NAN; count * stride],
         });
         let (by_slot, by_row) = (vec![0.0; count.next_multiple_of(BLOCK)], vec![0.0; count]);
-        Self { kernel, vectors, panel: Panel::of_vectors(vectors, width), memory, by_slot, by_row }
+        Self { kernel, examples, memory, by_slot, by_row }
     }
 
     /// The value of two different rows.
@@ -61,9 +61,8 @@ impl<'a> Gram<'a> {
         if let Some(memory) = self.memory.as_ref().filter(|memory| memory.met[first].contains(second)) {
             return memory.values[first * memory.stride + second];
         }
-        let (a, b, block) = (self.vectors[first], self.vectors[second], self.panel.block(first / BLOCK));
-        let dot = b.terms().fold(0.0, |sum, (column, value)| sum + block[column][first % BLOCK] * value);
-        let value = self.kernel.of(simd, dot, [a.squares, b.squares]);
+        let squares = [self.examples.squares(first), self.examples.squares(second)];
+        let value = self.kernel.of(simd, self.examples.product(first, second), squares);
         if let Some(memory) = &mut self.memory {
             memory.keep(first, second, value);
             memory.met[first].flip(second);
@@ -115,7 +114,7 @@ impl<'a> Gram<'a> {
         for (block, values) in self.by_slot.as_chunks_mut().0[..set.rows().len().div_ceil(BLOCK)].iter_mut().enumerate()
         {
             if blocks.is_none_or(|blocks| blocks >> block & 1 == 1) {
-                *values = set.kernels(simd, self.kernel, self.vectors[row], block);
+                *values = set.kernels(simd, self.kernel, row, block);
             }
         }
         if let Some((memory, strangers)) = self.memory.as_mut().zip(strangers) {

@@ -2,6 +2,7 @@
 //!
 //! Platt, "Fast training of support vector machines using sequential minimal optimization", 1998.
 
+mod examples;
 mod free_rows;
 mod gram;
 mod output;
@@ -11,12 +12,13 @@ mod solver;
 use super::coupling::{Contest, couple, pairs};
 use super::kernel::Kernel;
 use super::linear::attribute_names;
-use super::matrix::{Panel, Sparse};
+use super::matrix::Panel;
 use crate::data::{Column, Rows, Table, View};
 use crate::filters::{Filtered, Fit, Transform, nominal_to_binary, positions_by_class, replace_missing, scale};
 use crate::learner::{Capabilities, Context, Learner, Model, Predictions, Result, Scheme};
 use crate::numeric::{Random, normalize};
 use crate::options::{Between, Entry};
+use examples::{Examples, LongRows};
 use output::{Basis, Output};
 use solver::Settings;
 use std::sync::Arc;
@@ -70,9 +72,18 @@ impl Learner for Smo {
             (!positions.is_empty()).then_some((classes, positions))
         };
         let contests: Vec<_> = pairs(data.class_count()).filter_map(draw).collect();
-        let mut basis = Basis { kernel: self.settings.kernel, vectors: Panel::of(data.rows()).rows() };
-        let machines = context.map(contests.len(), |at| self.machine(&contests[at], &data, &basis, context))?;
-        if basis.kernel == Kernel::LINEAR {
+        let (long, is_linear) = (LongRows::of(data.rows(), context)?, self.settings.kernel == Kernel::LINEAR);
+        let vectors = if is_linear && long.is_some() { Vec::new() } else { Panel::of(data.rows()).rows() };
+        let mut basis = Basis { kernel: self.settings.kernel, vectors };
+        let machines = context.map(contests.len(), |at| {
+            let positions = &contests[at].1;
+            let examples = match &long {
+                Some(all) => Examples::Long { all, positions },
+                None => Examples::listed(&basis.vectors, positions, data.columns().len()),
+            };
+            self.machine(&contests[at], &data, &examples, &basis, context)
+        })?;
+        if is_linear {
             basis.vectors = Vec::new();
         }
         let model = Machines { machines, basis, names: attribute_names(data.columns()), class: data.class().clone() };
@@ -86,14 +97,14 @@ impl Smo {
         &self,
         contest: &([usize; 2], Vec<u32>),
         data: &View,
+        examples: &Examples,
         basis: &Basis,
         context: &Context,
     ) -> Result<Machine> {
         let (classes, positions) = (contest.0, &contest.1);
         let data = data.select(positions);
-        let vectors: Vec<&Sparse> = positions.iter().map(|&position| &basis.vectors[position as usize]).collect();
         let is_second: Vec<bool> = data.classes().map(|class| class == classes[1]).collect();
-        let mut output = solver::solve(self.settings, &data, &vectors, &is_second, context)?;
+        let mut output = solver::solve(self.settings, &data, examples, &is_second, context)?;
         output.renumber(positions);
         let calibrate = |calibrator: &Scheme| {
             let codes = is_second.iter().map(|&is_second| u32::from(is_second)).collect();

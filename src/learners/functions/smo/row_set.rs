@@ -1,24 +1,26 @@
 //! A changing set of rows, each in a slot, laid out for their kernel values with any other row.
 
+use super::examples::Examples;
 use crate::learners::functions::kernel::Kernel;
-use crate::learners::functions::matrix::{BLOCK, Lanes, Panel, Sparse, dots};
+use crate::learners::functions::matrix::{BLOCK, Lanes, Panel, dots};
 use crate::numeric::bits::Bits;
 use fearless_simd::Simd;
 
 pub struct RowSet<'a> {
-    vectors: &'a [&'a Sparse],
+    examples: &'a Examples<'a>,
     members: Bits,
     rows: Vec<usize>,
     slots: Vec<Option<u32>>,
+    /// Empty where all products are known.
     panel: Panel,
     squares: Vec<Lanes>,
 }
 
 impl<'a> RowSet<'a> {
-    pub fn new(vectors: &'a [&'a Sparse], width: usize) -> Self {
-        let (members, slots) = (Bits::new(vectors.len()), vec![None; vectors.len()]);
-        let squares = vec![[0.0; BLOCK]; vectors.len().div_ceil(BLOCK)];
-        Self { vectors, members, rows: Vec::new(), slots, panel: Panel::new(width), squares }
+    pub fn new(examples: &'a Examples) -> Self {
+        let (members, slots) = (Bits::new(examples.len()), vec![None; examples.len()]);
+        let squares = vec![[0.0; BLOCK]; examples.len().div_ceil(BLOCK)];
+        Self { examples, members, rows: Vec::new(), slots, panel: Panel::new(examples.width()), squares }
     }
 
     #[inline(always)]
@@ -40,9 +42,11 @@ impl<'a> RowSet<'a> {
     pub fn insert(&mut self, row: usize) {
         self.members.flip(row);
         self.slots[row] = Some(self.rows.len() as u32);
-        self.squares.as_flattened_mut()[self.rows.len()] = self.vectors[row].squares;
+        self.squares.as_flattened_mut()[self.rows.len()] = self.examples.squares(row);
         self.rows.push(row);
-        self.panel.push(self.vectors[row]);
+        if let Examples::Listed { vectors, .. } = self.examples {
+            self.panel.push(vectors[row]);
+        }
     }
 
     /// Returns the row's slot, which the last row now has.
@@ -50,17 +54,26 @@ impl<'a> RowSet<'a> {
         let (slot, last) = (self.slot(row)?, *self.rows.last()?);
         self.members.flip(row);
         self.rows.swap_remove(slot);
-        self.panel.swap_remove(slot, self.vectors[row], self.vectors[last]);
-        self.squares.as_flattened_mut()[slot] = self.vectors[last].squares;
+        if let Examples::Listed { vectors, .. } = self.examples {
+            self.panel.swap_remove(slot, vectors[row], vectors[last]);
+        }
+        self.squares.as_flattened_mut()[slot] = self.examples.squares(last);
         self.slots[last] = Some(slot as u32);
         self.slots[row] = None;
         Some(slot)
     }
 
-    /// The kernel of a vector with the row in each slot of a block.
+    /// The kernel of a row with that in each slot of a block.
     #[inline(always)]
-    pub fn kernels<S: Simd>(&self, simd: S, kernel: Kernel, vector: &Sparse, block: usize) -> Lanes {
-        let dots = dots(simd, self.panel.block(block), vector.terms());
-        kernel.apply(simd, dots, [&[vector.squares; BLOCK], &self.squares[block]])
+    pub fn kernels<S: Simd>(&self, simd: S, kernel: Kernel, row: usize, block: usize) -> Lanes {
+        let dots = match self.examples {
+            Examples::Listed { vectors, .. } => dots(simd, self.panel.block(block), vectors[row].terms()),
+            Examples::Long { .. } => {
+                let (mut dots, others) = ([0.0; BLOCK], &self.rows[block * BLOCK..]);
+                dots.iter_mut().zip(others).for_each(|(dot, &other)| *dot = self.examples.product(row, other));
+                dots
+            }
+        };
+        kernel.apply(simd, dots, [&[self.examples.squares(row); BLOCK], &self.squares[block]])
     }
 }

@@ -1,6 +1,7 @@
 //! Modification 1 of Keerthi, Shevade, Bhattacharyya and Murthy, "Improvements to Platt's SMO algorithm for SVM
 //! classifier design", 2001. It stops near the optimum, at a point that depends on its path, so the path is Weka's.
 
+use super::examples::Examples;
 use super::free_rows::FreeRows;
 use super::gram::Gram;
 use super::output::Output;
@@ -9,7 +10,7 @@ use crate::data::View;
 use crate::learner::{Context, LearnError, Result};
 use crate::learners::functions::kernel::Kernel;
 use crate::learners::functions::linear::Linear;
-use crate::learners::functions::matrix::{BLOCK, Lanes, Sparse, dense, dots};
+use crate::learners::functions::matrix::{BLOCK, Lanes, dense, dots};
 use crate::numeric::simd::with_simd;
 use fearless_simd::Simd;
 
@@ -24,7 +25,7 @@ pub struct Settings {
 pub fn solve(
     settings: Settings,
     data: &View,
-    vectors: &[&Sparse],
+    examples: &Examples,
     is_second: &[bool],
     context: &Context,
 ) -> Result<Output> {
@@ -32,24 +33,23 @@ pub fn solve(
     let (Some(up), Some(low)) = (last(true), last(false)) else {
         return Ok(Output::Linear(Linear::constant(if is_second.contains(&true) { 1.0 } else { -1.0 })));
     };
-    let width = data.columns().len();
-    let mut multipliers = Vec::with_capacity(vectors.len());
-    with_simd!(simd => for ((vector, &is_second), weight) in vectors.iter().zip(is_second).zip(data.weights()) {
-        let sign = if is_second { 1.0 } else { -1.0 };
-        let own_kernel = settings.kernel.of(simd, vector.squares, [vector.squares; 2]);
+    let mut multipliers = Vec::with_capacity(examples.len());
+    with_simd!(simd => for (row, (&is_second, weight)) in is_second.iter().zip(data.weights()).enumerate() {
+        let (sign, squares) = (if is_second { 1.0 } else { -1.0 }, examples.squares(row));
+        let own_kernel = settings.kernel.of(simd, squares, [squares; 2]);
         multipliers.push(Multiplier { alpha: 0.0, limit: settings.cost * weight, sign, error: -sign, own_kernel });
     });
     if multipliers.iter().any(|multiplier| !multiplier.own_kernel.is_finite()) {
         return Err(LearnError::failed("the kernel's values are not finite"));
     }
     let sum = if settings.kernel == Kernel::LINEAR {
-        Sum::Weights(vec![0.0; width])
+        Sum::Weights(vec![0.0; examples.width()])
     } else {
-        Sum::Support { rows: Box::new(RowSet::new(vectors, width)), by_age: Vec::new(), factors: Vec::new() }
+        Sum::Support { rows: Box::new(RowSet::new(examples)), by_age: Vec::new(), factors: Vec::new() }
     };
-    let (gram, free) = (Gram::new(settings.kernel, vectors, width), FreeRows::new(vectors, width));
+    let (gram, free) = (Gram::new(settings.kernel, examples), FreeRows::new(examples));
     let (up, low, fresh) = ((up, -1.0), (low, 1.0), Fresh { block: None, outputs: [0.0; BLOCK], calm: 0 });
-    with_simd!(simd => Solver { simd, settings, vectors, gram, multipliers, free, sum, fresh, up, low }.run(context))
+    with_simd!(simd => Solver { simd, settings, examples, gram, multipliers, free, sum, fresh, up, low }.run(context))
 }
 
 #[derive(Clone, Copy)]
@@ -112,7 +112,7 @@ struct Solver<'a, S> {
     simd: S,
     settings: Settings,
     gram: Gram<'a>,
-    vectors: &'a [&'a Sparse],
+    examples: &'a Examples<'a>,
     multipliers: Vec<Multiplier>,
     free: FreeRows<'a>,
     sum: Sum<'a>,
@@ -187,8 +187,11 @@ impl<S: Simd> Solver<'_, S> {
         fresh.calm += 1;
         match &self.sum {
             Sum::Weights(weights) => {
-                if fresh.block.replace(block) != Some(block) {
-                    fresh.outputs = dots(self.simd, self.gram.panel.block(block), dense(weights));
+                if fresh.block != Some(block) {
+                    let Some(panel) = self.examples.panel_for(row, fresh.calm) else {
+                        return self.examples.weighed(row, weights);
+                    };
+                    (fresh.block, fresh.outputs) = (Some(block), dots(self.simd, panel.block(block), dense(weights)));
                 }
                 fresh.outputs[row % BLOCK]
             }
@@ -262,7 +265,7 @@ impl<S: Simd> Solver<'_, S> {
             self.free.insert(self.simd, &mut self.gram, row, error);
         }
         match &mut self.sum {
-            Sum::Weights(weights) => self.vectors[row].add_to(weights, change),
+            Sum::Weights(weights) => self.examples.add_to(weights, change, row),
             Sum::Support { rows, by_age, factors } => {
                 let age = rows.slot(row).and_then(|_| position_of(row as u32, by_age));
                 match age {

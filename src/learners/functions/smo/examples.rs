@@ -1,0 +1,129 @@
+//! The training rows, in the form that makes their dot products cheapest. Every product is summed from left to right.
+
+use crate::data::Rows;
+use crate::learner::{Context, Result};
+use crate::learners::functions::matrix::{BLOCK, Matrix, Panel, Sparse};
+use crate::numeric::lanes::add_scaled;
+use crate::numeric::products::Bands;
+
+/// Shorter rows are quick to multiply as needed.
+const FEWEST_TERMS: usize = 256;
+
+/// Rows that are long for their number. Nearly all of them become support vectors, so every two are multiplied once,
+/// for all pairs of classes.
+pub struct LongRows {
+    rows: Matrix,
+    width: usize,
+    /// Filled in from the diagonal on.
+    products: Vec<Vec<f64>>,
+}
+
+impl LongRows {
+    /// None if the rows are too short, or mostly zeros.
+    pub fn of(rows: &Rows, context: &Context) -> Result<Option<Self>> {
+        let (count, width) = (rows.len(), rows.columns().len());
+        let fewest = FEWEST_TERMS.max(count / 2).max(width / 4);
+        let terms = |row: &u32| rows.columns().iter().filter(|column| column.value(*row) != 0.0).count();
+        if width < fewest || rows.ids().iter().take(3).map(terms).any(|terms| terms < fewest) {
+            return Ok(None);
+        }
+        let rows = Matrix::of(rows);
+        let bands = Bands::new(width, (0..count).map(|position| rows.row(position).iter().copied()));
+        let products = context.map(bands.count(), |band| Ok(bands.products(band)))?.concat();
+        Ok(Some(Self { rows, width, products }))
+    }
+
+    fn row(&self, position: u32) -> &[f64] {
+        &self.rows.row(position as usize)[..self.width]
+    }
+
+    #[inline(always)]
+    fn product(&self, a: u32, b: u32) -> f64 {
+        self.products[a.min(b) as usize][a.max(b) as usize]
+    }
+}
+
+/// One machine's rows.
+pub enum Examples<'a> {
+    /// They are also in a panel, for products with a block at a time.
+    Listed {
+        vectors: Vec<&'a Sparse>,
+        panel: Panel,
+    },
+    Long {
+        all: &'a LongRows,
+        positions: &'a [u32],
+    },
+}
+
+impl<'a> Examples<'a> {
+    pub fn listed(all: &'a [Sparse], positions: &[u32], width: usize) -> Self {
+        let vectors: Vec<&Sparse> = positions.iter().map(|&position| &all[position as usize]).collect();
+        Self::Listed { panel: Panel::of_vectors(&vectors, width), vectors }
+    }
+
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Listed { vectors, .. } => vectors.len(),
+            Self::Long { positions, .. } => positions.len(),
+        }
+    }
+
+    pub fn width(&self) -> usize {
+        match self {
+            Self::Listed { panel, .. } => panel.width(),
+            Self::Long { all, .. } => all.width,
+        }
+    }
+
+    /// A row's product with itself.
+    #[inline(always)]
+    pub fn squares(&self, row: usize) -> f64 {
+        match self {
+            Self::Listed { vectors, .. } => vectors[row].squares,
+            Self::Long { .. } => self.product(row, row),
+        }
+    }
+
+    #[inline(always)]
+    pub fn product(&self, first: usize, second: usize) -> f64 {
+        match self {
+            Self::Listed { vectors, panel } => {
+                let block = panel.block(first / BLOCK);
+                vectors[second].terms().fold(0.0, |sum, (column, value)| sum + block[column][first % BLOCK] * value)
+            }
+            Self::Long { all, positions } => all.product(positions[first], positions[second]),
+        }
+    }
+
+    /// The panel, if weighing a whole block of it is likely to beat weighing so many rows like this one.
+    #[inline(always)]
+    pub fn panel_for(&self, row: usize, count: usize) -> Option<&Panel> {
+        match self {
+            Self::Listed { vectors, panel } if 2 * count.min(BLOCK) * vectors[row].len() > panel.width() => Some(panel),
+            _ => None,
+        }
+    }
+
+    /// A row's product with a number for each attribute.
+    #[inline(always)]
+    pub fn weighed(&self, row: usize, weights: &[f64]) -> f64 {
+        match self {
+            Self::Listed { vectors, .. } => {
+                vectors[row].terms().fold(0.0, |sum, (column, value)| sum + value * weights[column])
+            }
+            Self::Long { all, positions } => {
+                all.row(positions[row]).iter().zip(weights).fold(0.0, |sum, (value, weight)| sum + value * weight)
+            }
+        }
+    }
+
+    /// `weights += factor · row`.
+    #[inline(always)]
+    pub fn add_to(&self, weights: &mut [f64], factor: f64, row: usize) {
+        match self {
+            Self::Listed { vectors, .. } => vectors[row].add_to(weights, factor),
+            Self::Long { all, positions } => add_scaled(weights, factor, all.row(positions[row])),
+        }
+    }
+}

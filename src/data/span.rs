@@ -3,10 +3,16 @@
 use super::{Column, Rows};
 use crate::numeric::bits::Bits;
 use crate::numeric::lanes::vectorized;
+use crate::numeric::masks;
+use crate::numeric::simd::{LANES, with_simd};
+use fearless_simd::f64x8;
+use fearless_simd::prelude::*;
 
 /// At least this many of a column's outermost rows are kept at each end.
 const KEPT: usize = 6;
 const MOST_KEPT: usize = 4 * KEPT;
+/// A column of this many rows is read as soon as its outermost ones would be.
+const SHORT: usize = 256;
 
 /// The least and greatest known value; infinite, and the wrong way round, if there is none.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,6 +23,9 @@ pub struct Span {
 
 impl Span {
     pub fn of(column: &Column, rows: &Rows) -> Self {
+        if column.is_numeric() && rows.are_many() && rows.table().row_count() <= SHORT {
+            return with_simd!(simd => Self::of_members(simd, column.numbers(), rows.members()));
+        }
         // A fold nearly always has one of the table's outermost rows, and then need not be read.
         let outermost = (column.is_numeric() && rows.are_many()).then(|| column.outermost());
         let least = |end: usize, sign: f64| {
@@ -25,6 +34,27 @@ impl Span {
             if found.is_finite() { found } else { least_of(rows.ids().iter().map(|&row| sign * column.value(row))) }
         };
         Self { least: least(0, 1.0), greatest: -least(1, -1.0) }
+    }
+
+    #[inline(always)]
+    fn of_members<S: Simd>(simd: S, numbers: &[f64], members: &[bool]) -> Self {
+        let none = f64x8::splat(simd, f64::INFINITY);
+        let (mut least, mut greatest) = (none, -none);
+        let ((numbers, last_numbers), (members, last_members)) = (numbers.as_chunks(), members.as_chunks::<LANES>());
+        for (numbers, members) in numbers.iter().zip(members) {
+            // The product gathers the lowest bit of each byte in the highest byte.
+            let bits = u64::from_le_bytes(members.map(u8::from)).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+            let (numbers, is_member) = (f64x8::load_array_ref(simd, numbers), masks::of_bits(simd, bits as u8));
+            let is_known = is_member & numbers.simd_eq(numbers);
+            least = least.min(is_known.select(numbers, none));
+            greatest = greatest.max(is_known.select(numbers, -none));
+        }
+        let last =
+            || last_numbers.iter().zip(last_members).filter(|(_, is_member)| **is_member).map(|(number, _)| *number);
+        Self {
+            least: last().fold(least.reduce_min(), lesser),
+            greatest: -last().map(|number| -number).fold(-greatest.reduce_max(), lesser),
+        }
     }
 }
 

@@ -60,7 +60,8 @@ impl Distance {
     /// The attributes that count. Dates never do in Weka.
     pub(super) fn attributes(&self, table: &Table) -> Result<Vec<usize>> {
         let chosen = self.range.mask(table)?;
-        Ok((0..table.columns().len()).filter(|&at| chosen[at] && table.columns()[at].kind() != Kind::Date).collect())
+        let is_date = |at: usize| !table.dates_and_texts().is_empty() && table.columns()[at].kind() == Kind::Date;
+        Ok((0..table.columns().len()).filter(|&at| chosen[at] && !is_date(at)).collect())
     }
 
     pub(super) fn root(&self, sum: f64) -> f64 {

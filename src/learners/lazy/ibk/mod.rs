@@ -10,12 +10,14 @@ mod neighbours;
 mod probe;
 mod ranges;
 mod rough;
+mod scan;
 mod search;
 mod sieve;
 mod sifting;
 mod space;
 mod sparse;
 mod stretch;
+mod sweep;
 mod tiles;
 
 pub use distance::{DISTANCES, SEARCH};
@@ -29,6 +31,7 @@ use distance::{Distance, Search};
 use nearest::Neighbour;
 use neighbours::{Finder, Request};
 use ranges::Ranges;
+use scan::Scanner;
 use sparse::SparseFinder;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -111,6 +114,10 @@ impl Memory {
         if SparseFinder::suits(distance, &self.attributes, training) {
             let finder = SparseFinder::new(distance, &self.attributes, training, queries, &mut ranges());
             return finder.answer_each(request, context);
+        }
+        if Scanner::suits(distance, &self.attributes, training, queries) {
+            let scanner = Scanner::new(distance, &self.attributes, training);
+            return scanner.answer_each(queries, &mut ranges(), request, context);
         }
         let finder = Finder::new(distance, &self.attributes, training, queries, &mut ranges());
         finder.answer_each(request, context)

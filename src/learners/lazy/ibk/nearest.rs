@@ -45,3 +45,10 @@ impl Nearest {
         self.found.truncate(self.found.partition_point(|old| old.distance <= self.radius));
     }
 }
+
+/// Whether one of some ascending estimates is too near another for their order to be sure. One that is above another's
+/// `blurred` value is not.
+pub fn is_close(ascending: &[Neighbour], at: usize, blurred: impl Fn(f64) -> f64) -> bool {
+    let around = &ascending[at.saturating_sub(1)..ascending.len().min(at + 2)];
+    around.windows(2).any(|pair| pair[1].distance <= blurred(pair[0].distance))
+}

@@ -2,7 +2,7 @@
 
 use super::distance::Distance;
 use super::index::LEAF;
-use super::nearest::{Nearest, Neighbour};
+use super::nearest::{Nearest, Neighbour, is_close};
 use super::probe::Probe;
 use super::ranges::Ranges;
 use super::rough::{Ruler, Savings};
@@ -240,7 +240,8 @@ impl<'a> Query<'a> {
             self.nearest.clear();
             for at in 0..self.candidates.len() {
                 let Neighbour { distance, item: point } = self.candidates[at];
-                let must_be_exact = self.request.reads_distances || self.ruler.is_close(&self.candidates, at);
+                let must_be_exact =
+                    self.request.reads_distances || is_close(&self.candidates, at, |rough| self.ruler.blurred(rough));
                 let distance = if must_be_exact { self.distance_to(point) } else { distance };
                 self.offer(point, distance);
                 exact += usize::from(must_be_exact);

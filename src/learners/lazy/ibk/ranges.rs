@@ -1,6 +1,6 @@
 //! The ranges that scale distances.
 
-use crate::data::{Rows, Span};
+use crate::data::{Column, Rows, Span};
 
 /// The least and greatest known value of each attribute that counts. A nominal attribute's range is empty.
 #[derive(Clone)]
@@ -12,13 +12,12 @@ pub struct Ranges {
 
 impl Ranges {
     pub fn of(rows: &Rows, attributes: &[usize]) -> Self {
-        let columns = rows.columns();
-        let extremes = attributes.iter().map(|&attribute| match columns[attribute].is_numeric() {
-            true => Span::of(&columns[attribute], rows),
-            false => Span { least: f64::INFINITY, greatest: f64::NEG_INFINITY },
-        });
-        let (lows, highs) = extremes.map(|span| (span.least, span.greatest)).unzip();
-        Self { lows, highs, is_nominal: attributes.iter().map(|&attribute| columns[attribute].is_nominal()).collect() }
+        let range = |column: &Column| match column.is_numeric().then(|| Span::of(column, rows)) {
+            Some(span) => (span.least, span.greatest, false),
+            None => (f64::INFINITY, f64::NEG_INFINITY, column.is_nominal()),
+        };
+        let (lows, highs, is_nominal) = attributes.iter().map(|&attribute| range(&rows.columns()[attribute])).collect();
+        Self { lows, highs, is_nominal }
     }
 
     #[inline(always)]

@@ -1,7 +1,6 @@
 //! Scaled, squared distances between complete rows of numbers, with no division and in any order. They mostly show which
 //! points are nearest, and in what order, without Weka's sums.
 
-use super::nearest::Neighbour;
 use super::ranges::Ranges;
 use crate::numeric::simd::{self, LANES, load, load_or, with_simd};
 use fearless_simd::f64x8;
@@ -74,12 +73,6 @@ impl Ruler {
     #[inline]
     pub fn blurred(&self, distance: f64) -> f64 {
         distance + 32.0 * f64::EPSILON * self.scales.len() as f64 * (1.0 + distance)
-    }
-
-    /// Whether one of some ascending distances is too near another for their order to be sure.
-    pub fn is_close(&self, ascending: &[Neighbour], at: usize) -> bool {
-        let around = &ascending[at.saturating_sub(1)..ascending.len().min(at + 2)];
-        around.windows(2).any(|pair| pair[1].distance <= self.blurred(pair[0].distance))
     }
 }
 

@@ -38,15 +38,7 @@ impl Space {
         let (mut values, mut widest) = (Vec::with_capacity(count * width), narrowest.clone());
         for rows in parts {
             widest.cover(&Ranges::of(rows, attributes));
-            // A few rows at a time keep both the columns' reads and the points' writes in the cache.
-            for block in rows.ids().chunks(64) {
-                let first = values.len();
-                values.resize(first + block.len() * width, 0.0);
-                for (at, &attribute) in attributes.iter().enumerate() {
-                    let (column, points) = (&rows.columns()[attribute], values[first + at..].iter_mut().step_by(width));
-                    points.zip(block).for_each(|(value, &row)| *value = column.value(row));
-                }
-            }
+            append_points(&mut values, rows, attributes);
         }
         let has_missing = |&attribute: &usize| parts.iter().any(|rows| rows.columns()[attribute].has_missing());
         let index = Index::new(distance, values, count, &widest, attributes.iter().map(has_missing).collect());
@@ -109,6 +101,20 @@ impl Space {
             for (&point, nearest) in team.iter().zip(&nearest) {
                 self.shortlists[point as usize].1.get_or_init(|| Shortlist::of(nearest));
             }
+        }
+    }
+}
+
+/// Adds each row's values of these attributes, one row after the other.
+pub fn append_points(values: &mut Vec<f64>, rows: &Rows, attributes: &[usize]) {
+    let width = attributes.len();
+    // A few rows at a time keep both the columns' reads and the points' writes in the cache.
+    for block in rows.ids().chunks(64) {
+        let first = values.len();
+        values.resize(first + block.len() * width, 0.0);
+        for (at, &attribute) in attributes.iter().enumerate() {
+            let (column, points) = (&rows.columns()[attribute], values[first + at..].iter_mut().step_by(width));
+            points.zip(block).for_each(|(value, &row)| *value = column.value(row));
         }
     }
 }

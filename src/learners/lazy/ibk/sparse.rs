@@ -39,10 +39,8 @@ pub struct SparseFinder<'a> {
 impl<'a> SparseFinder<'a> {
     /// Whether there are so many zeros that an index would be slower.
     pub fn suits(distance: &Distance, attributes: &[usize], training: &Rows) -> bool {
-        let (rows, mut columns) = (training.table().row_count(), attributes.iter().map(|&at| &training.columns()[at]));
-        let is_wide = attributes.len() >= WIDE
-            && distance.is_squared
-            && columns.all(|column| column.is_numeric() && !column.has_missing());
+        let rows = training.table().row_count();
+        let is_wide = attributes.len() >= WIDE && distance.is_squared && training.table().is_complete_numbers();
         let entry_cost = if is_wide { ENTRY_COST_IF_WIDE } else { ENTRY_COST };
         let mut spare = (attributes.len() as f64 - ROW_COST) / entry_cost * rows as f64;
         spare > 0.0

@@ -86,6 +86,33 @@ fn leaving_one_out_among_more_attributes_than_rows_chooses_the_k_of_a_linear_sea
 }
 
 #[test]
+fn short_wide_rows_have_the_neighbours_that_an_index_finds() {
+    for seed in 0..48 {
+        let data = random_data(seed, 60, 131, 0.0);
+        let data = if seed % 2 == 0 { data } else { coarse(&data) };
+        // Some rows are twins but for one column, whose steps are too fine for single precision or even to scale by.
+        let (twins, step): (Vec<u32>, _) =
+            ((0..60).map(|row| row % 40).collect(), if seed % 5 == 0 { 1e-316 } else { 1e-9 });
+        let fine = (0..60).map(|row| if row == 30 { 1e5 * step } else { f64::from(row % 7) * step }).collect();
+        let mut columns: Vec<_> = data.table().columns().iter().map(|column| Arc::new(column.gather(&twins))).collect();
+        columns.extend([Arc::new(Column::numeric("x", fine)), data.class().clone()]);
+        let mut random = Random::new(seed);
+        let train = (0..70).map(|_| random.below(60) as u32).collect();
+        let split = Split { train, test: (0..300).map(|at| at % 60).collect() };
+        let distance = ["EuclideanDistance", "EuclideanDistance", "ManhattanDistance"][seed as usize % 3];
+        let options = ["-K 1", "-K 5 -I", "-K 6 -X", "-K 20"][seed as usize / 12];
+        let scheme = parse(&format!(r#"IBk {options} -A "LinearNNSearch -A {distance}""#));
+        // A constant adds nothing to a distance, but as a label it calls for an index.
+        let constants =
+            [Column::numeric("x", vec![1.0; 60]), Column::nominal("n", ["a", "b"].map(String::from), vec![1; 60])];
+        let [ours, expected] = constants.map(|constant| {
+            predict(&scheme, &Dataset::new([&columns[..], &[Arc::new(constant)]].concat(), 132, None), &split).unwrap()
+        });
+        assert_eq!(ours.values(), expected.values(), "seed {seed}");
+    }
+}
+
+#[test]
 fn sparse_rows_have_the_neighbours_that_an_index_finds() {
     for seed in 0..24 {
         let (mut random, rows) = (Random::new(seed), 400);

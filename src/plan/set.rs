@@ -104,16 +104,16 @@ impl<'a> Survey<'a> {
         check_room(cells).map_err(|message| vec![entry.files_place().problem(message)])?;
         let design =
             fit_design(procedure, &prepared, &mut notices).map_err(|m| vec![entry.files_place().problem(m)])?;
-        if self.seeks_flaws {
-            let found = flaws::of_data(&prepared, &design, &mut notices);
-            self.warnings.extend(found.into_iter().map(|flaw| format!("{}: {flaw}", entry.name)));
-        }
+        let seek_flaws =
+            || if self.seeks_flaws { flaws::of_data(&prepared, &design, &mut notices) } else { Vec::new() };
+        let (found, content) = rayon::join(seek_flaws, || Key::of_dataset(data));
+        self.warnings.extend(found.into_iter().map(|flaw| format!("{}: {flaw}", entry.name)));
         let largest = self.sets.iter().map(|set| set.cells).fold(cells, usize::max);
         let is_held = self.held_cells == 0 || self.held_cells + cells <= (3 * largest).clamp(FEW_CELLS, MANY_CELLS);
         self.held_cells += if is_held { cells } else { 0 };
         let supply = Arc::new(Supply { recipe, held: Mutex::new(is_held.then(|| prepared.clone())) });
 
-        let (content, all) = (Key::of_dataset(data), data.view_all());
+        let all = data.view_all();
         let is_blind = |contender: &Contender| match &contender.classifier.program {
             Program::Scheme(scheme) => scheme.ignores_attributes(all.rows()),
             Program::Command(_) => false,

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Generates ARFF files with a learnable class. Run by itself, it rewrites the small sets in tests/data."""
+"""Generates ARFF files with a learnable class. Run by itself, it rewrites the small sets of the tests."""
 
 import random
 from dataclasses import dataclass
@@ -74,3 +74,5 @@ TEST_DATA = {
 if __name__ == "__main__":
     for position, (name, test_shape) in enumerate(TEST_DATA.items()):
         write_arff(ROOT / f"tests/data/{name}.arff", test_shape, position + 1)
+    # Too wide for the tests that run every scheme.
+    write_arff(ROOT / "tests/weka/wide.arff", Shape(50, numeric=300, classes=3), 7)

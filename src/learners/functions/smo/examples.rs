@@ -22,7 +22,7 @@ impl LongRows {
     /// None if the rows are too short, or mostly zeros.
     pub fn of(rows: &Rows, context: &Context) -> Result<Option<Self>> {
         let (count, width) = (rows.len(), rows.columns().len());
-        let fewest = FEWEST_TERMS.max(count / 2).max(width / 4);
+        let fewest = FEWEST_TERMS.max(count / 2).max(width / 8);
         let terms = |row: &u32| rows.columns().iter().filter(|column| column.value(*row) != 0.0).count();
         if width < fewest || rows.ids().iter().take(3).map(terms).any(|terms| terms < fewest) {
             return Ok(None);

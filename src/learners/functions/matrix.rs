@@ -1,6 +1,6 @@
 //! Dense copies of rows, laid out for vector instructions. A missing value becomes 0.
 
-use crate::data::{Column, Groups, Rows};
+use crate::data::{Column, Groups, Rows, write_points};
 use crate::numeric::simd::{LANES, load, store};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
@@ -25,13 +25,7 @@ impl Matrix {
     pub fn of(rows: &Rows) -> Self {
         let stride = rows.columns().len().max(1).next_multiple_of(LANES);
         let mut values = vec![0.0; rows.len() * stride];
-        // A vector's worth of columns at a time, so that each cache line is written once.
-        for (band, columns) in rows.columns().chunks(LANES).enumerate() {
-            let columns: Vec<Vec<f64>> = columns.iter().map(|column| values_or_zeros(column, rows)).collect();
-            for (position, cells) in values.chunks_exact_mut(stride).enumerate() {
-                cells[band * LANES..].iter_mut().zip(&columns).for_each(|(cell, column)| *cell = column[position]);
-            }
-        }
+        write_points(rows, &Vec::from_iter(0..rows.columns().len()), 0.0, stride, &mut values);
         Self { stride, values }
     }
 

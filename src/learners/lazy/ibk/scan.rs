@@ -5,16 +5,24 @@ use super::distance::Distance;
 use super::nearest::{Nearest, Neighbour, is_close};
 use super::neighbours::{BATCH, Request};
 use super::ranges::Ranges;
-use super::space::append_points;
+use super::space::points_of;
 use super::sweep::Sweep;
 use crate::data::{Groups, Rows};
 use crate::learner::{Context, Predictions, Result};
 use crate::numeric::bits::Bits;
 use crate::numeric::simd::with_simd;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// With more rows, or fewer attributes for each, repeated runs gain more from an index.
+/// With more rows, or fewer attributes for each, an index pays within one cross-validation.
 const MOST_ROWS: usize = 320;
 const ATTRIBUTES_PER_ROW: usize = 2;
+/// With more than this many, it pays in the long run. It is built once the scans have cost about as much.
+const FEW_ROWS: usize = 128;
+const SCANS_PER_INDEX: usize = 10;
+
+/// How often a table was to be scanned.
+#[derive(Default)]
+struct Scans(AtomicUsize);
 
 pub struct Scanner<'a> {
     distance: &'a Distance,
@@ -32,10 +40,13 @@ struct Candidate {
 }
 
 impl<'a> Scanner<'a> {
+    /// Whether to scan this time.
     pub fn suits(distance: &Distance, attributes: &[usize], training: &Rows, queries: &Rows) -> bool {
         let table = training.table();
         let is_short = table.row_count() <= MOST_ROWS.min(attributes.len() / ATTRIBUTES_PER_ROW);
-        is_short && distance.is_scaled && table.is_complete_numbers() && queries.table().is_complete_numbers()
+        let is_plain = distance.is_scaled && table.is_complete_numbers() && queries.table().is_complete_numbers();
+        let is_early = || table.memo().get(Scans::default).0.fetch_add(1, Ordering::Relaxed) < SCANS_PER_INDEX;
+        is_short && is_plain && (table.row_count() <= FEW_ROWS || is_early())
     }
 
     pub fn new(distance: &'a Distance, attributes: &'a [usize], training: &'a Rows) -> Self {
@@ -109,9 +120,8 @@ impl<'a> Scanner<'a> {
         if needed.is_empty() {
             return Ok(distances);
         }
-        let (width, mut points) = (self.attributes.len(), Vec::new());
         let rows = Rows::new(self.training.table().clone(), needed.iter().map(|row| row as u32).collect());
-        [queries, &rows].into_iter().for_each(|rows| append_points(&mut points, rows, self.attributes));
+        let (width, points) = (self.attributes.len(), points_of(&[queries, &rows], self.attributes));
         let (points, mut terms, rank): (Vec<_>, _, _) =
             (points.chunks(width).collect(), vec![0.0; width], needed.ranks());
         for ((query, candidates), distances) in points.iter().zip(candidates).zip(&mut distances) {

@@ -5,7 +5,7 @@ use super::index::Index;
 use super::nearest::{Nearest, Neighbour};
 use super::ranges::Ranges;
 use super::search::{TEAM, Visitor};
-use crate::data::Rows;
+use crate::data::{Rows, write_points};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
@@ -35,11 +35,9 @@ impl Space {
     /// `parts` are training rows and queries, or else rows that are both.
     pub fn new(distance: &Distance, attributes: &[usize], parts: &[&Rows], narrowest: Ranges) -> Self {
         let (width, count) = (attributes.len(), parts.iter().map(|rows| rows.len()).sum());
-        let (mut values, mut widest) = (Vec::with_capacity(count * width), narrowest.clone());
-        for rows in parts {
-            widest.cover(&Ranges::of(rows, attributes));
-            append_points(&mut values, rows, attributes);
-        }
+        let mut widest = narrowest.clone();
+        parts.iter().for_each(|rows| widest.cover(&Ranges::of(rows, attributes)));
+        let values = points_of(parts, attributes);
         let has_missing = |&attribute: &usize| parts.iter().any(|rows| rows.columns()[attribute].has_missing());
         let index = Index::new(distance, values, count, &widest, attributes.iter().map(has_missing).collect());
         let shortlists = (0..count).map(|_| Default::default()).collect();
@@ -105,18 +103,15 @@ impl Space {
     }
 }
 
-/// Adds each row's values of these attributes, one row after the other.
-pub fn append_points(values: &mut Vec<f64>, rows: &Rows, attributes: &[usize]) {
-    let width = attributes.len();
-    // A few rows at a time keep both the columns' reads and the points' writes in the cache.
-    for block in rows.ids().chunks(64) {
-        let first = values.len();
-        values.resize(first + block.len() * width, 0.0);
-        for (at, &attribute) in attributes.iter().enumerate() {
-            let (column, points) = (&rows.columns()[attribute], values[first + at..].iter_mut().step_by(width));
-            points.zip(block).for_each(|(value, &row)| *value = column.value(row));
-        }
+/// The values of these attributes, one row after the other.
+pub fn points_of(parts: &[&Rows], attributes: &[usize]) -> Vec<f64> {
+    let (width, mut first) = (attributes.len(), 0);
+    let mut values = vec![0.0; parts.iter().map(|rows| rows.len() * width).sum()];
+    for rows in parts {
+        write_points(rows, attributes, f64::NAN, width, &mut values[first..]);
+        first += rows.len() * width;
     }
+    values
 }
 
 impl Shortlist {

@@ -113,6 +113,18 @@ fn short_wide_rows_have_the_neighbours_that_an_index_finds() {
 }
 
 #[test]
+fn answers_stay_when_an_index_takes_over_from_the_scan() {
+    let split = Split { train: (0..110).collect(), test: (110..140).collect() };
+    for (seed, options) in (0..).zip(["-K 1", "-K 5 -I", "-K 6 -X"]) {
+        let (data, scheme) = (random_data(seed, 140, 290, 0.0), parse(&format!("IBk {options}")));
+        let first = predict(&scheme, &data, &split).unwrap();
+        for turn in 1..14 {
+            assert_eq!(predict(&scheme, &data, &split).unwrap().values(), first.values(), "{options}, turn {turn}");
+        }
+    }
+}
+
+#[test]
 fn sparse_rows_have_the_neighbours_that_an_index_finds() {
     for seed in 0..24 {
         let (mut random, rows) = (Random::new(seed), 400);

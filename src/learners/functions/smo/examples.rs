@@ -1,6 +1,6 @@
 //! The training rows, in the form that makes their dot products cheapest. Every product is summed from left to right.
 
-use crate::data::Rows;
+use crate::data::View;
 use crate::learner::{Context, Result};
 use crate::learners::functions::matrix::{BLOCK, Matrix, Panel, Sparse};
 use crate::numeric::lanes::add_scaled;
@@ -8,8 +8,12 @@ use crate::numeric::products::Bands;
 
 /// Shorter rows are quick to multiply as needed.
 const FEWEST_TERMS: usize = 256;
+/// Where classes lie far apart few products are needed. All those of this many rows still cost little more than one
+/// machine does then.
+const MOST_ROWS: usize = 1000;
+const SAMPLED_ROWS: usize = 5;
 
-/// Rows that are long for their number. Nearly all of them become support vectors, so every two are multiplied once,
+/// Rows that are long for their number. Most of them tend to become support vectors, so every two are multiplied once,
 /// for all pairs of classes.
 pub struct LongRows {
     rows: Matrix,
@@ -19,17 +23,18 @@ pub struct LongRows {
 }
 
 impl LongRows {
-    /// None if the rows are too short, or mostly zeros.
-    pub fn of(rows: &Rows, context: &Context) -> Result<Option<Self>> {
-        let (count, width) = (rows.len(), rows.columns().len());
-        let fewest = FEWEST_TERMS.max(count / 2).max(width / 8);
+    /// None if the rows are too many, too short, or mostly zeros.
+    pub fn of(data: &View, context: &Context) -> Result<Option<Self>> {
+        let (rows, count, width) = (data.rows(), data.len(), data.columns().len());
+        let (fewest, machines_per_row) = (FEWEST_TERMS.max(count / 2).max(width / 8), data.class_count().max(1) - 1);
         let terms = |row: &u32| rows.columns().iter().filter(|column| column.value(*row) != 0.0).count();
-        if width < fewest || rows.ids().iter().take(3).map(terms).any(|terms| terms < fewest) {
+        let sample = rows.ids().iter().step_by(count / SAMPLED_ROWS + 1);
+        if count > MOST_ROWS * machines_per_row || width < fewest || sample.map(terms).any(|terms| terms < fewest) {
             return Ok(None);
         }
         let rows = Matrix::of(rows);
         let bands = Bands::new(width, (0..count).map(|position| rows.row(position).iter().copied()));
-        let products = context.map(bands.count(), |band| Ok(bands.products(band)))?.concat();
+        let products = context.map(bands.count(), |band| Ok(bands.products(band)))?.into_iter().flatten().collect();
         Ok(Some(Self { rows, width, products }))
     }
 

@@ -72,7 +72,7 @@ impl Learner for Smo {
             (!positions.is_empty()).then_some((classes, positions))
         };
         let contests: Vec<_> = pairs(data.class_count()).filter_map(draw).collect();
-        let (long, is_linear) = (LongRows::of(data.rows(), context)?, self.settings.kernel == Kernel::LINEAR);
+        let (long, is_linear) = (LongRows::of(&data, context)?, self.settings.kernel == Kernel::LINEAR);
         let vectors = if is_linear && long.is_some() { Vec::new() } else { Panel::of(data.rows()).rows() };
         let mut basis = Basis { kernel: self.settings.kernel, vectors };
         let machines = context.map(contests.len(), |at| {

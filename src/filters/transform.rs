@@ -99,10 +99,11 @@ impl Transform {
     /// Transforms the attributes, and keeps class and weights.
     pub fn apply_to_view(&self, data: &View) -> View {
         self.steps.iter().fold(data.clone(), |data, step| {
-            if !(step.concerns)(data.rows().table()) {
+            // A few training rows are copied all the same, which spares the learner ranking a long table.
+            let is_copied = step.wants_copy_of(data.rows());
+            if !is_copied && !(step.concerns)(data.rows().table()) {
                 return data;
             }
-            let is_copied = step.wants_copy_of(data.rows());
             let class = if is_copied { Arc::new(data.class().gather(data.ids())) } else { data.class().clone() };
             data.relocated(step.apply(data.rows()), class)
         })

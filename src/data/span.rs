@@ -1,7 +1,7 @@
 //! The range of a column at a fold's rows.
 
 use super::{Column, Rows};
-use crate::numeric::bits::Bits;
+use crate::numeric::bits::{Bits, packed};
 use crate::numeric::lanes::vectorized;
 use crate::numeric::masks;
 use crate::numeric::simd::{LANES, with_simd};
@@ -42,9 +42,7 @@ impl Span {
         let (mut least, mut greatest) = (none, -none);
         let ((numbers, last_numbers), (members, last_members)) = (numbers.as_chunks(), members.as_chunks::<LANES>());
         for (numbers, members) in numbers.iter().zip(members) {
-            // The product gathers the lowest bit of each byte in the highest byte.
-            let bits = u64::from_le_bytes(members.map(u8::from)).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-            let (numbers, is_member) = (f64x8::load_array_ref(simd, numbers), masks::of_bits(simd, bits as u8));
+            let (numbers, is_member) = (f64x8::load_array_ref(simd, numbers), masks::of_bits(simd, packed(*members)));
             let is_known = is_member & numbers.simd_eq(numbers);
             least = least.min(is_known.select(numbers, none));
             greatest = greatest.max(is_known.select(numbers, -none));

@@ -35,13 +35,12 @@ impl Bits {
     pub fn matching<T>(items: &[T], test: impl Fn(&T) -> bool) -> Self {
         let mut words = vec![0; items.len().div_ceil(64)];
         for (word, chunk) in words.iter_mut().zip(items.chunks(64)) {
-            let mut flags = [0u8; 64];
+            let mut flags = [false; 64];
             for (flag, item) in flags.iter_mut().zip(chunk) {
-                *flag = test(item).into();
+                *flag = test(item);
             }
-            // The product gathers the lowest bit of eight bytes in its top byte.
-            for (at, &eight) in flags.as_chunks::<8>().0.iter().enumerate() {
-                *word |= u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56 << (8 * at);
+            for (at, &eight) in flags.as_chunks().0.iter().enumerate() {
+                *word |= u64::from(packed(eight)) << (8 * at);
             }
         }
         Self { words }
@@ -187,6 +186,13 @@ pub fn kept<T: Copy + Default>(items: impl Iterator<Item = T>, most: usize, test
 #[inline]
 pub fn retained(items: &[u32], most: usize, test: impl Fn(u32) -> bool) -> Vec<u32> {
     kept(items.iter().copied(), most, test)
+}
+
+/// A bit for each flag, from the lowest.
+#[inline(always)]
+pub fn packed(flags: [bool; 8]) -> u8 {
+    // The product gathers the lowest bit of eight bytes in its top byte.
+    (u64::from_le_bytes(flags.map(u8::from)).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
 }
 
 #[cfg(test)]

@@ -35,7 +35,7 @@ impl Corridor {
 
     /// Whether the ones among the first of these rows are ever outside it.
     #[inline]
-    pub fn is_left_by(&self, rows: &[u32], targets: &[f64]) -> bool {
+    pub fn is_escaped_by(&self, rows: &[u32], targets: &[f64]) -> bool {
         if self.intervals.is_empty() {
             return false;
         }

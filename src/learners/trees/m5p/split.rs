@@ -90,7 +90,7 @@ impl<'a> Search<'a> {
     /// A quick test of the rows in an attribute's order, which does not read the attribute.
     #[inline]
     pub fn may_gain_from(&self, rows: &[u32]) -> bool {
-        self.corridor.as_ref().is_none_or(|corridor| corridor.is_left_by(rows, self.targets))
+        self.corridor.as_ref().is_none_or(|corridor| corridor.is_escaped_by(rows, self.targets))
     }
 
     /// `rows` are in ascending order of the attribute's `values`.

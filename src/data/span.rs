@@ -22,6 +22,8 @@ pub struct Span {
 }
 
 impl Span {
+    pub const EMPTY: Self = Self { least: f64::INFINITY, greatest: f64::NEG_INFINITY };
+
     pub fn of(column: &Column, rows: &Rows) -> Self {
         if column.is_numeric() && rows.are_many() && rows.table().row_count() <= SHORT {
             return with_simd!(simd => Self::of_members(simd, column.numbers(), rows.members()));

@@ -90,8 +90,7 @@ impl Learner for IBk {
             data = data.select(&data.positions()[data.len() - self.window..]);
         }
         let attributes = self.distance.attributes(data.rows().table())?;
-        let ranges = Mutex::new(Ranges::of(data.rows(), &attributes));
-        let mut model = Memory { options: self.clone(), data, attributes, ranges };
+        let mut model = Memory { options: self.clone(), data, attributes, ranges: Mutex::default() };
         if self.choose_k {
             model.options.k = model.best_k(context)?;
         }
@@ -103,21 +102,27 @@ struct Memory {
     options: IBk,
     data: View,
     attributes: Vec<usize>,
-    /// In Weka each query widens the ranges that scale distances, for itself and all later ones.
+    /// In Weka each query widens the ranges that scale distances, for itself and all later ones. They are found on first
+    /// use, so that a scan reads each column once.
     ranges: Mutex<Ranges>,
 }
 
 impl Memory {
     fn answer_each(&self, queries: &Rows, request: &Request, context: &Context) -> Result<Predictions> {
         let (distance, training) = (&self.options.distance, self.data.rows());
-        let ranges = || self.ranges.lock().unwrap_or_else(PoisonError::into_inner);
+        let lock = || self.ranges.lock().unwrap_or_else(PoisonError::into_inner);
+        let ranges = || {
+            let mut ranges = lock();
+            ranges.complete(training, &self.attributes);
+            ranges
+        };
         if SparseFinder::suits(distance, &self.attributes, training) {
             let finder = SparseFinder::new(distance, &self.attributes, training, queries, &mut ranges());
             return finder.answer_each(request, context);
         }
         if Scanner::suits(distance, &self.attributes, training, queries) {
             let scanner = Scanner::new(distance, &self.attributes, training);
-            return scanner.answer_each(queries, &mut ranges(), request, context);
+            return scanner.answer_each(queries, &mut lock(), request, context);
         }
         let finder = Finder::new(distance, &self.attributes, training, queries, &mut ranges());
         finder.answer_each(request, context)

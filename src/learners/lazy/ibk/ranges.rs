@@ -1,9 +1,9 @@
 //! The ranges that scale distances.
 
-use crate::data::{Column, Rows, Span};
+use crate::data::{Rows, Span};
 
 /// The least and greatest known value of each attribute that counts. A nominal attribute's range is empty.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Ranges {
     pub lows: Vec<f64>,
     pub highs: Vec<f64>,
@@ -12,12 +12,19 @@ pub struct Ranges {
 
 impl Ranges {
     pub fn of(rows: &Rows, attributes: &[usize]) -> Self {
-        let range = |column: &Column| match column.is_numeric().then(|| Span::of(column, rows)) {
-            Some(span) => (span.least, span.greatest, false),
-            None => (f64::INFINITY, f64::NEG_INFINITY, column.is_nominal()),
-        };
-        let (lows, highs, is_nominal) = attributes.iter().map(|&attribute| range(&rows.columns()[attribute])).collect();
-        Self { lows, highs, is_nominal }
+        let mut ranges = Self::default();
+        ranges.complete(rows, attributes);
+        ranges
+    }
+
+    /// Adds those of the attributes that come after its own.
+    pub fn complete(&mut self, rows: &Rows, attributes: &[usize]) {
+        for column in attributes.iter().skip(self.lows.len()).map(|&attribute| &rows.columns()[attribute]) {
+            let span = if column.is_numeric() { Span::of(column, rows) } else { Span::EMPTY };
+            self.lows.push(span.least);
+            self.highs.push(span.greatest);
+            self.is_nominal.push(column.is_nominal());
+        }
     }
 
     #[inline(always)]

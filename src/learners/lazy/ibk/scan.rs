@@ -54,7 +54,7 @@ impl<'a> Scanner<'a> {
         Self { distance, attributes, training, positions }
     }
 
-    /// Widens `ranges` by the queries.
+    /// Completes `ranges`, and widens them by the queries.
     pub fn answer_each(
         &self,
         queries: &Rows,
@@ -65,8 +65,9 @@ impl<'a> Scanner<'a> {
         let mut answers = Predictions::zeros(queries.len(), request.width);
         let mut slots = answers.rows_mut().zip(0..);
         for batch in queries.ids().chunks(BATCH) {
-            let (batch, before) = (Rows::new(queries.table().clone(), batch.to_vec()), ranges.clone());
-            let sweep = Sweep::new(self.distance, self.attributes, self.training, &batch, ranges, context)?;
+            let batch = Rows::new(queries.table().clone(), batch.to_vec());
+            let (sweep, after) = Sweep::new(self.distance, self.attributes, self.training, &batch, ranges, context)?;
+            let before = std::mem::replace(ranges, after);
             let candidates: Vec<_> = (0..batch.len()).map(|query| self.candidates(&sweep, query, request)).collect();
             let distances = self.distances(&batch, &candidates, before, context)?;
             for ((candidates, distances), (answer, position)) in candidates.iter().zip(distances).zip(&mut slots) {

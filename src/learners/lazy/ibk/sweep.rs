@@ -5,6 +5,7 @@ use super::index::FAN;
 use super::ranges::Ranges;
 use crate::data::Rows;
 use crate::learner::{Context, Result};
+use crate::numeric::cache::warm;
 use crate::numeric::simd::{has_wide_registers, with_simd};
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
@@ -36,7 +37,7 @@ pub struct Sweep {
 }
 
 impl Sweep {
-    /// Each query widens `ranges` for itself and those after it.
+    /// Completes `ranges` on its way. Each query widens them for itself and those after it; the last are returned.
     pub fn new(
         distance: &Distance,
         attributes: &[usize],
@@ -44,29 +45,34 @@ impl Sweep {
         queries: &Rows,
         ranges: &mut Ranges,
         context: &Context,
-    ) -> Result<Self> {
+    ) -> Result<(Self, Ranges)> {
         let stride = training.table().row_count().next_multiple_of(2 * FAN);
         let count = queries.len().next_multiple_of(GROUP);
         let [sums, coordinates] = [count, BLOCK].map(|count| vec![0.0; count * stride]);
         let sights = vec![[Sight::default(); BLOCK]; count];
         let mut sweep = Self { width: attributes.len(), stride, sums, coordinates, sights };
-        for (block, attributes) in attributes.chunks(BLOCK).enumerate() {
+        let mut after = Ranges { is_nominal: vec![false; attributes.len()], ..Ranges::default() };
+        for (block, own) in attributes.chunks(BLOCK).enumerate() {
             context.check()?;
+            own.iter().for_each(|&attribute| warm(training.columns()[attribute].numbers()));
+            ranges.complete(training, &attributes[..block * BLOCK + own.len()]);
             with_simd!(simd => {
-                for (at, &attribute) in attributes.iter().enumerate() {
-                    let (place, values) = (block * BLOCK + at, queries.columns()[attribute].numbers());
-                    sweep.place_rows(at, training.columns()[attribute].numbers(), ranges.get(place));
-                    let values = queries.ids().iter().map(|&row| values[row as usize]);
-                    (ranges.lows[place], ranges.highs[place]) = sweep.place_queries(at, values, ranges.get(place));
-                }
-                match (distance.is_squared, has_wide_registers(simd)) {
-                    (true, true) => sweep.add_block::<_, true, 2>(simd, attributes.len()),
-                    (true, false) => sweep.add_block::<_, true, 1>(simd, attributes.len()),
-                    (false, _) => sweep.add_block::<_, false, 1>(simd, attributes.len()),
-                }
-            });
+                           for (at, &attribute) in own.iter().enumerate() {
+                               let (place, values) = (block * BLOCK + at, queries.columns()[attribute].numbers());
+                               sweep.place_rows(at, training.columns()[attribute].numbers(), ranges.get(place));
+                               let values = queries.ids().iter().map(|&row| values[row as usize]);
+                               let (low, high) = sweep.place_queries(at, values, ranges.get(place));
+            after.lows.push(low);
+            after.highs.push(high);
+                           }
+                           match (distance.is_squared, has_wide_registers(simd)) {
+                               (true, true) => sweep.add_block::<_, true, 2>(simd, own.len()),
+                               (true, false) => sweep.add_block::<_, true, 1>(simd, own.len()),
+                               (false, _) => sweep.add_block::<_, false, 1>(simd, own.len()),
+                           }
+                       });
         }
-        Ok(sweep)
+        Ok((sweep, after))
     }
 
     #[inline(always)]

@@ -131,6 +131,12 @@ impl Bits {
         self.words.iter().enumerate().flat_map(|(at, &word)| ones(word).map(move |bit| at * 64 + bit))
     }
 
+    /// The members of just one of the two sets, in ascending order.
+    pub fn differences(&self, other: &Self) -> impl Iterator<Item = usize> {
+        let words = self.words.iter().zip(&other.words).enumerate();
+        words.flat_map(|(at, (a, b))| ones(a ^ b).map(move |bit| at * 64 + bit))
+    }
+
     /// The least member that is not below `from`.
     pub fn first_from(&self, from: usize) -> Option<usize> {
         let unseen =

@@ -1,12 +1,11 @@
 //! BestFirst: hill climbing that backtracks to the best subsets seen, until several expansions bring no gain.
 
+use super::visited::Visited;
 use super::{Start, subsets};
 use crate::data::View;
 use crate::learner::{Context, Result};
-use crate::numeric::bits::Bits;
 use crate::options::Entry;
 use crate::selection::{Found, Search, SubsetMerit, SubsetSearch};
-use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 
 pub static ENTRY: Entry<Search> = Entry {
@@ -41,8 +40,7 @@ impl SubsetSearch for BestFirst {
         let count = data.columns().len();
         let mut best = self.start.or_all_if(!self.adds, data)?;
         let mut best_merit = judge.merit(&best, context)?;
-        let known = FxHashMap::from_iter([(best.clone(), best_merit)]);
-        let mut memory = Memory { judge, known, stored: 0, capacity: self.memory.saturating_mul(count + 1) };
+        let mut visited = Visited::new(judge, count, self.memory.saturating_mul(count + 1), (&best, best_merit));
         // There is no closed list: a subset that is reached twice is queued twice.
         let (mut queue, mut stale) = (VecDeque::from([(best_merit, best.clone())]), 0);
 
@@ -53,55 +51,22 @@ impl SubsetSearch for BestFirst {
             stale += 1;
             let additions = (0..count).filter(|&attribute| self.adds && !base.contains(attribute));
             let flips: Vec<usize> = additions.chain(base.iter().filter(|_| self.removes)).collect();
-            for (merit, &flip) in memory.neighbours(&base, &flips, context)?.into_iter().zip(&flips) {
-                let subset = base.flipped(flip);
-                let is_better = if subset.contains(flip) {
-                    merit - best_merit > LEAST_GAIN
+            for (merit, &flip) in visited.neighbours(&base, &flips, context)?.into_iter().zip(&flips) {
+                let is_better = if base.contains(flip) {
+                    merit > best_merit || (merit == best_merit && base.len() <= best.len())
                 } else {
-                    merit > best_merit || (merit == best_merit && subset.len() < best.len())
+                    merit - best_merit > LEAST_GAIN
                 };
                 if is_better {
-                    (best, best_merit, stale) = (subset.clone(), merit, 0);
+                    (best, best_merit, stale) = (base.flipped(flip), merit, 0);
                 }
-                queue
-                    .insert(queue.iter().position(|(other, _)| merit > *other).unwrap_or(queue.len()), (merit, subset));
-                queue.truncate(self.patience);
+                let place = queue.iter().position(|(other, _)| merit > *other).unwrap_or(queue.len());
+                if place < self.patience {
+                    queue.insert(place, (merit, base.flipped(flip)));
+                    queue.truncate(self.patience);
+                }
             }
         }
         Ok(Found::Subset(best))
-    }
-}
-
-struct Memory<'a> {
-    judge: &'a dyn SubsetMerit,
-    known: FxHashMap<Bits, f64>,
-    stored: usize,
-    capacity: usize,
-}
-
-impl Memory<'_> {
-    fn neighbours(&mut self, base: &Bits, flips: &[usize], context: &Context) -> Result<Vec<f64>> {
-        if self.judge.is_repeatable() {
-            let new: Vec<usize> =
-                flips.iter().copied().filter(|&flip| !self.known.contains_key(&base.flipped(flip))).collect();
-            let merits = self.judge.neighbours(base, &new, context)?;
-            self.known.extend(new.iter().map(|&flip| base.flipped(flip)).zip(merits));
-        }
-        flips.iter().map(|&flip| self.merit(base.flipped(flip), context)).collect()
-    }
-
-    /// Where a merit depends on those asked before, it matters when Weka forgets.
-    fn merit(&mut self, subset: Bits, context: &Context) -> Result<f64> {
-        if let Some(&merit) = self.known.get(&subset) {
-            return Ok(merit);
-        }
-        if self.stored > self.capacity {
-            self.known.clear();
-            self.stored = 0;
-        }
-        let merit = self.judge.merit(&subset, context)?;
-        self.known.insert(subset, merit);
-        self.stored += 1;
-        Ok(merit)
     }
 }

@@ -6,6 +6,7 @@ mod genetic;
 mod greedy;
 mod race;
 mod ranker;
+mod visited;
 
 pub use race::Race;
 pub use ranker::Ranker;

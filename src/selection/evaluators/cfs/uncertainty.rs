@@ -122,12 +122,18 @@ impl Variable {
 impl Correlation for Uncertainty {
     fn between(&self, later: usize, earlier: usize) -> f64 {
         let (a, b) = (&self.variables[later], &self.variables[earlier]);
-        let mut table =
-            if a.commonest_count() > b.commonest_count() { a.against(b, &self.rows) } else { b.against(a, &self.rows) };
-        if !self.keeps_missing && (a.column.has_missing() || b.column.has_missing()) {
-            table.spread_missing();
-        }
-        match table.symmetrical_uncertainty() {
+        let spreads_missing = !self.keeps_missing && (a.column.has_missing() || b.column.has_missing());
+        let uncertainty = || {
+            let (listed, other) = if a.commonest_count() > b.commonest_count() { (a, b) } else { (b, a) };
+            let mut table = listed.against(other, &self.rows);
+            if spreads_missing {
+                table.spread_missing();
+            }
+            table.symmetrical_uncertainty()
+        };
+        // Discretising leaves most attributes of a wide table with one value, which tells nothing.
+        let has_constant = !spreads_missing && (a.rarer.is_empty() || b.rarer.is_empty());
+        match if has_constant { 0.0 } else { uncertainty() } {
             // To Weka, two attributes that tell nothing about each other are fully redundant.
             value if tolerant::eq(value, 0.0) => f64::from(later + 1 < self.variables.len()),
             value => value,

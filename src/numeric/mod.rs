@@ -56,8 +56,9 @@ pub fn pow(base: f64, exponent: f64) -> f64 {
 
 /// The position of the first largest value; 0 if there is none.
 #[inline]
-pub fn first_max<T: PartialOrd>(values: &[T]) -> usize {
-    (1..values.len()).fold(0, |best, at| if values[at] > values[best] { at } else { best })
+pub fn first_max<T: PartialOrd + Copy>(values: &[T]) -> usize {
+    let greater = |best: (usize, T), own: (usize, T)| std::hint::select_unpredictable(own.1 > best.1, own, best);
+    values.iter().copied().enumerate().reduce(greater).map_or(0, |(at, _)| at)
 }
 
 /// Divides by the sum. Returns false, and changes nothing, if the sum is 0 or NaN.

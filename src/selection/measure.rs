@@ -5,6 +5,7 @@ use crate::evaluation::Sweep;
 use crate::learner::{Capabilities, Predictions};
 use crate::numeric::{first_max, sum};
 use crate::options::Value;
+use std::hint::select_unpredictable;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Measure {
@@ -97,7 +98,7 @@ impl Scores {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, actual: f64, weight: f64, answer: &[f64]) {
         if !matches!(self.measure, Measure::Accuracy | Measure::Rmse | Measure::Mae) {
             self.rows.push((actual, weight));
@@ -121,8 +122,11 @@ impl Scores {
             Measure::Mae => {
                 self.loss += weight * errors.fold(0.0, |sum, error| sum + error.abs()) / answer.len() as f64
             }
-            _ if best == actual as usize => self.right += weight,
-            _ => self.loss += weight,
+            _ => {
+                let is_right = best == actual as usize;
+                self.right += select_unpredictable(is_right, weight, 0.0);
+                self.loss += select_unpredictable(is_right, 0.0, weight);
+            }
         }
     }
 

@@ -49,7 +49,7 @@ impl Counts {
         &self.of_cell[cell * self.width..][..self.width]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add_to_cell(&mut self, cell: usize, target: f64, weight: f64) {
         if self.is_nominal {
             self.add_to_class(cell, target as usize, weight);
@@ -59,13 +59,13 @@ impl Counts {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add_to_class(&mut self, cell: usize, class: usize, weight: f64) {
         self.of_cell[cell * self.width + class] += weight;
     }
 
     /// Adds a row, or with a negative weight takes it off. The mean of a numeric class stays that of all rows.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, cell: usize, target: f64, weight: f64) {
         self.add_to_cell(cell, target, weight);
         if self.is_nominal {
@@ -74,15 +74,15 @@ impl Counts {
     }
 
     /// The answer for a row that has been taken off: the prior's, if too little is left in its cell.
-    #[inline]
+    #[inline(always)]
     pub fn held_out_answer(&self, cell: usize, answer: &mut [f64]) {
         let counts = self.cell(cell);
-        let is_usable = !self.is_nominal || counts.iter().any(|&count| tolerant::gt(count, 1.0));
+        let is_usable = !self.is_nominal || counts.iter().fold(false, |any, &count| any | tolerant::gt(count, 1.0));
         self.answer(is_usable.then_some(cell), answer);
     }
 
     /// The most probable class of [`Counts::held_out_answer`], if that is the cell's and all counts are whole.
-    #[inline]
+    #[inline(always)]
     pub fn held_out_class(&self, cell: usize) -> Option<u32> {
         let greater = |most: (f64, u32), own: (f64, u32)| select_unpredictable(own.0 > most.0, own, most);
         let (_, class) = self.cell(cell).iter().copied().zip(0..).fold((1.0, u32::MAX), greater);
@@ -90,11 +90,13 @@ impl Counts {
     }
 
     /// The answer for a cell, or the prior's.
-    #[inline]
+    #[inline(always)]
     pub fn answer(&self, cell: Option<usize>, answer: &mut [f64]) {
         match cell.map(|cell| self.cell(cell)) {
             Some(counts) if self.is_nominal => answer.copy_from_slice(counts),
-            Some(&[sum, weight]) if !tolerant::eq(weight, 0.0) => answer[0] = sum / weight,
+            Some(&[sum, weight]) => {
+                answer[0] = select_unpredictable(tolerant::eq(weight, 0.0), self.prior[0], sum / weight)
+            }
             _ => answer.copy_from_slice(&self.prior),
         }
         if self.is_nominal {

@@ -6,6 +6,7 @@ use crate::learner::{Context, Result};
 use crate::numeric::bits::Bits;
 use crate::numeric::{Random, first_max, keyed, normalize};
 use crate::selection::{Measure, Scores, SubsetMerit, score_neighbouring_cells};
+use std::iter::once;
 use std::sync::{Mutex, PoisonError};
 
 pub struct Merit {
@@ -38,7 +39,7 @@ impl Merit {
     fn leave_one_out(&self, cells: &Cells) -> f64 {
         if !self.counts_right_answers {
             let mut counts = Counts::new(cells, &self.data, self.prior.clone());
-            return self.validate(&mut counts, &cells.of_position, self.data.positions().chunks(1));
+            return self.validate(&mut counts, &cells.of_position, (0..self.data.len() as u32).map(once));
         }
         // All rows of one cell and class fare alike.
         let (width, mut counts) = (self.prior.len(), Counts::of_no_rows(cells, &self.data, self.prior.clone()));
@@ -76,7 +77,7 @@ impl Merit {
         }
         let folds = (0..self.folds).map(|fold| &order[fold_range(order.len(), self.folds, fold)]);
         if !self.counts_right_answers {
-            return self.validate(&mut counts, cell_of, folds);
+            return self.validate(&mut counts, cell_of, folds.map(|fold| fold.iter().copied()));
         }
         let right: usize = folds.map(|fold| self.right_answers(&mut counts, cell_of, fold)).sum();
         100.0 * right as f64 / self.data.len() as f64
@@ -94,20 +95,46 @@ impl Merit {
         right
     }
 
-    fn validate<'a>(&self, counts: &mut Counts, cell_of: &[u32], folds: impl Iterator<Item = &'a [u32]>) -> f64 {
-        let (mut scores, mut answer) = (Scores::new(self.measure, &self.data), self.prior.clone());
+    /// Takes each fold's positions off in turn, and scores the answers for them.
+    #[inline(always)]
+    fn score_folds(
+        &self,
+        counts: &mut Counts,
+        cell_of: &[u32],
+        folds: impl Iterator<Item = impl Iterator<Item = u32> + Clone>,
+        answer: &mut [f64],
+    ) -> Scores {
+        let (mut scores, weights) = (Scores::new(self.measure, &self.data), self.data.weights());
         for fold in folds {
-            let rows = fold
-                .iter()
-                .map(|&at| at as usize)
-                .map(|at| (cell_of[at] as usize, self.targets[at], self.data.weights()[at]));
-            rows.clone().for_each(|(cell, target, weight)| counts.add(cell, target, -weight));
+            let rows = fold.map(|at| at as usize).map(|at| (cell_of[at] as usize, self.targets[at], weights[at]));
             for (cell, target, weight) in rows.clone() {
-                counts.held_out_answer(cell, &mut answer);
-                scores.add(target, weight, &answer);
+                counts.add(cell, target, -weight);
             }
-            rows.for_each(|(cell, target, weight)| counts.add(cell, target, weight));
+            for (cell, target, weight) in rows.clone() {
+                counts.held_out_answer(cell, answer);
+                scores.add(target, weight, answer);
+            }
+            for (cell, target, weight) in rows {
+                counts.add(cell, target, weight);
+            }
         }
+        scores
+    }
+
+    fn validate(
+        &self,
+        counts: &mut Counts,
+        cell_of: &[u32],
+        folds: impl Iterator<Item = impl Iterator<Item = u32> + Clone>,
+    ) -> f64 {
+        // A width that is known when compiling keeps the answer in registers.
+        let scores = match self.prior.len() {
+            1 => self.score_folds(counts, cell_of, folds, &mut [0.0]),
+            2 => self.score_folds(counts, cell_of, folds, &mut [0.0; 2]),
+            3 => self.score_folds(counts, cell_of, folds, &mut [0.0; 3]),
+            4 => self.score_folds(counts, cell_of, folds, &mut [0.0; 4]),
+            width => self.score_folds(counts, cell_of, folds, &mut vec![0.0; width]),
+        };
         match self.measure {
             Measure::Accuracy => scores.percent_correct(),
             Measure::RocArea => {

@@ -77,6 +77,11 @@ pub fn store<S: Simd>(vector: f64x8<S>, values: &mut [f64], at: usize) {
     vector.store_slice(&mut values[at..at + LANES]);
 }
 
+#[inline(always)]
+pub fn add_to<S: Simd>(sums: &mut [f64; LANES], terms: f64x8<S>) {
+    (f64x8::load_array_ref(terms.token(), sums) + terms).store_array(sums);
+}
+
 /// Takes one vector from each of up to eight planes of `blocks` vectors, and turns them so that the planes are in the
 /// lanes. Spare lanes repeat the last plane.
 #[inline(always)]

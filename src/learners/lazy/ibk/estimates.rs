@@ -8,7 +8,7 @@ use super::listing::Listing;
 use super::nearest::{Nearest, Neighbour};
 use super::ranges::Ranges;
 use crate::numeric::bits::{self, Bits};
-use crate::numeric::simd::{LANES, with_simd};
+use crate::numeric::simd::{LANES, add_to, with_simd};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
@@ -88,8 +88,7 @@ impl<'a> Estimates<'a> {
                 points.iter().zip(own).zip(&self.idle_terms[self.training.entries(attribute)])
             {
                 let term = if value.is_nan() { axis.of_missing() } else { axis.term(f64x8::splat(simd, value)) };
-                let sums = &mut of_point[point as usize].0;
-                (f64x8::load_array_ref(simd, sums) + (term - of_zero - idle)).store_array(sums);
+                add_to(&mut of_point[point as usize].0, term - of_zero - idle);
             }
         }
     }

@@ -12,7 +12,7 @@ mod solver;
 use super::coupling::{Contest, couple, pairs};
 use super::kernel::Kernel;
 use super::linear::attribute_names;
-use super::matrix::Panel;
+use super::matrix::{BLOCK, Panel};
 use crate::data::{Column, Rows, Table, View};
 use crate::filters::{Filtered, Fit, Transform, nominal_to_binary, positions_by_class, replace_missing, scale};
 use crate::learner::{Capabilities, Context, Learner, Model, Predictions, Result, Scheme};
@@ -140,6 +140,9 @@ impl Machine {
     }
 }
 
+/// Many classes have very many pairs, so rows are answered in batches of about this many outputs.
+const MOST_OUTPUTS: usize = 1 << 20;
+
 struct Machines {
     machines: Vec<Machine>,
     basis: Basis,
@@ -147,8 +150,8 @@ struct Machines {
     class: Arc<Column>,
 }
 
-impl Model for Machines {
-    fn predict(&self, rows: &Rows, context: &Context) -> Result<Predictions> {
+impl Machines {
+    fn vote(&self, rows: &Rows, context: &Context) -> Result<Predictions> {
         let outputs: Vec<&Output> = self.machines.iter().map(|machine| &machine.output).collect();
         let outputs = self.basis.values(&outputs, &Panel::of(rows), context)?;
         let answers = context.map(self.machines.len(), |at| self.machines[at].predict(&outputs[at], context))?;
@@ -171,6 +174,17 @@ impl Model for Machines {
             }
         }
         Ok(predictions)
+    }
+}
+
+impl Model for Machines {
+    fn predict(&self, rows: &Rows, context: &Context) -> Result<Predictions> {
+        let (mut values, count) =
+            (Vec::new(), (MOST_OUTPUTS / self.machines.len().max(1)).max(1).next_multiple_of(BLOCK));
+        for ids in rows.ids().chunks(count) {
+            values.extend_from_slice(self.vote(&Rows::new(rows.table().clone(), ids.to_vec()), context)?.values());
+        }
+        Ok(Predictions::new(self.class.labels().len(), values))
     }
 
     fn describe(&self) -> Option<String> {

@@ -3,6 +3,7 @@
 use super::{AttributeRange, Filter, Filtered, Transform};
 use crate::data::{Column, View};
 use crate::learner::{Context, LearnError, Result};
+use crate::numeric::bits::Bits;
 use crate::options::Entry;
 use std::sync::Arc;
 
@@ -41,7 +42,13 @@ impl Filter for Remove {
             // Weka leaves the order alone if everything is kept.
             Some(_) if self.keeps && listed.len() > table.columns().len() => Transform::default(),
             Some(class) if self.keeps => Transform::keeping(listed.into_iter().flatten().collect(), class),
-            None if !self.keeps => Transform::retaining(table, |attribute| !listed.contains(&Some(attribute))),
+            None if !self.keeps => {
+                let count = table.columns().len();
+                Transform::retaining(
+                    table,
+                    Bits::full(count).without(&Bits::of(count, listed.into_iter().flatten())).iter(),
+                )
+            }
             _ => return Err(LearnError::failed("Remove would drop the class")),
         };
         Ok(Filtered::by(data, transform))
@@ -65,7 +72,8 @@ impl Filter for RemoveUseless {
 
 impl RemoveUseless {
     fn transform(&self, data: &View) -> Transform {
-        Transform::retaining(data.rows().table(), |attribute| self.is_useful(&data.columns()[attribute], data.ids()))
+        let is_useful = |&attribute: &usize| self.is_useful(&data.columns()[attribute], data.ids());
+        Transform::retaining(data.rows().table(), (0..data.columns().len()).filter(is_useful))
     }
 
     fn is_useful(&self, column: &Column, rows: &[u32]) -> bool {

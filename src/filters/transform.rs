@@ -80,9 +80,9 @@ impl Transform {
         Self { steps: vec![Step { map: Arc::new(map), computes: false, concerns: |_| true }] }
     }
 
-    /// Keeps the attributes that pass a test, and leaves the class where it is among them.
-    pub fn retaining(table: &Table, keep: impl Fn(usize) -> bool) -> Self {
-        let kept: Vec<usize> = (0..table.columns().len()).filter(|&attribute| keep(attribute)).collect();
+    /// Keeps these attributes, which ascend, and leaves the class where it is among them.
+    pub fn retaining(table: &Table, kept: impl Iterator<Item = usize>) -> Self {
+        let kept: Vec<usize> = kept.collect();
         if kept.len() == table.columns().len() {
             return Self::default();
         }

@@ -32,7 +32,7 @@ impl SubsetFold {
             return shared(subset);
         }
         let InnerFold { train, test } = &self.fold;
-        let reduce = Transform::retaining(train.rows().table(), |attribute| subset.contains(attribute));
+        let reduce = Transform::retaining(train.rows().table(), subset.iter());
         self.scheme.train(&reduce.apply_to_view(train), context)?.predict(&reduce.apply(test.rows()), context)
     }
 }

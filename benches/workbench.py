@@ -76,7 +76,16 @@ CASES: dict[str, tuple[Shape, list[str]]] = {
             function("MultilayerPerceptron"),
         ],
     ),
-    "wide": (Shape(1000, numeric=15, nominal=6), [selected("CfsSubsetEval", search) for search in ENUMERATIONS]),
+    "genes": (
+        Shape(80, numeric=10_000),
+        [
+            filtered("unsupervised.attribute.Remove -R 101-10000"),
+            selected("OneRAttributeEval"),
+            *(selected("CfsSubsetEval", search) for search in ["BestFirst", "GreedyStepwise"]),
+        ],
+    ),
+    "many-classes": (Shape(4000, numeric=10, nominal=5, classes=200), [selected("ReliefFAttributeEval")]),
+    "medium-wide": (Shape(1000, numeric=15, nominal=6), [selected("CfsSubsetEval", search) for search in ENUMERATIONS]),
     "narrow": (
         Shape(5000, numeric=6, nominal=6, classes=3),
         [selected("ConsistencySubsetEval", search) for search in ENUMERATIONS],

@@ -4,6 +4,7 @@ mod ibk;
 mod j48;
 mod naive_bayes;
 mod part;
+mod smo;
 mod stumps;
 
 use crate::data::{Column, Dataset};

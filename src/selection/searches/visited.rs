@@ -4,45 +4,45 @@
 use crate::learner::{Context, Result};
 use crate::numeric::bits::Bits;
 use crate::selection::SubsetMerit;
+use rustc_hash::FxHashMap;
 
 pub struct Visited<'a> {
     judge: &'a dyn SubsetMerit,
     attribute_count: usize,
-    expansions: Vec<Expansion>,
+    /// For each subset that was expanded, and by attribute, its merit with that one added or removed.
+    expansions: FxHashMap<Bits, Vec<Option<f64>>>,
     /// Where a merit depends on those asked before, it matters that Weka forgets all once it has too many.
     stored: usize,
     capacity: usize,
 }
 
-struct Expansion {
-    base: Bits,
-    /// By attribute, the merit of the base with that one added or removed.
-    merits: Vec<Option<f64>>,
-}
-
 impl<'a> Visited<'a> {
     pub fn new(judge: &'a dyn SubsetMerit, attribute_count: usize, capacity: usize, start: (&Bits, f64)) -> Self {
-        // The start is kept as a neighbour of its own first neighbour.
+        // Only neighbours are kept, so the start is filed under the subset that differs from it in attribute 0.
         let merits = (0..attribute_count).map(|flip| (flip == 0).then_some(start.1)).collect();
-        let first = (attribute_count > 0).then(|| Expansion { base: start.0.flipped(0), merits });
-        Self { judge, attribute_count, expansions: Vec::from_iter(first), stored: 0, capacity }
+        let first = (attribute_count > 0).then(|| (start.0.flipped(0), merits));
+        Self { judge, attribute_count, expansions: FxHashMap::from_iter(first), stored: 0, capacity }
     }
 
     /// As [`SubsetMerit::neighbours`], but the judge is asked about each subset once.
     pub fn neighbours(&mut self, base: &Bits, flips: &[usize], context: &Context) -> Result<Vec<f64>> {
-        let (mut known, mut merits) = (self.recall(base), Vec::with_capacity(flips.len()));
+        let mut known = self.expansions.remove(base).unwrap_or_else(|| vec![None; self.attribute_count]);
+        if flips.iter().any(|&flip| known[flip].is_none()) {
+            self.recall_shared(base, &mut known);
+        }
         if self.judge.is_repeatable() {
             let new: Vec<usize> = flips.iter().copied().filter(|&flip| known[flip].is_none()).collect();
             for (&flip, merit) in new.iter().zip(self.judge.neighbours(base, &new, context)?) {
                 known[flip] = Some(merit);
             }
         }
+        let mut merits = Vec::with_capacity(flips.len());
         for &flip in flips {
             let merit = match known[flip] {
                 Some(merit) => merit,
                 None => {
                     if self.stored > self.capacity {
-                        (self.expansions, self.stored) = (Vec::new(), 0);
+                        (self.expansions, self.stored) = (FxHashMap::default(), 0);
                         known.fill(None);
                     }
                     self.stored += 1;
@@ -51,22 +51,18 @@ impl<'a> Visited<'a> {
             };
             merits.push(*known[flip].insert(merit));
         }
-        self.expansions.push(Expansion { base: base.clone(), merits: known });
+        self.expansions.insert(base.clone(), known);
         Ok(merits)
     }
 
     /// Two different subsets have neighbours in common only if they differ in two attributes.
-    fn recall(&self, base: &Bits) -> Vec<Option<f64>> {
-        let mut known = vec![None; self.attribute_count];
-        for Expansion { base: other, merits } in &self.expansions {
+    fn recall_shared(&self, base: &Bits, known: &mut [Option<f64>]) {
+        for (other, merits) in &self.expansions {
             let mut differences = base.differences(other);
-            match [(); 3].map(|()| differences.next()) {
-                [None, ..] => known.iter_mut().zip(merits).for_each(|(own, &merit)| *own = own.or(merit)),
-                [Some(a), Some(b), None] => (known[a], known[b]) = (known[a].or(merits[b]), known[b].or(merits[a])),
-                _ => {}
+            if let [Some(a), Some(b), None] = [(); 3].map(|()| differences.next()) {
+                (known[a], known[b]) = (known[a].or(merits[b]), known[b].or(merits[a]));
             }
         }
-        known
     }
 }
 

@@ -110,21 +110,23 @@ struct Memory {
 impl Memory {
     fn answer_each(&self, queries: &Rows, request: &Request, context: &Context) -> Result<Predictions> {
         let (distance, training) = (&self.options.distance, self.data.rows());
-        let lock = || self.ranges.lock().unwrap_or_else(PoisonError::into_inner);
-        let ranges = || {
-            let mut ranges = lock();
+        let ranges_so_far = || self.ranges.lock().unwrap_or_else(PoisonError::into_inner);
+        let all_ranges = || {
+            let mut ranges = ranges_so_far();
             ranges.complete(training, &self.attributes);
             ranges
         };
         if SparseFinder::suits(distance, &self.attributes, training) {
-            let finder = SparseFinder::new(distance, &self.attributes, training, queries, &mut ranges());
+            let finder = SparseFinder::new(distance, &self.attributes, training, queries, &mut all_ranges());
             return finder.answer_each(request, context);
         }
-        if Scanner::suits(distance, &self.attributes, training, queries) {
+        if Scanner::suits(distance, &self.attributes, training, queries)
+            && (!Finder::shares_index(&self.attributes, training, queries) || Scanner::take_turn(training.table()))
+        {
             let scanner = Scanner::new(distance, &self.attributes, training);
-            return scanner.answer_each(queries, &mut lock(), request, context);
+            return scanner.answer_each(queries, &mut ranges_so_far(), request, context);
         }
-        let finder = Finder::new(distance, &self.attributes, training, queries, &mut ranges());
+        let finder = Finder::new(distance, &self.attributes, training, queries, &mut all_ranges());
         finder.answer_each(request, context)
     }
 

@@ -49,6 +49,14 @@ pub struct Finder<'a> {
 }
 
 impl<'a> Finder<'a> {
+    /// Whether the table's index serves, so that none is built for these queries alone.
+    pub fn shares_index(attributes: &[usize], training: &Rows, queries: &Rows) -> bool {
+        // With more attributes than rows all distances are alike, and bounds under the table's ranges rule out few.
+        let own_index_pays = queries.len() >= training.len() && attributes.len() > training.len();
+        let is_fair_share = 8 * training.len() >= training.table().row_count();
+        Arc::ptr_eq(training.table(), queries.table()) && is_fair_share && !own_index_pays
+    }
+
     /// Widens `ranges` by the queries.
     pub fn new(
         distance: &'a Distance,
@@ -57,11 +65,8 @@ impl<'a> Finder<'a> {
         queries: &Rows,
         ranges: &mut Ranges,
     ) -> Self {
-        // With more attributes than rows all distances are alike, and bounds under the table's ranges rule out few.
-        let own_index_pays = queries.len() >= training.len() && attributes.len() > training.len();
-        let shares_table =
-            Arc::ptr_eq(training.table(), queries.table()) && 8 * training.len() >= training.table().row_count();
-        let shared = (shares_table && !own_index_pays).then(|| Space::of_table(distance, attributes, training));
+        let shared =
+            Self::shares_index(attributes, training, queries).then(|| Space::of_table(distance, attributes, training));
         let own_points: Vec<u32>;
         let (space, points) = match shared.filter(|space| space.widest.contains(ranges)) {
             Some(space) => (space, (training.ids(), queries.ids())),

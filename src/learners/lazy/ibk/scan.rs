@@ -7,7 +7,7 @@ use super::neighbours::{BATCH, Request};
 use super::ranges::Ranges;
 use super::space::points_of;
 use super::sweep::Sweep;
-use crate::data::{Groups, Rows};
+use crate::data::{Groups, Rows, Table};
 use crate::learner::{Context, Predictions, Result};
 use crate::numeric::bits::Bits;
 use crate::numeric::simd::with_simd;
@@ -40,13 +40,16 @@ struct Candidate {
 }
 
 impl<'a> Scanner<'a> {
-    /// Whether to scan this time.
     pub fn suits(distance: &Distance, attributes: &[usize], training: &Rows, queries: &Rows) -> bool {
         let table = training.table();
         let is_short = table.row_count() <= MOST_ROWS.min(attributes.len() / ATTRIBUTES_PER_ROW);
-        let is_plain = distance.is_scaled && table.is_complete_numbers() && queries.table().is_complete_numbers();
-        let is_early = || table.memo().get(Scans::default).0.fetch_add(1, Ordering::Relaxed) < SCANS_PER_INDEX;
-        is_short && is_plain && (table.row_count() <= FEW_ROWS || is_early())
+        is_short && distance.is_scaled && table.is_complete_numbers() && queries.table().is_complete_numbers()
+    }
+
+    /// Counts a scan that the table's index could replace, and returns whether that is still the dearer way.
+    pub fn take_turn(table: &Table) -> bool {
+        table.row_count() <= FEW_ROWS
+            || table.memo().get(Scans::default).0.fetch_add(1, Ordering::Relaxed) < SCANS_PER_INDEX
     }
 
     pub fn new(distance: &'a Distance, attributes: &'a [usize], training: &'a Rows) -> Self {

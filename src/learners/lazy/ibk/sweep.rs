@@ -57,20 +57,20 @@ impl Sweep {
             own.iter().for_each(|&attribute| warm(training.columns()[attribute].numbers()));
             ranges.complete(training, &attributes[..block * BLOCK + own.len()]);
             with_simd!(simd => {
-                           for (at, &attribute) in own.iter().enumerate() {
-                               let (place, values) = (block * BLOCK + at, queries.columns()[attribute].numbers());
-                               sweep.place_rows(at, training.columns()[attribute].numbers(), ranges.get(place));
-                               let values = queries.ids().iter().map(|&row| values[row as usize]);
-                               let (low, high) = sweep.place_queries(at, values, ranges.get(place));
-            after.lows.push(low);
-            after.highs.push(high);
-                           }
-                           match (distance.is_squared, has_wide_registers(simd)) {
-                               (true, true) => sweep.add_block::<_, true, 2>(simd, own.len()),
-                               (true, false) => sweep.add_block::<_, true, 1>(simd, own.len()),
-                               (false, _) => sweep.add_block::<_, false, 1>(simd, own.len()),
-                           }
-                       });
+                for (at, &attribute) in own.iter().enumerate() {
+                    let (range, values) = (ranges.get(block * BLOCK + at), queries.columns()[attribute].numbers());
+                    sweep.place_rows(at, training.columns()[attribute].numbers(), range);
+                    let values = queries.ids().iter().map(|&row| values[row as usize]);
+                    let (low, high) = sweep.place_queries(at, values, range);
+                    after.lows.push(low);
+                    after.highs.push(high);
+                }
+                match (distance.is_squared, has_wide_registers(simd)) {
+                    (true, true) => sweep.add_block::<_, true, 2>(simd, own.len()),
+                    (true, false) => sweep.add_block::<_, true, 1>(simd, own.len()),
+                    (false, _) => sweep.add_block::<_, false, 1>(simd, own.len()),
+                }
+            });
         }
         Ok((sweep, after))
     }

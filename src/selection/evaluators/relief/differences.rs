@@ -92,6 +92,8 @@ fn farthest_from<S: Simd>(values: f64x8<S>) -> f64x8<S> {
 
 /// Some variables by position, filled out with zeros.
 pub struct Block {
+    /// How many vectors the variables fill.
+    pub parts: usize,
     values: Vec<[f64; BLOCK]>,
     /// NaN for a number.
     unknown_labels: [f64; BLOCK],
@@ -101,8 +103,12 @@ pub struct Block {
 impl Block {
     pub fn new(variables: &[Variable], rows: usize) -> Self {
         let are_complete_numbers = variables.iter().all(|own| own.is_complete && own.unknown_label.is_none());
-        let mut block =
-            Self { are_complete_numbers, values: vec![[0.0; BLOCK]; rows], unknown_labels: [f64::NAN; BLOCK] };
+        let mut block = Self {
+            parts: variables.len().div_ceil(LANES),
+            are_complete_numbers,
+            values: vec![[0.0; BLOCK]; rows],
+            unknown_labels: [f64::NAN; BLOCK],
+        };
         for (at, variable) in variables.iter().enumerate() {
             block.values.iter_mut().zip(&variable.values).for_each(|(row, &value)| row[at] = value);
             block.unknown_labels[at] = variable.unknown_label.unwrap_or(f64::NAN);

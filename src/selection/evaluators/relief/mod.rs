@@ -83,9 +83,9 @@ impl AttributeEvaluator for Relief {
             })?;
             sums = context.map(blocks.len(), |at| {
                 let block = Block::new(blocks[at], data.len());
-                let (mut sums, parts) = (sums[at], blocks[at].len().div_ceil(LANES));
+                let mut sums = sums[at];
                 with_simd!(simd => for pairs in &pairs {
-                    self.add(simd, &mut sums, (&block, parts), class.as_ref(), pairs);
+                    self.add(simd, &mut sums, &block, class.as_ref(), pairs);
                 });
                 Ok(sums)
             })?;
@@ -116,19 +116,12 @@ impl Relief {
         if self.sigma.is_some() { differences * pair.share } else { differences / pair.share }
     }
 
-    /// Only so many `parts` of the block hold attributes. `class` is given if it is numeric.
+    /// `class` is given if it is numeric.
     #[inline(always)]
-    fn add<S: Simd>(
-        &self,
-        simd: S,
-        sums: &mut Sums,
-        (block, parts): (&Block, usize),
-        class: Option<&Variable>,
-        pairs: &[Pair],
-    ) {
+    fn add<S: Simd>(&self, simd: S, sums: &mut Sums, block: &Block, class: Option<&Variable>, pairs: &[Pair]) {
         for pair in pairs {
             let Some(class) = class else {
-                for (part, sums) in sums.of_attribute[..parts].iter_mut().enumerate() {
+                for (part, sums) in sums.of_attribute[..block.parts].iter_mut().enumerate() {
                     add_to(sums, self.weigh(block.across(simd, pair.positions, part), pair) * pair.factor);
                 }
                 continue;
@@ -137,7 +130,7 @@ impl Relief {
             let in_class = between_numbers(f64x8::splat(simd, own), f64x8::splat(simd, other));
             let weight = self.weigh(f64x8::splat(simd, 1.0), pair);
             sums.of_class += in_class[0] * weight[0];
-            for part in 0..parts {
+            for part in 0..block.parts {
                 let differences = block.across(simd, pair.positions, part);
                 add_to(&mut sums.of_attribute[part], differences * weight);
                 add_to(&mut sums.of_both[part], in_class * differences * weight);

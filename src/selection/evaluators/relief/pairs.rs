@@ -33,10 +33,10 @@ struct Slots {
 impl Pairing {
     pub fn new(data: &View, neighbours: usize, sigma: Option<f64>) -> Self {
         let groups: Vec<usize> = if data.class().is_numeric() { vec![0; data.len()] } else { data.classes().collect() };
-        let (mut priors, mut sizes) = (vec![0.0; data.prediction_width()], vec![0; data.prediction_width() + 1]);
-        data.targets().zip(&groups).filter(|(class, _)| !class.is_nan()).for_each(|(_, &group)| priors[group] += 1.0);
-        priors.iter_mut().for_each(|prior| *prior /= data.len() as f64);
+        let mut sizes = vec![0; data.prediction_width() + 1];
         groups.iter().for_each(|&group| sizes[group] += 1);
+        let priors: Vec<f64> =
+            sizes[..data.prediction_width()].iter().map(|&size| size as f64 / data.len() as f64).collect();
         let mut starts = vec![0];
         (0..priors.len()).for_each(|group| starts.push(starts[group] + neighbours.min(sizes[group])));
         Self { neighbours, sigma, groups, priors, starts }

@@ -46,7 +46,7 @@ impl<'a> Scanner<'a> {
         is_short && distance.is_scaled && table.is_complete_numbers() && queries.table().is_complete_numbers()
     }
 
-    /// Counts a scan that the table's index could replace, and returns whether that is still the dearer way.
+    /// Counts a scan that the table's index could replace. Returns false once the index should take over.
     pub fn take_turn(table: &Table) -> bool {
         table.row_count() <= FEW_ROWS
             || table.memo().get(Scans::default).0.fetch_add(1, Ordering::Relaxed) < SCANS_PER_INDEX

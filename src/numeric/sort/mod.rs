@@ -2,6 +2,7 @@
 //! rounding of later sums, so some schemes have to make the very same exchanges.
 
 mod distinct;
+pub mod network;
 mod partition;
 mod windows;
 

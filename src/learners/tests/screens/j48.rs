@@ -1,6 +1,6 @@
 //! J48's cuts, and the work that it puts off or skips.
 
-use super::random_data;
+use super::{data_of_classes, random_data};
 use crate::data::{Column, Dataset};
 use crate::evaluation::splits::Split;
 use crate::learner::Context;
@@ -43,6 +43,31 @@ fn j48_cuts_a_number_where_the_entropy_is_least_with_few_classes_or_many() {
         let data = Dataset::new(vec![column, Arc::new(class)], 1, None).view((0..rows).collect()).with_weights(weights);
         let tree = parse("J48 -U -O -J").train(&data, &Context::default()).unwrap().describe().unwrap();
         assert_eq!(tree.split([' ', ':', '\n']).nth(2), Some(&*best.1.to_string()), "seed {seed}");
+    }
+}
+
+/// A lone attribute of a large node is counted, and copies of it are lined up side by side.
+#[test]
+fn j48_grows_the_same_tree_from_copies_of_its_attributes() {
+    for seed in 0..96 {
+        let (mut random, rows) = (Random::new(seed), [40, 150, 700, 1100][seed as usize % 4]);
+        let (classes, missing) = ([2, 5, 13][seed as usize % 3], [0.0, 0.0, 0.1][random.below(3)]);
+        let data = data_of_classes(&mut random, (rows, 4, classes), missing);
+        let scaled = |column: &Arc<Column>| {
+            // At the least scale, many numbers are too close for a cut.
+            let scale = [1.0, 1.0, 3e-8][random.below(3)];
+            Arc::new(Column::numeric(column.name(), column.numbers().iter().map(|number| number * scale).collect()))
+        };
+        let columns: Vec<_> = data.table().columns()[1..].iter().map(scaled).collect();
+        let choices: &[f64] = [&[1.0][..], &[1.0, 1.0, 2.0, 3.0], &[0.3, 1.0, 1.7]][random.below(3)];
+        let weights: Vec<f64> = (0..rows).map(|_| choices[random.below(choices.len())]).collect();
+        let scheme = parse(["J48 -U", "J48 -U -J", "J48 -J -M 7", "J48 -U -M 0"][random.below(4)]);
+        let [alone, copied] = [1, 13].map(|copies| {
+            let all: Vec<_> = columns.iter().cycle().take(3 * copies).chain([data.class()]).cloned().collect();
+            let view = Dataset::new(all, 3 * copies, None).view((0..rows as u32).collect());
+            scheme.train(&view.with_weights(weights.clone()), &Context::default()).unwrap().describe()
+        });
+        assert_eq!(alone, copied, "seed {seed}");
     }
 }
 

@@ -1,15 +1,17 @@
 //! What J48 and PART share: the tests of C4.5 (Quinlan 1993), how one is chosen, and how errors are estimated.
 //!
-//! C4.5 decides with tolerances, so the order of sums does not change a model, and no node sorts its rows.
+//! C4.5 decides with tolerances, so the order of sums does not change a model, and Weka's sorts need not be repeated.
 
 mod blocks;
 mod cases;
 mod estimate;
 mod histogram;
+mod lineup;
 mod marks;
 mod nominal;
 mod numeric;
 mod offers;
+mod panels;
 mod planes;
 mod search;
 mod shares;

@@ -11,16 +11,19 @@ use crate::data::Codes;
 use crate::numeric::bits::{self, Bits};
 use crate::numeric::simd::{self, LANES};
 use crate::numeric::tolerant::{self, EPSILON};
-use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
+use fearless_simd::{f64x8, mask64x8};
 use std::f64::consts::LN_2;
 
-/// Neighbouring values must differ by more than this to have a cut between them.
-const LEAST_GAP: f64 = 1e-5;
+/// Whether C4.5 has no cut between these neighbouring values.
+#[inline(always)]
+pub fn are_too_close(low: f64, high: f64) -> bool {
+    low + 1e-5 >= high
+}
 
 /// The codes whose next value is too close, if there are any.
 pub fn close_codes(codes: &Codes) -> Option<Bits> {
-    let are_close = codes.numbers.windows(2).map(|pair| pair[0] + LEAST_GAP >= pair[1]);
+    let are_close = codes.numbers.windows(2).map(|pair| are_too_close(pair[0], pair[1]));
     Some(Bits::of_flags(codes.numbers.len(), are_close.chain([false]))).filter(|close| !close.is_empty())
 }
 
@@ -34,7 +37,7 @@ pub struct BestCuts {
     /// The weight of the low side, and of both.
     low: [f64; LANES],
     known: [f64; LANES],
-    codes: [f64; LANES],
+    pub codes: [f64; LANES],
 }
 
 impl BestCuts {
@@ -59,7 +62,7 @@ impl Node<'_> {
 
     /// The weight that each side of a cut must exceed, unless there are too few rows for any cut.
     #[inline(always)]
-    fn least_side(&self, known: f64, has_value: impl Fn(u32) -> bool, all_have: bool) -> Option<f64> {
+    pub fn least_side(&self, known: f64, has_value: impl Fn(u32) -> bool, all_have: bool) -> Option<f64> {
         let (least, side) = (self.splitting.least_weight, known * self.side_share);
         let side = match side {
             _ if tolerant::le(side, least) => least,
@@ -72,6 +75,51 @@ impl Node<'_> {
             Some(*count)
         });
         (all_have && are_enough(self.rows.len()) || known_rows.any(are_enough)).then_some(side - EPSILON)
+    }
+}
+
+/// The cuts of eight attributes, which are offered from the lowest up.
+#[derive(Clone, Copy)]
+pub struct CutScan<S: Simd> {
+    known: f64x8<S>,
+    /// The weight of the low side must lie between these.
+    limits: [f64x8<S>; 2],
+    tolerance: f64,
+    /// What a cut must gain to replace the best so far.
+    bar: f64x8<S>,
+    count: f64x8<S>,
+    low: f64x8<S>,
+    codes: f64x8<S>,
+}
+
+impl<S: Simd> CutScan<S> {
+    #[inline(always)]
+    pub fn new(known: f64x8<S>, side: f64x8<S>, node: &Node) -> Self {
+        let (zero, tolerance) = (f64x8::splat(known.token(), 0.0), node.tolerance());
+        Self {
+            known,
+            limits: [side, known - side],
+            tolerance,
+            bar: zero + tolerance,
+            count: zero,
+            low: zero,
+            codes: zero,
+        }
+    }
+
+    #[inline(always)]
+    pub fn offer(&mut self, is_cut: mask64x8<S>, low: f64x8<S>, gained: f64x8<S>, codes: f64x8<S>) {
+        let is_cut = is_cut & low.simd_gt(self.limits[0]) & low.simd_lt(self.limits[1]);
+        let is_better = is_cut & gained.simd_gt(self.bar);
+        self.count = is_cut.select(self.count + 1.0, self.count);
+        self.bar = is_better.select(gained + self.tolerance, self.bar);
+        (self.low, self.codes) = (is_better.select(low, self.low), is_better.select(codes, self.codes));
+    }
+
+    #[inline(always)]
+    pub fn finish(self) -> BestCuts {
+        let (gained, count) = ((self.bar - self.tolerance).to_array(), self.count.to_array());
+        BestCuts { gained, count, low: self.low.to_array(), known: self.known.to_array(), codes: self.codes.to_array() }
     }
 }
 
@@ -89,18 +137,13 @@ pub fn scan_block<S: Simd>(simd: S, block: &NumberBlock, weights: &Weights, node
             *inner += simd::both_sides(low, run.weight, EPSILON);
         }
     }
-    let (mut low, mut count, mut best, mut best_low, mut best_code) = (zero, zero, zero, zero, zero);
+    let (mut low, mut scan) = (zero, CutScan::new(zero + node.weight, zero + side, node));
     for (code, &(weight, inner)) in steps[..block.vectors.len()].iter().enumerate() {
         low += weight;
-        let is_cut = weight.is_sign_positive() & low.simd_gt(side) & low.simd_lt(node.weight - side);
         let gained = inner - simd::both_sides(low, node.weight, EPSILON) + node.entropy;
-        let is_better = is_cut & (gained - best).simd_gt(node.tolerance());
-        count = is_cut.select(count + 1.0, count);
-        (best, best_low) = (is_better.select(gained, best), is_better.select(low, best_low));
-        best_code = is_better.select(zero + code as f64, best_code);
+        scan.offer(weight.is_sign_positive(), low, gained, zero + code as f64);
     }
-    let (gained, count, low, codes) = (best.to_array(), count.to_array(), best_low.to_array(), best_code.to_array());
-    BestCuts { gained, count, low, known: [node.weight; LANES], codes }
+    scan.finish()
 }
 
 /// One numeric attribute at a node.
@@ -142,5 +185,5 @@ fn too_close(values: &[u32], numbers: &[f64], close: &Bits) -> Vec<u32> {
     let is_suspect = |place: u32| close.contains(code(place));
     let Some(first) = (0..cuts as u32).find(|&place| is_suspect(place)) else { return Vec::new() };
     let suspects = bits::kept(first..cuts as u32, cuts, is_suspect);
-    bits::retained(&suspects, suspects.len(), |place| numbers[code(place)] + LEAST_GAP >= numbers[code(place + 1)])
+    bits::retained(&suspects, suspects.len(), |place| are_too_close(numbers[code(place)], numbers[code(place + 1)]))
 }

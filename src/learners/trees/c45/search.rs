@@ -4,16 +4,18 @@ use super::Splitting;
 use super::blocks::Blocks;
 use super::cases::{Cases, Division, Group, Run};
 use super::histogram::Counter;
+use super::lineup::Lineup;
 use super::nominal::{self, Labels};
 use super::numeric::{self, Attribute, BestCuts};
 use super::offers::Offers;
+use super::panels::Panels;
 use super::planes::Planes;
 use super::sweep::Sweep;
 use super::threshold;
 use super::weights::Weights;
 use crate::data::{Column, Table, View};
 use crate::learners::trees::parts::{Form, Test};
-use crate::numeric::bits::Bits;
+use crate::numeric::bits::{self, Bits};
 use crate::numeric::simd::{self, LANES};
 use crate::numeric::tolerant::EPSILON;
 use fearless_simd::f64x8;
@@ -50,6 +52,9 @@ pub struct Node<'a> {
 /// What is known of a table for all its folds.
 struct Index {
     blocks: Blocks,
+    panels: Panels,
+    /// The attributes in no block, panel by panel.
+    others: Vec<u32>,
     close_codes: Vec<Option<Bits>>,
 }
 
@@ -58,6 +63,7 @@ pub struct Search<'a> {
     /// The whole training set, which decides thresholds and which attributes count as many-valued.
     training: &'a View,
     /// The table that the cases are rows of.
+    table: &'a Table,
     pub columns: &'a [Arc<Column>],
     pub class: &'a Column,
     index: Arc<Index>,
@@ -72,6 +78,9 @@ pub struct Search<'a> {
     /// Those of a root that shrinks from search to search.
     root_weights: Option<Weights>,
     labels: Labels,
+    lineup: Lineup,
+    /// The node's candidates that were not lined up.
+    unscored: Vec<u32>,
     counter: Counter,
     sweep: Sweep,
     planes: Planes,
@@ -111,11 +120,14 @@ impl<'a> Search<'a> {
             let close_codes: Vec<_> = columns.iter().map(|column| numeric::close_codes(column.codes())).collect();
             let suits =
                 |at: usize| columns[at].is_nominal() || !(close_codes[at].is_some() || columns[at].has_missing());
-            Index { blocks: Blocks::new(table, suits), close_codes }
+            let blocks = Blocks::new(table, suits);
+            let panels = Panels::new(table, &blocks.others, &close_codes);
+            Index { others: panels.grouped(blocks.others.clone()), blocks, panels, close_codes }
         });
         // Blocks leave out absent labels, which count where a branch may be empty.
         let uses_blocks = splitting.least_weight > 0.0;
-        let candidates = if uses_blocks { index.blocks.others.clone() } else { (0..columns.len() as u32).collect() };
+        let candidates =
+            if uses_blocks { index.others.clone() } else { index.panels.grouped((0..columns.len() as u32).collect()) };
         let many_labels = ((0.3 * training.len() as f64 - EPSILON).ceil() as usize).max(1);
         let all_are_many = columns.iter().all(|column| column.labels().len() >= many_labels);
         let many_labels = if all_are_many { usize::MAX } else { many_labels };
@@ -127,6 +139,7 @@ impl<'a> Search<'a> {
         let search = Self {
             splitting,
             training,
+            table,
             columns,
             class,
             labels: Labels::new(&index.blocks),
@@ -137,6 +150,8 @@ impl<'a> Search<'a> {
             candidates,
             weights,
             root_weights: None,
+            lineup: Lineup::default(),
+            unscored: Vec::new(),
             counter,
             sweep: Sweep::default(),
             planes,
@@ -163,7 +178,8 @@ impl<'a> Search<'a> {
                 }
                 self.offer_blocks(simd, &node);
             }
-            self.offer_counted(simd, &node, candidates);
+            self.offer_lined_up(simd, &node, candidates);
+            self.offer_counted(simd, &node);
             self.offers.best(simd)
         })?;
         let form = match &self.columns[attribute] {
@@ -267,13 +283,37 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Scores the candidates through histograms, and lists after them those that have two values left.
+    /// Scores those candidates whose panels are quicker to sort than to count, and sets the rest aside. The ones that
+    /// have two values left are listed after the candidates.
     #[inline(always)]
-    fn offer_counted<S: Simd>(&mut self, simd: S, node: &Node, candidates: Candidates) {
+    fn offer_lined_up<S: Simd>(&mut self, simd: S, node: &Node, candidates: Candidates) {
+        let (Index { panels, close_codes, .. }, mut next) = (&*self.index, candidates.start);
+        self.lineup.start(node);
         self.candidates.truncate(candidates.end);
-        for first in (candidates.start..candidates.end).step_by(LANES) {
-            let (count, mut best) = (LANES.min(candidates.end - first), BestCuts::default());
-            let attributes: [u32; LANES] = std::array::from_fn(|lane| self.candidates[first + lane.min(count - 1)]);
+        self.unscored.clear();
+        while next < candidates.end {
+            let (panel, count) = panels.leading(&self.candidates[next..candidates.end]);
+            next += count;
+            let Some(panel) = panel.filter(|panel| self.lineup.pays(panel, count, node)) else {
+                self.unscored.extend(&self.candidates[next - count..next]);
+                continue;
+            };
+            let (best, varying) =
+                self.lineup.scan(simd, (panel, panel.keys(self.table, close_codes)), self.columns, node);
+            for (best, &attributes) in best.iter().zip(panel.attributes.as_chunks().0).take(panel.width.div_ceil(LANES))
+            {
+                self.offers.add(attributes, best.scores(simd, node), 0);
+            }
+            self.candidates.extend(bits::ones(varying.into()).map(|lane| panel.attributes[lane]));
+        }
+    }
+
+    /// The same for the rest, through histograms.
+    #[inline(always)]
+    fn offer_counted<S: Simd>(&mut self, simd: S, node: &Node) {
+        for attributes in self.unscored.chunks(LANES) {
+            let (count, mut best) = (attributes.len(), BestCuts::default());
+            let attributes: [u32; LANES] = std::array::from_fn(|lane| attributes[lane.min(count - 1)]);
             // Those that are not swept are counted, a few at a time.
             let (mut counted, mut counted_count, mut turn) = ([0; LANES], 0, 0);
             for &attribute in &attributes[..count] {

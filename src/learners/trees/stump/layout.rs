@@ -1,5 +1,6 @@
 //! How the screen takes a table's attributes, and in which order.
 
+use super::sieve::{self, Panel};
 use crate::data::{Bundle, Bundles, Column, Table};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -12,8 +13,31 @@ const WANTED_STRETCHES: usize = 32;
 /// Fewer are not worth bounding.
 const FEWEST_STRETCHES: usize = 8;
 
+/// A sieve needs a good split to go by, and so passes the first panel whole.
+const FEWEST_SIEVED: usize = 2 * sieve::WIDTH;
+
 pub struct Layout {
-    pub places: Vec<Place>,
+    pub batches: Vec<Batch>,
+    /// By attribute, the last numeric one before it.
+    pub previous_numeric: Vec<Option<usize>>,
+}
+
+pub struct Batch {
+    places: Vec<Place>,
+    panel: Option<Panel>,
+}
+
+impl Batch {
+    /// `open` gives a bit for each attribute of a panel that is still to be screened.
+    #[inline(always)]
+    pub fn places(&self, open: impl FnOnce(&Panel) -> u16) -> impl Iterator<Item = &Place> {
+        let closed = self.panel.as_ref().map_or(0, |panel| !open(panel));
+        self.places
+            .iter()
+            .enumerate()
+            .filter(move |(at, _)| closed >> (at % sieve::WIDTH) & 1 == 0)
+            .map(|(_, place)| place)
+    }
 }
 
 pub struct Place {
@@ -50,9 +74,27 @@ impl Layout {
                     places.push(Place { is_bundled: true, opens, ..Place::new(*attribute, column) });
                 }
             }
-            places.extend(others.iter().map(|&attribute| Place::new(attribute, &table.columns()[attribute])));
-            Self { places }
+            let own = others.iter().map(|&attribute| Place::new(attribute, &table.columns()[attribute]));
+            let (mut sieved, unsieved): (Vec<_>, Vec<_>) = own.partition(Place::suits_a_sieve);
+            places.extend(unsieved);
+            if sieved.len() < FEWEST_SIEVED {
+                places.append(&mut sieved);
+            }
+            let (mut batches, mut sieved) = (vec![Batch { places, panel: None }], sieved.into_iter());
+            while sieved.len() > 0 {
+                let places: Vec<_> = sieved.by_ref().take(sieve::WIDTH).collect();
+                let panel = Some(Panel::new(places.iter().map(|place| &*place.column), table.row_count()));
+                batches.push(Batch { places, panel });
+            }
+            let mut last = None;
+            let previous =
+                |(at, column): (usize, &Arc<Column>)| if column.is_numeric() { last.replace(at) } else { last };
+            Self { batches, previous_numeric: table.columns().iter().enumerate().map(previous).collect() }
         })
+    }
+
+    pub fn has_panels(&self) -> bool {
+        self.batches.len() > 1
     }
 }
 
@@ -79,6 +121,12 @@ impl Place {
             has_short_lists,
             stretches,
         }
+    }
+
+    /// Where most rows share a value, it is quicker to sum the others.
+    fn suits_a_sieve(&self) -> bool {
+        let (rows, most) = (self.column.row_count(), self.column.groups().get(self.commonest).len());
+        self.is_numeric && !self.has_missing && rows <= sieve::MOST_ROWS && most < rows && rows - most + 100 > rows / 3
     }
 }
 

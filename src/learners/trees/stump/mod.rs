@@ -15,6 +15,7 @@ mod numbers;
 mod orders;
 mod screen_classes;
 mod screen_numbers;
+mod sieve;
 mod sums;
 
 use crate::data::{Rows, View};

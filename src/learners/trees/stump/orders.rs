@@ -3,7 +3,7 @@
 
 use super::labels::LabelBins;
 use super::layout::Layout;
-use crate::data::{Groups, Rows};
+use crate::data::{Codes, Column, Groups, Rows};
 use crate::numeric::sort;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -16,10 +16,9 @@ pub struct Orders {
     label_bins: OnceLock<Arc<LabelBins>>,
 }
 
+#[derive(Default)]
 struct Attribute {
-    /// The codes that can close the first branch: any label, or the ranks below the highest among the rows.
-    cuts: Range<u32>,
-    previous_numeric: Option<usize>,
+    cuts: OnceLock<Range<u32>>,
     /// For a numeric attribute: the positions after its sort, and before it with the known values first.
     sorted: OnceLock<Vec<u32>>,
     known_first: OnceLock<Groups>,
@@ -31,24 +30,10 @@ impl Orders {
     }
 
     fn new(rows: &Rows) -> Self {
-        let members = rows.members();
-        let (mut attributes, mut previous_numeric) = (Vec::with_capacity(rows.columns().len()), None);
-        for (index, column) in rows.columns().iter().enumerate() {
-            let mut cuts = 0..column.codes().levels;
-            if column.is_numeric() {
-                let known = &column.ascending()[..column.groups().starts()[cuts.end as usize] as usize];
-                let code = |row: Option<&u32>| row.map_or(0, |&row| column.codes().of_row[row as usize]);
-                let is_member = |row: &&u32| members[**row as usize];
-                cuts = code(known.iter().find(is_member))..code(known.iter().rfind(is_member));
-            }
-            let (sorted, known_first) = Default::default();
-            attributes.push(Attribute { cuts, previous_numeric, sorted, known_first });
-            previous_numeric = if column.is_numeric() { Some(index) } else { previous_numeric };
-        }
         Self {
-            has_repeats: members.iter().filter(|&&is_member| is_member).count() < rows.len(),
+            has_repeats: rows.members().iter().filter(|&&is_member| is_member).count() < rows.len(),
             training: (0..rows.len() as u32).collect(),
-            attributes,
+            attributes: rows.columns().iter().map(|_| Attribute::default()).collect(),
             layout: Layout::of(rows.table()),
             label_bins: OnceLock::new(),
         }
@@ -63,9 +48,10 @@ impl Orders {
         self.label_bins.get_or_init(|| rows.table().memo().get(|| LabelBins::new(rows.table())))
     }
 
+    /// The codes that can close the first branch: any label, or the ranks below the highest among the rows.
     #[inline(always)]
-    pub fn cuts(&self, attribute: usize) -> Range<u32> {
-        self.attributes[attribute].cuts.clone()
+    pub fn cuts(&self, rows: &Rows, attribute: usize) -> Range<u32> {
+        self.attributes[attribute].cuts.get_or_init(|| cuts(rows, &rows.columns()[attribute])).clone()
     }
 
     pub fn training(&self) -> &[u32] {
@@ -74,16 +60,17 @@ impl Orders {
 
     /// Whether no sort comes between two attributes' turns.
     pub fn is_shared(&self, a: usize, b: usize) -> bool {
-        self.attributes[a].previous_numeric == self.attributes[b].previous_numeric
+        self.layout.previous_numeric[a] == self.layout.previous_numeric[b]
     }
 
     /// The positions as they stand when the attribute's turn comes.
     pub fn before(&self, rows: &Rows, attribute: usize) -> &[u32] {
-        let previous = |&attribute: &usize| self.attributes[attribute].previous_numeric;
+        let previous = |&attribute: &usize| self.layout.previous_numeric[attribute];
         let Some(last) = previous(&attribute) else { return &self.training };
         let chain = std::iter::successors(Some(last), previous);
         // Earliest first, so that no sort waits on a chain of others.
-        let unsorted: Vec<usize> = chain.take_while(|&link| self.attributes[link].sorted.get().is_none()).collect();
+        let waits = |&link: &usize| self.attributes[link].sorted.get().is_none() && self.may_tie(rows, link);
+        let unsorted: Vec<usize> = chain.take_while(waits).collect();
         unsorted.into_iter().rev().for_each(|link| _ = self.sorted(rows, link));
         self.sorted(rows, last)
     }
@@ -91,11 +78,17 @@ impl Orders {
     /// The positions after a numeric attribute's sort.
     pub fn sorted(&self, rows: &Rows, attribute: usize) -> &[u32] {
         self.attributes[attribute].sorted.get_or_init(|| {
-            let mut positions = self.before(rows, attribute).to_vec();
+            let start = if self.may_tie(rows, attribute) { self.before(rows, attribute) } else { &self.training };
+            let mut positions = start.to_vec();
             rows.prefetch(&rows.columns()[attribute].codes().of_row);
             sort::unstable_by_code(&mut positions, code_at(rows, attribute));
             positions
         })
+    }
+
+    /// A sort without ties has one outcome, whatever came before.
+    fn may_tie(&self, rows: &Rows, attribute: usize) -> bool {
+        self.has_repeats || (rows.columns()[attribute].codes().levels as usize) < rows.table().row_count()
     }
 
     /// The positions with a known value and those without, each in the order before the sort.
@@ -115,6 +108,16 @@ impl Orders {
         let levels = rows.columns()[attribute].codes().levels as usize;
         Groups::new(self.training.iter().copied(), levels + 1, code_at(rows, attribute))
     }
+}
+
+fn cuts(rows: &Rows, column: &Column) -> Range<u32> {
+    let Codes { of_row, levels, .. } = column.codes();
+    if !column.is_numeric() {
+        return 0..*levels;
+    }
+    let (known, members) = (&column.ascending()[..column.groups().starts()[*levels as usize] as usize], rows.members());
+    let (code, is_member) = (|row: &u32| of_row[*row as usize], |row: &&u32| members[**row as usize]);
+    known.iter().find(is_member).map_or(0, code)..known.iter().rfind(is_member).map_or(0, code)
 }
 
 pub fn code_at(rows: &Rows, attribute: usize) -> impl Fn(u32) -> u32 + Copy {

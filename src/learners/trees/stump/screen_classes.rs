@@ -6,6 +6,7 @@ use super::exact::Split;
 use super::layout::Place;
 use super::merits::{Contender, Merits};
 use super::orders::Orders;
+use super::sieve::Sieve;
 use super::sums::ByRow;
 use crate::data::View;
 use crate::learner::{Context, Result};
@@ -27,9 +28,14 @@ pub fn run(
 ) -> Result<(Vec<Contender>, Option<Split>)> {
     simd::with_simd!(simd => {
         let mut screen = Screen::new(simd, data);
-        for place in &orders.layout().places {
-            context.check()?;
-            screen.offer(place, orders.cuts(place.attribute));
+        let layout = orders.layout();
+        let sieve = layout.has_panels().then(|| Sieve::of_classes(&screen.weights, data.class(), screen.unsplit)).flatten();
+        for batch in &layout.batches {
+            let merit = screen.merits.least_bound();
+            for place in batch.places(|panel| sieve.as_ref().map_or(u16::MAX, |sieve| sieve.open(panel, merit))) {
+                context.check()?;
+                screen.offer(place, orders.cuts(data.rows(), place.attribute));
+            }
         }
         let mut contenders = Default::default();
         screen.merits.finish(1, &mut contenders);

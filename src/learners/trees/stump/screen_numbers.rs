@@ -4,6 +4,7 @@ use super::explained::{Merit, Scale};
 use super::layout::Stretches;
 use super::merits::{Contender, Merits};
 use super::orders::Orders;
+use super::sieve::{Panel, Sieve};
 use super::sums::{ByRow, Moments, Packed, Terms};
 use crate::data::Rows;
 use crate::learner::{Context, Responses, Result};
@@ -12,6 +13,9 @@ use crate::numeric::simd::{self, LANES, separate};
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x2, f64x8};
 use std::ops::{Add, Sub};
+
+/// Rows times targets.
+const MOST_SIEVED_TERMS: usize = 1200;
 
 /// What is found for up to [`LANES`] responses.
 #[derive(Default)]
@@ -98,7 +102,22 @@ fn eight<S: Simd>(pairs: &[f64x2<S>]) -> Moments<S> {
     Moments(sums, weights)
 }
 
+/// A bit for each attribute that may reach a target's merit.
+fn open_in(panel: &Panel, sieves: &[Sieve], merits: &[f64]) -> u16 {
+    let each = sieves.iter().zip(merits).map(|(sieve, &merit)| sieve.open(panel, merit));
+    each.reduce(|a, b| a | b).unwrap_or(u16::MAX)
+}
+
 impl<S: Simd> Pass<'_, S> {
+    /// One for each target, from its moments by row of the table; or none, where screening all targets at once is quicker.
+    #[inline(always)]
+    fn sieves(&self, targets: usize, scale: &Scale<S>, moments: impl Fn(usize) -> Vec<(f64, f64)>) -> Vec<Sieve> {
+        let pays = self.orders.layout().has_panels() && targets * self.rows.table().row_count() <= MOST_SIEVED_TERMS;
+        let (lows, highs) = (scale.low.to_array(), scale.high.to_array());
+        let sieve = |target: usize| Sieve::of_numbers(&moments(target), (lows[target], highs[target]));
+        (0..if pays { targets } else { 0 }).map(sieve).collect()
+    }
+
     /// With one target, the lanes hold eight splits.
     #[inline(always)]
     fn one(
@@ -123,22 +142,26 @@ impl<S: Simd> Pass<'_, S> {
         let total = spread(by_row.total);
         let scale = Scale::new(zero + low.reduce_min(), zero + high.reduce_max(), total.1, self.rows.len());
         merits.restart(scale.margins());
-        for place in &self.orders.layout().places {
-            self.context.check()?;
-            let (terms, cuts) = (by_row.at(place), self.orders.cuts(place.attribute));
-            if let Some(stretches) = place.stretches.as_ref().filter(|stretches| stretches.are_long) {
-                let merit = Merit::new(place, total, spread(terms.stretch_edges(stretches, edges)), scale.floor);
-                self.open_stretches(terms, (stretches, edges), merit, &scale, merits, firsts);
-                continue;
+        let sieves = self.sieves(1, &scale, |_| by_row.terms().iter().map(|pair| (pair[0], pair[1])).collect());
+        for batch in &self.orders.layout().batches {
+            let needed = [merits.least_bound()];
+            for place in batch.places(|panel| open_in(panel, &sieves, &needed)) {
+                self.context.check()?;
+                let (terms, cuts) = (by_row.at(place), self.orders.cuts(self.rows, place.attribute));
+                if let Some(stretches) = place.stretches.as_ref().filter(|stretches| stretches.are_long) {
+                    let merit = Merit::new(place, total, spread(terms.stretch_edges(stretches, edges)), scale.floor);
+                    self.open_stretches(terms, (stretches, edges), merit, &scale, merits, firsts);
+                    continue;
+                }
+                let merit = Merit::new(place, total, spread(terms.first_branches(firsts)), scale.floor);
+                let firsts = &firsts[cuts.start as usize..];
+                merits.offer_codes(
+                    place.attribute,
+                    cuts,
+                    #[inline(always)]
+                    |distance| merit.of(eight(&firsts[distance..])),
+                );
             }
-            let merit = Merit::new(place, total, spread(terms.first_branches(firsts)), scale.floor);
-            let firsts = &firsts[cuts.start as usize..];
-            merits.offer_codes(
-                place.attribute,
-                cuts,
-                #[inline(always)]
-                |distance| merit.of(eight(&firsts[distance..])),
-            );
         }
         Ok(scale)
     }
@@ -155,7 +178,7 @@ impl<S: Simd> Pass<'_, S> {
         firsts: &mut Vec<f64x2<S>>,
     ) {
         let (attribute, count) = (terms.place.attribute, stretches.codes.len() - 2);
-        let (cuts, mut best) = (self.orders.cuts(attribute), merits.best());
+        let (cuts, mut best) = (self.orders.cuts(self.rows, attribute), merits.best());
         for first in (0..count).step_by(LANES) {
             best = simd::first_lanes(self.simd, count - first).select(best.max(merit.of(eight(&edges[first..]))), best);
         }
@@ -201,27 +224,33 @@ impl<S: Simd> Pass<'_, S> {
         let (total, Moments(low, high)) = (by_row.total.unpack(), T::pack(Moments(low, high)).unpack());
         let scale = Scale::new(low, high, total.1, self.rows.len());
         merits.restart(scale.margins());
-        for place in &self.orders.layout().places {
-            self.context.check()?;
-            let (terms, cuts) = (by_row.at(place), self.orders.cuts(place.attribute));
-            if let Some(stretches) = &place.stretches {
-                let merit = Merit::new(place, total, terms.stretch_edges(stretches, edges).unpack(), scale.floor);
-                self.open_stretches_together(terms, (stretches, edges), merit, &scale, merits, firsts);
-                continue;
-            }
-            let merit = Merit::new(place, total, terms.first_branches(firsts).unpack(), scale.floor);
-            if place.is_numeric {
-                for code in cuts {
-                    merits.offer(place.attribute, code, merit.of(firsts[code as usize].unpack()));
+        let sieves = self.sieves(self.planes[0].len() / blocks.max(1), &scale, |target| {
+            by_row.terms().iter().map(|terms| terms.unpack()).map(|own| (own.0[target], own.1[target])).collect()
+        });
+        for batch in &self.orders.layout().batches {
+            let needed = merits.bound_to_beat(merits.best()).to_array();
+            for place in batch.places(|panel| open_in(panel, &sieves, &needed)) {
+                self.context.check()?;
+                let (terms, cuts) = (by_row.at(place), self.orders.cuts(self.rows, place.attribute));
+                if let Some(stretches) = &place.stretches {
+                    let merit = Merit::new(place, total, terms.stretch_edges(stretches, edges).unpack(), scale.floor);
+                    self.open_stretches_together(terms, (stretches, edges), merit, &scale, merits, firsts);
+                    continue;
                 }
-                continue;
+                let merit = Merit::new(place, total, terms.first_branches(firsts).unpack(), scale.floor);
+                if place.is_numeric {
+                    for code in cuts {
+                        merits.offer(place.attribute, code, merit.of(firsts[code as usize].unpack()));
+                    }
+                    continue;
+                }
+                // Every label is scored exactly if one is, and two labels give one split.
+                let mut best = zero + f64::NEG_INFINITY;
+                for &first in &firsts[..if cuts.len() == 2 { 1 } else { cuts.len() }] {
+                    best = best.max(merit.of(first.unpack()));
+                }
+                merits.offer(place.attribute, 0, best);
             }
-            // Every label is scored exactly if one is, and two labels give one split.
-            let mut best = zero + f64::NEG_INFINITY;
-            for &first in &firsts[..if cuts.len() == 2 { 1 } else { cuts.len() }] {
-                best = best.max(merit.of(first.unpack()));
-            }
-            merits.offer(place.attribute, 0, best);
         }
         Ok(scale)
     }
@@ -238,7 +267,7 @@ impl<S: Simd> Pass<'_, S> {
         firsts: &mut Vec<T>,
     ) {
         let (attribute, edges) = (terms.place.attribute, &edges[..stretches.codes.len() - 1]);
-        let (cuts, mut best) = (self.orders.cuts(attribute), merits.best());
+        let (cuts, mut best) = (self.orders.cuts(self.rows, attribute), merits.best());
         for edge in edges {
             best = best.max(merit.of(edge.unpack()));
         }

@@ -99,6 +99,11 @@ impl<T: Copy + Add<Output = T> + Sub<Output = T>> ByRow<T> {
         sum(self.zero, &self.terms, rows)
     }
 
+    #[inline(always)]
+    pub fn terms(&self) -> &[T] {
+        &self.terms
+    }
+
     /// Takes the next place.
     #[inline(always)]
     pub fn at<'a>(&'a mut self, place: &'a Place) -> Terms<'a, T> {

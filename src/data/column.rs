@@ -41,6 +41,7 @@ pub struct Column {
     ascending: OnceLock<Groups>,
     has_missing: bool,
     missing_rows: OnceLock<Vec<u32>>,
+    is_indicator: OnceLock<bool>,
     nonzero_rows: OnceLock<Bits>,
     nonzero: OnceLock<Vec<(u32, f64)>>,
     outermost: OnceLock<Outermost>,
@@ -65,6 +66,7 @@ impl Column {
             ascending: OnceLock::new(),
             has_missing,
             missing_rows: OnceLock::new(),
+            is_indicator: OnceLock::new(),
             nonzero_rows: OnceLock::new(),
             nonzero: OnceLock::new(),
             outermost: OnceLock::new(),
@@ -180,6 +182,13 @@ impl Column {
     /// Their number, for a bit of memory a row.
     pub(crate) fn nonzero_count(&self) -> usize {
         self.nonzero_rows().len()
+    }
+
+    /// The rows that have the number 1, if all others have 0. As bits, a nominal attribute's many indicators fit in
+    /// the cache.
+    pub(crate) fn ones(&self) -> Option<&Bits> {
+        let is_indicator = || self.is_numeric() && numeric::are_zeros_and_ones(&self.numbers);
+        self.is_indicator.get_or_init(is_indicator).then(|| self.nonzero_rows())
     }
 
     fn nonzero_rows(&self) -> &Bits {

@@ -102,3 +102,7 @@ where
     }
     values
 }
+
+pub fn are_zeros_and_ones(values: &[f64]) -> bool {
+    values.chunks(32).all(|values| values.iter().fold(true, |all, &value| all & ((value == 0.0) | (value == 1.0))))
+}

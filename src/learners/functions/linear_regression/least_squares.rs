@@ -3,13 +3,14 @@
 //! Indicator columns make these equations nearly singular, so the order of every sum is that of the LAPACK
 //! routines behind Weka.
 
-use crate::data::View;
+use crate::data::{Column, View};
 use crate::learner::{Context, LearnError, Result};
 use crate::learners::functions::linear::Linear;
 use crate::numeric::Moments;
 use crate::numeric::lanes::{add_scaled, vectorized};
 use crate::numeric::products::Bands;
 use crate::numeric::simd::LANES;
+use std::sync::Arc;
 
 /// The normal equations of this many columns take half a gigabyte.
 const MAX_COLUMNS: usize = 8192;
@@ -50,7 +51,11 @@ impl LeastSquares {
             return Err(LearnError::Failed(format!("a regression can have at most {MAX_COLUMNS} numeric columns")));
         }
         let sources = attributes.iter().map(|&attribute| &data.columns()[attribute]).chain([data.class()]);
-        let columns: Vec<Vec<f64>> = sources.map(|column| data.rows().read(column.numbers()).collect()).collect();
+        let read = |column: &Arc<Column>| match column.ones() {
+            Some(ones) => data.ids().iter().map(|&row| f64::from(u8::from(ones.contains(row as usize)))).collect(),
+            None => data.rows().read(column.numbers()).collect(),
+        };
+        let columns: Vec<Vec<f64>> = sources.map(read).collect();
         let (means, deviations): (Vec<f64>, Vec<f64>) =
             Moments::of(&columns, data.weights()).iter().map(|moments| (moments.mean, moments.deviation)).unzip();
 

@@ -3,6 +3,7 @@
 
 use crate::data::View;
 use crate::learners::functions::matrix::{BLOCK, Lanes, Panel};
+use crate::numeric::are_zeros_and_ones;
 use crate::numeric::masks::of_bits;
 use crate::numeric::simd::{LANES, store};
 use fearless_simd::f64x8;
@@ -56,7 +57,7 @@ impl ScaledRows {
         for (attribute, column) in data.columns().iter().enumerate() {
             let values: Vec<f64> = data.rows().read(column.numbers()).collect();
             let scale = if standardizes { Scale::of(&values, data.weights()) } else { Scale::NONE };
-            if is_large && values.iter().all(|&value| (value == 0.0) | (value == 1.0)) {
+            if is_large && are_zeros_and_ones(&values) {
                 let bits = |block: &[f64]| block.iter().rfold(0, |bits, &value| bits << 1 | u32::from(value == 1.0));
                 ones.extend(values.chunks(BLOCK).map(|block| bits(block).to_le_bytes()));
                 indicators.push((attribute, [0.0, 1.0].map(|value| scale.apply(value))));

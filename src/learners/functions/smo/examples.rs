@@ -3,7 +3,9 @@
 use crate::data::View;
 use crate::learner::{Context, Result};
 use crate::learners::functions::matrix::{BLOCK, Matrix, Panel, Sparse};
-use crate::numeric::lanes::add_scaled;
+use crate::numeric::are_zeros_and_ones;
+use crate::numeric::bits::Bits;
+use crate::numeric::lanes::{add_scaled, vectorized};
 use crate::numeric::products::Bands;
 
 /// Shorter rows are quick to multiply as needed.
@@ -33,8 +35,14 @@ impl LongRows {
             return Ok(None);
         }
         let rows = Matrix::of(rows);
-        let bands = Bands::new(width, (0..count).map(|position| rows.row(position).iter().copied()));
-        let products = context.map(bands.count(), |band| Ok(bands.products(band)))?.into_iter().flatten().collect();
+        let each = || (0..count).map(|position| &rows.row(position)[..width]);
+        let products = if each().all(are_zeros_and_ones) {
+            let ones: Vec<Bits> = each().map(|row| Bits::matching(row, |&value| value == 1.0)).collect();
+            context.map(count, |position| Ok(shared_ones(&ones, position)))?
+        } else {
+            let bands = Bands::new(width, each().map(|row| row.iter().copied()));
+            context.map(bands.count(), |band| Ok(bands.products(band)))?.into_iter().flatten().collect()
+        };
         Ok(Some(Self { rows, width, products }))
     }
 
@@ -46,6 +54,20 @@ impl LongRows {
     fn product(&self, a: u32, b: u32) -> f64 {
         self.products[a.min(b) as usize][a.max(b) as usize]
     }
+}
+
+/// One row of the products of indicators, which are counts in any order.
+fn shared_ones(ones: &[Bits], position: usize) -> Vec<f64> {
+    let mut products = vec![0.0; ones.len()];
+    vectorized(
+        #[inline(always)]
+        || {
+            for (product, other) in products.iter_mut().zip(ones).skip(position) {
+                *product = ones[position].count_shared(other) as f64;
+            }
+        },
+    );
+    products
 }
 
 /// One machine's rows.

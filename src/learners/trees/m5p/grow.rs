@@ -2,6 +2,7 @@
 
 use super::orders::{CONSTANT, Orders, partition};
 use super::split::{Planes, Search, Split};
+use super::values::Values;
 use crate::data::View;
 use crate::learner::{Context, Result};
 use crate::numeric::sort::Sorter;
@@ -21,6 +22,7 @@ pub struct Sample {
 
 struct Grower<'a> {
     data: &'a View,
+    values: &'a [Values<'a>],
     samples: Vec<Sample>,
     /// With a class of 0 and 1 all sums are exact, so ties may come in any order, and each attribute's order is
     /// inherited from the parent. Otherwise rounding picks among splits, and all of Weka's sorts are made.
@@ -34,10 +36,11 @@ struct Grower<'a> {
 /// All nodes, of which the root is the first.
 pub fn grow(data: &View, may_split: impl Fn(&[u32]) -> bool, context: &Context) -> Result<Vec<Sample>> {
     let is_indicator = data.targets().all(|target| target == 0.0 || target == 1.0);
-    let inherited = is_indicator.then(|| Orders::new(data));
+    let values: &Vec<_> = &data.columns().iter().map(|column| Values::of(column)).collect();
+    let inherited = is_indicator.then(|| Orders::new(data, values));
     let samples = vec![Sample { rows: data.ids().to_vec(), split: None, start: 0 }];
     let (is_left, planes) = (vec![false; data.class().row_count()], Planes::new(data.len()));
-    let mut grower = Grower { data, samples, inherited, is_left, sorter: Sorter::default(), planes };
+    let mut grower = Grower { data, values, samples, inherited, is_left, sorter: Sorter::default(), planes };
     let mut waiting = Vec::from_iter(may_split(data.ids()).then_some(0));
     while !waiting.is_empty() {
         let (mut batch, mut size) = (Vec::new(), 0);
@@ -62,10 +65,14 @@ impl Grower<'_> {
             searches.push(Search::new(self.data.class().numbers(), own, self.inherited.is_some()));
             rows.extend(own);
         }
-        for (attribute, column) in self.data.columns().iter().enumerate() {
+        for (attribute, (column, values)) in self.data.columns().iter().zip(self.values).enumerate() {
             context.check()?;
             let sorted = match &self.inherited {
                 Some(orders) => orders.of(attribute),
+                None if let Values::Ones(ones) = values => {
+                    self.sorter.stretches_by_code(&mut rows, &stretches, |row| ones.contains(row as usize).into());
+                    &rows
+                }
                 None => {
                     let codes = &column.codes().of_row[..];
                     self.sorter.stretches_by_code(&mut rows, &stretches, |row| codes[row as usize]);
@@ -75,7 +82,7 @@ impl Grower<'_> {
             for (search, stretch) in searches.iter_mut().zip(&stretches) {
                 let sorted = &sorted[stretch.clone()];
                 if sorted.first() != Some(&CONSTANT) && search.may_gain_from(sorted) {
-                    search.try_attribute(attribute, column.numbers(), sorted, &mut self.planes);
+                    search.try_attribute(attribute, values, sorted, &mut self.planes);
                 }
             }
         }

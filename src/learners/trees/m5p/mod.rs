@@ -8,6 +8,7 @@ mod grow;
 mod loss;
 mod orders;
 mod split;
+mod values;
 
 use crate::data::{Column, Rows, View};
 use crate::filters::{Filtered, nominal_to_binary, remove, replace_missing};

@@ -1,5 +1,6 @@
 //! The rows in each attribute's order, with ties in any. A node's rows are one stretch of every order.
 
+use super::values::Values;
 use crate::data::{Column, View};
 use crate::numeric::bits::retained;
 use std::hint::select_unpredictable;
@@ -14,25 +15,24 @@ pub struct Orders<'a> {
     /// One order after the other, so that a wide table is read straight through.
     rows: Vec<u32>,
     /// By attribute, its values if they are so few that a node may well have only one.
-    coarse: Vec<Option<&'a [f64]>>,
+    coarse: Vec<Option<&'a Values<'a>>>,
 }
 
 impl<'a> Orders<'a> {
-    pub fn new(data: &'a View) -> Self {
+    pub fn new(data: &View, values: &'a [Values]) -> Self {
         let (count, copies) = (data.len(), data.rows().copies());
         let mut rows = vec![0; count * data.columns().len()];
-        let fill = |(column, order): (&'a Arc<Column>, &mut [u32])| {
-            let values = column.numbers();
-            // The many indicators of a nominal attribute need not be ranked.
-            if are_zeros_and_ones(values) {
-                let is_zero = |row: u32| values[row as usize] == 0.0;
+        let fill = |((column, values), order): ((&Arc<Column>, &'a Values), &mut [u32])| {
+            // An indicator need not be ranked.
+            if let Values::Ones(ones) = values {
+                let is_zero = |row: u32| !ones.contains(row as usize);
                 partition(data.ids(), data.ids().iter().filter(|&&row| is_zero(row)).count(), is_zero, order);
                 return Some(values);
             }
             write_in_order(column, &copies, order);
-            (4 * column.codes().numbers.len() < values.len()).then_some(values)
+            (4 * column.codes().numbers.len() < column.row_count()).then_some(values)
         };
-        let coarse = data.columns().iter().zip(rows.chunks_exact_mut(count.max(1))).map(fill).collect();
+        let coarse = data.columns().iter().zip(values).zip(rows.chunks_exact_mut(count.max(1))).map(fill).collect();
         Self { count, rows, coarse }
     }
 
@@ -46,7 +46,7 @@ impl<'a> Orders<'a> {
         for (order, coarse) in self.rows.chunks_exact_mut(self.count).zip(&self.coarse) {
             let own = &mut order[stretch.clone()];
             let (first, last) = (own[0], own[own.len() - 1]);
-            if first == CONSTANT || coarse.is_some_and(|values| values[first as usize] == values[last as usize]) {
+            if first == CONSTANT || coarse.is_some_and(|values| values.get(first) == values.get(last)) {
                 (own[0], own[left_count]) = (CONSTANT, CONSTANT);
             } else {
                 partition(own, left_count, goes_left, &mut divided);
@@ -64,10 +64,6 @@ pub fn partition(rows: &[u32], left_count: usize, goes_left: impl Fn(u32) -> boo
         divided[select_unpredictable(is_left, lefts, left_count + at - lefts)] = row;
         lefts += usize::from(is_left);
     }
-}
-
-fn are_zeros_and_ones(values: &[f64]) -> bool {
-    values.chunks(32).all(|values| values.iter().fold(true, |all, &value| all & ((value == 0.0) | (value == 1.0))))
 }
 
 /// `copies` says how often each row of the table belongs in the order.

@@ -2,6 +2,7 @@
 
 use super::corridor::Corridor;
 use super::loss::{self, Screen, side_variances};
+use super::values::Values;
 use crate::numeric::pow;
 use crate::numeric::simd::{LANES, first_lanes, lane_numbers, load, store, with_simd};
 use crate::numeric::tolerant::EPSILON;
@@ -94,20 +95,20 @@ impl<'a> Search<'a> {
     }
 
     /// `rows` are in ascending order of the attribute's `values`.
-    pub fn try_attribute(&mut self, attribute: usize, values: &[f64], rows: &[u32], planes: &mut Planes) {
+    pub fn try_attribute(&mut self, attribute: usize, values: &Values, rows: &[u32], planes: &mut Planes) {
         // Each side must have more than a fifth of the rows.
         let (count, fewest) = (rows.len(), (rows.len() / 5).max(1) + 1);
-        let value = |at: usize| values[rows[at] as usize];
+        let value = |at: usize| values.get(rows[at]);
         if count < 4 || value(fewest - 1) >= value(count - fewest) {
             return;
         }
         // Long ties at either end hold no open gap. Most ends have no tie, and need no search.
         let (mut first, mut last, allowed) = (fewest, count - fewest, &rows[fewest..=count - fewest]);
         if value(first - 1) == value(first) {
-            first += allowed.partition_point(|&row| values[row as usize] <= value(fewest));
+            first += allowed.partition_point(|&row| values.get(row) <= value(fewest));
         }
         if value(last - 1) == value(last) {
-            last = fewest + allowed.partition_point(|&row| values[row as usize] < value(count - fewest));
+            last = fewest + allowed.partition_point(|&row| values.get(row) < value(count - fewest));
         }
         let mut planes = planes.0.chunks_exact_mut(count + LANES);
         let mut gaps = Gaps { count, first, last, planes: std::array::from_fn(|_| planes.next().unwrap_or_default()) };
@@ -238,7 +239,7 @@ mod tests {
                 let values: Vec<f64> = (0..count).map(|_| random.below(levels) as f64).collect();
                 rows.sort_by_key(|&row| values[row as usize] as u32);
                 let may_gain = search.may_gain_from(&rows);
-                search.try_attribute(attribute, &values, &rows, &mut planes);
+                search.try_attribute(attribute, &Values::Numbers(&values), &rows, &mut planes);
                 assert!(may_gain || search.best().is_some_and(|best| best.attribute < attribute), "round {round}");
                 turned_away += usize::from(!may_gain);
             }
@@ -264,7 +265,7 @@ mod tests {
             let is_allowed = |&gap: &usize| gap.min(count - gap) > (count / 5).max(1) && values[gap - 1] < values[gap];
             let least = (1..count).filter(is_allowed).map(loss).reduce(f64::min);
             let mut search = Search::new(&targets, &rows, is_indicator);
-            search.try_attribute(0, &values, &rows, &mut Planes::new(count));
+            search.try_attribute(0, &Values::Numbers(&values), &rows, &mut Planes::new(count));
             let found = search.best().map(|split| loss(values.partition_point(|&value| value <= split.threshold)));
             assert_eq!(found.is_some(), least.is_some(), "round {round}");
             assert!(found.zip(least).is_none_or(|(found, least)| (found - least).abs() < 1e-9), "round {round}");

@@ -76,3 +76,5 @@ if __name__ == "__main__":
         write_arff(ROOT / f"tests/data/{name}.arff", test_shape, position + 1)
     # Too wide for the tests that run every scheme.
     write_arff(ROOT / "tests/weka/wide.arff", Shape(50, numeric=300, classes=3), 7)
+    # PART's rules soon cover the few rows that missing values split, and leave whole weights with inexact sums.
+    write_arff(ROOT / "tests/weka/few-missing.arff", Shape(200, numeric=32, nominal=1, classes=16, missing=0.001), 13)

@@ -41,13 +41,15 @@ struct Entry {
 pub struct Lineup {
     /// Class by class; empty until a panel needs them.
     entries: Vec<Entry>,
-    /// Whether the weights are small whole numbers. Each *unit* of weight then has an entry of its own.
-    has_units: bool,
+    /// By run, how many entries it has. A run's weight may have come by subtraction, and be a last bit off that.
+    run_lengths: Vec<u32>,
+    /// The sum of the weights, if they are small whole numbers. Each *unit* of weight then has an entry of its own.
+    unit_count: Option<usize>,
     /// Class by class, what moving each further unit adds to the gain.
     unit_changes: Vec<f64>,
     /// What the sides' weights take from the gain after each step; empty until a panel needs them.
     unit_terms: Vec<f64>,
-    /// In ascending order. Their low bits are the entry's place, or for a unit its run.
+    /// In ascending order. Their low bits are the entry's place, or its run where units are counted.
     keys: Vec<Keys>,
     /// After each step, a bit for each lane that has a cut there.
     cuts: Vec<u16>,
@@ -63,9 +65,13 @@ impl Lineup {
     /// Turns to another node.
     #[inline(always)]
     pub fn start(&mut self, node: &Node) {
-        let is_whole = |weight: f64| weight == f64::from((weight as u32).max(1));
-        self.has_units = node.weight <= PLACES.min(2 * node.rows.len()) as f64
-            && node.rows.iter().all(|&row| is_whole(node.cases.weights()[row as usize]));
+        let most = PLACES.min(2 * node.rows.len());
+        let add_units = |units: usize, &row: &u32| {
+            let weight = node.cases.weights()[row as usize];
+            let own = (weight as u16).max(1);
+            Some(units + usize::from(own)).filter(|&units| weight == f64::from(own) && units <= most)
+        };
+        self.unit_count = node.rows.iter().try_fold(0, add_units);
         self.entries.clear();
         self.unit_terms.clear();
     }
@@ -76,30 +82,33 @@ impl Lineup {
         let (rows, classes) = (node.rows.len(), node.runs.len());
         let sorting = 4 * rows.ilog2() as usize;
         let lineup = match self.counts_units(panel) {
-            true => node.weight as usize * (sorting + 10 + classes),
+            true => self.unit_count.unwrap_or(rows) * (sorting + 10 + classes),
             false => rows * (sorting + 70 * panel.width.div_ceil(LANES)) + 7 * (rows + 8) * panel.width,
         };
         let values = panel.levels.min((rows as f32 * panel.variety) as usize);
         let histogram = 300 + 3 * rows + (3 * values * (classes + 1)).min(25 * rows);
-        rows <= PLACES && 100 + lineup < attributes * histogram
+        // Where a case weighs as little as the tolerance, the order of sums can decide.
+        rows <= PLACES && node.cases.lightest() > 2.0 * EPSILON && 100 + lineup < attributes * histogram
     }
 
     /// Whether a panel's gains can be looked up, and take no logarithms.
     #[inline(always)]
     fn counts_units(&self, panel: &Panel) -> bool {
-        self.has_units && !panel.has_missing
+        self.unit_count.is_some() && !panel.has_missing
     }
 
     fn list_entries(&mut self, node: &Node) {
+        self.run_lengths.clear();
         for (run, own) in (0..).zip(node.runs) {
             let entry = |&row: &u32| Entry { row, run, weight: node.cases.weights()[row as usize] };
-            let entries = node.cases.rows_of(own).iter().map(entry);
-            if self.has_units && node.weight > node.rows.len() as f64 {
+            let (entries, start) = (node.cases.rows_of(own).iter().map(entry), self.entries.len());
+            if self.unit_count > Some(node.rows.len()) {
                 let units = |entry: Entry| repeat_n(Entry { weight: 1.0, ..entry }, entry.weight as usize);
                 self.entries.extend(entries.flat_map(units));
             } else {
                 self.entries.extend(entries);
             }
+            self.run_lengths.push((self.entries.len() - start) as u32);
         }
     }
 
@@ -134,6 +143,7 @@ impl Lineup {
         } else {
             self.scan_weights(simd, panel, &known, &mut scans);
         }
+        // The scans were given steps for codes.
         let mut best = [scans[0].finish(), scans[1].finish()];
         for (half, best) in best.iter_mut().enumerate() {
             for (lane, code) in (half * LANES..).zip(&mut best.codes) {
@@ -193,13 +203,14 @@ impl Lineup {
         let (units, mut start) = (simd::lane_numbers(simd), 0);
         self.unit_changes.resize(PLACES + LANES, 0.0);
         self.unit_terms.resize(self.entries.len() + LANES, 0.0);
-        for run in node.runs {
-            for first in (0..run.weight as usize).step_by(LANES) {
+        for &length in &self.run_lengths {
+            let whole = f64::from(length);
+            for first in (0..length as usize).step_by(LANES) {
                 let low = units + first as f64;
-                let changes = both_sides(low + 1.0, run.weight, EPSILON) - both_sides(low, run.weight, EPSILON);
+                let changes = both_sides(low + 1.0, whole, EPSILON) - both_sides(low, whole, EPSILON);
                 simd::store(changes, &mut self.unit_changes, start + first);
             }
-            start += run.weight as usize;
+            start += length as usize;
         }
         for first in (0..self.entries.len()).step_by(LANES) {
             let terms = both_sides(units + (first + 1) as f64, node.weight, EPSILON) - node.phi;
@@ -214,11 +225,11 @@ impl Lineup {
         }
         self.units.resize(self.units.len().max(self.cuts.len()), Keys::default());
         let (mut end, units) = (0, &mut self.units[..self.cuts.len()]);
-        for (runs, first) in node.runs.chunks(TOGETHER).zip((0..).step_by(TOGETHER)) {
+        for (lengths, first) in self.run_lengths.chunks(TOGETHER).zip((0..).step_by(TOGETHER)) {
             let mut next = [u32x16::splat(simd, 0); TOGETHER];
             for (at, next) in next.iter_mut().enumerate() {
                 *next = u32x16::splat(simd, end);
-                end += runs.get(at).map_or(0, |run| run.weight as u32);
+                end += lengths.get(at).unwrap_or(&0);
             }
             for (keys, units) in self.keys.iter().zip(&mut *units) {
                 let (run, mut own) = (keys.load(simd) & (PLACES as u32 - 1), units.load(simd));

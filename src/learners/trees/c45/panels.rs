@@ -1,4 +1,4 @@
-//! Numeric attributes with many values, sixteen side by side in a *panel*. One read gives a row's keys for all of them.
+//! Numeric attributes that are in no block, sixteen side by side in a *panel*. One read gives a row's keys for all of them.
 //!
 //! From its high bits down, a key has a code, whether the next code's number is too close for a cut, and room for a place.
 

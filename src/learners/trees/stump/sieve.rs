@@ -1,7 +1,7 @@
 //! Ruling out attributes of a short, wide table, sixteen at a time and in single precision.
 //!
 //! Weights are parts of the whole. If a cut has the weight l on one side, it gains at most Q / (l·(1 − l)), where Q is
-//! the square of that side's centred sum. For classes this is Pearson's χ².
+//! the square of that side's centred sum. For classes, Q adds up each one's square over its share: the bound is Pearson's χ².
 
 use crate::data::Column;
 use crate::numeric::simd::with_simd;
@@ -91,10 +91,10 @@ impl Sieve {
     /// A bit for each of the panel's attributes that may have a cut of this merit.
     pub fn open(&self, panel: &Panel, merit: f64) -> u16 {
         let gain = (merit - self.unsplit) / self.unit;
-        if !(gain > 1e-9 && self.errors.1.is_finite()) {
+        if !(gain > 1e-9 && gain.is_finite() && self.unit.is_normal() && self.errors.1.is_finite()) {
             return u16::MAX;
         }
-        // A side of weight l gains at most l·(1 − ln l), so a lower l·(1 − l) cannot reach the gain.
+        // The lighter side l gains at most l·(1 − ln l) in entropy and 2·l in squared error. So no lower l·(1 − l) will do.
         let lightest = (gain.min(1.0) / (4.0 - 4.0 * ln(gain.min(1.0)))) as f32;
         // (a + b)² ≤ 1.1·a² + 11·b², and a little is taken off for the test's own rounding.
         let (slope, noise) = ((gain / 1.101) as f32, 10.0 * self.errors.1 * self.errors.1);
@@ -185,6 +185,7 @@ mod tests {
                 Sieve::of_classes(&weights, &class, unsplit).unwrap()
             };
             let panel = Panel::new(columns.iter(), rows);
+            assert_eq!(sieve.open(&panel, f64::INFINITY), u16::MAX, "a merit that overflowed rules nothing out");
             for (lane, column) in columns.iter().enumerate().filter(|(_, column)| column.codes().levels > 1) {
                 let best = best_merit(column, &merit);
                 assert_eq!(sieve.open(&panel, best) >> lane & 1, 1, "round {round}, lane {lane}");
